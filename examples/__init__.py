@@ -1,0 +1,1 @@
+"""The example problems, installed as `symprob.examples`."""

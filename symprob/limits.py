@@ -1,0 +1,46 @@
+"""How much symprob takes on. docs/limits.md explains each figure."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from math import inf
+from time import monotonic
+
+from symprob.errors import LimitError
+
+TIME_LIMIT = 10.0
+MAX_FILE_BYTES = 20_000_000
+MAX_NESTING = 100
+MAX_DIGITS = 1_000_000
+MAX_DEGREE = 1_000
+MAX_VALUES = 100_000
+MAX_ROWS = 100_000
+MAX_ATOMS = 1 << 18
+MAX_MATRIX = 30_000_000
+MAX_UNKNOWNS = 600
+
+_deadline: ContextVar[float] = ContextVar("deadline", default=inf)
+
+
+class TimeLimitError(LimitError):
+    def __init__(self) -> None:
+        super().__init__("the time limit came first")
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Allow the block this long, or what is left of an enclosing limit if that is less."""
+    token = _deadline.set(min(_deadline.get(), monotonic() + seconds))
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def time_left() -> float:
+    return _deadline.get() - monotonic()
+
+
+def check_time() -> None:
+    if time_left() < 0:
+        raise TimeLimitError

@@ -1,0 +1,1 @@
+"""Syntax trees to variables, facts and questions."""

@@ -1,0 +1,172 @@
+"""The factorisation that the stated independences give: an order of variables, and few parents for each.
+
+Every distribution that fits the facts factorises this way, so d-separation in it is sound. The independences
+that it does not capture are listed, and must be imposed separately.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from symprob.errors import LimitError
+from symprob.limits import check_time
+from symprob.terms.events import Each, Event, Variable, all_of, as_value, conjuncts, variables_of
+from symprob.terms.facts import Exclusion, Fact, Independence, Relation
+from symprob.terms.space import Axis, Space, axes_of, connected
+
+
+class _Statement(NamedTuple):
+    """An independence between whole variables, under every value of the given ones."""
+
+    groups: tuple[frozenset[Axis], ...]
+    group_of: dict[Axis, int]
+    given: frozenset[Axis]
+    facts: tuple[Independence, ...]
+
+
+def _whole_variable(member: Event) -> Variable | None:
+    if isinstance(member, Each):
+        return member.variable
+    found = as_value(member)
+    return found[0] if found and len(found[0].values) == 2 else None
+
+
+class Network:
+    """Its nodes are axes: variables that an exclusion or a joint table ties together make one node."""
+
+    def __init__(self, facts: Sequence[Fact], variables: Iterable[Variable] = (), *, one_node: bool = False) -> None:
+        self._facts = facts
+        self.independences = [fact for fact in facts if isinstance(fact, Independence)]
+        everything = dict.fromkeys((*(variable for fact in facts for variable in fact.variables), *variables))
+        tables = [fact.variables for fact in facts if isinstance(fact, Relation) and fact.table in ("joint", "counts")]
+        exclusions = [fact for fact in facts if isinstance(fact, Exclusion)]
+        axes = axes_of(everything, exclusions, [everything] if one_node else dict.fromkeys(tables))
+        self.axis_of = {variable: axis for axis in axes for variable in axis.variables}
+        self.order = self._causal_order(axes)
+        self.parents: dict[Axis, tuple[Axis, ...]] = {}
+        self.because: dict[Axis, list[Independence]] = {}
+        self._find_parents()
+
+    def axes(self, events: Iterable[Event]) -> list[Axis]:
+        return list(dict.fromkeys(self.axis_of[variable] for variable in variables_of(events)))
+
+    def _causal_order(self, axes: list[Axis]) -> list[Axis]:
+        """What the facts condition on comes first, so that the facts are entries of the nodes' tables."""
+        before: dict[Axis, dict[Axis, None]] = {axis: {} for axis in axes}
+        links = [((p.event,), (p.given,)) for f in self._facts if isinstance(f, Relation) for p in f.probabilities]
+        links += [(sum(fact.groups, ()), fact.given) for fact in self.independences]
+        for events, given in links:
+            for axis in self.axes(events) if (causes := dict.fromkeys(self.axes(given))) else ():
+                before[axis] |= causes
+        # What no independence mentions goes last, where it cannot come between those that one does.
+        mentioned = {axis for fact in self.independences for axis in self.axes(fact.events)}
+        order: dict[Axis, None] = {}
+        seen: set[Axis] = set()
+        for start in sorted(axes, key=lambda axis: axis not in mentioned):
+            stack = [start]
+            while stack:
+                seen.add(stack[-1])
+                cause = next((axis for axis in before[stack[-1]] if axis not in seen), None)
+                if cause is None:
+                    order[stack.pop()] = None
+                else:
+                    stack.append(cause)
+        return list(order)
+
+    @cached_property
+    def _statements(self) -> list[_Statement]:
+        """Statements under single events count once they cover every case: `| d` with `| ~d` is `| D`."""
+        cases: dict[tuple[frozenset[frozenset[Axis]], frozenset[Axis]], list[Independence]] = {}
+        for fact in self.independences:
+            groups = [self._whole_axes(group) for group in fact.groups]
+            given = frozenset(self.axes(fact.given))
+            if all(groups) and sum(map(len, groups)) + len(given) == len(given.union(*groups)):
+                cases.setdefault((frozenset(groups), given), []).append(fact)
+        return [
+            _Statement(tuple(groups), {a: i for i, group in enumerate(groups) for a in group}, given, tuple(facts))
+            for (groups, given), facts in cases.items()
+            if self._cover(facts, given)
+        ]
+
+    def _whole_axes(self, group: Sequence[Event]) -> frozenset[Axis]:
+        """The axes of a group whose members fix them completely; otherwise none."""
+        variables = {_whole_variable(member) for member in group}
+        axes = self.axes(group)
+        whole = None not in variables and all(self._fixes(variables, axis) for axis in axes)
+        return frozenset(axes if whole else ())
+
+    @staticmethod
+    def _fixes(variables: set[Variable | None], axis: Axis) -> bool:
+        known = [variable for variable in axis.variables if variable in variables]
+        return len(known) == len(axis.variables) or (
+            len({tuple(state[variable] for variable in known) for state in axis.states}) == len(axis.states)
+        )
+
+    def _cover(self, facts: Sequence[Independence], given: frozenset[Axis]) -> bool:
+        if any(not f.given_events and all(self._fixes({*f.given_variables}, axis) for axis in given) for f in facts):
+            return True
+        try:
+            space = Space(list(given))
+        except LimitError:
+            return False
+        masks = {space.mask(condition) for fact in facts for condition in fact.conditions()}
+        return sum(mask for mask in masks if mask.bit_count() == 1) == space.everything
+
+    def _find_parents(self) -> None:
+        about: dict[Axis, list[_Statement]] = {}
+        for statement in self._statements:
+            for axis in statement.group_of:
+                about.setdefault(axis, []).append(statement)
+        place = {axis: i for i, axis in enumerate(self.order)}
+        for i, axis in enumerate(self.order):
+            check_time()
+            parents, self.because[axis] = set(self.order[:i]), []
+            shrinking = True
+            while shrinking:
+                shrinking = False
+                for statement in about.get(axis, ()):
+                    # Weak union drops the other groups, and contraction joins that to what went before.
+                    kept = statement.given | (parents & statement.groups[statement.group_of[axis]])
+                    if kept < parents and (parents - kept) <= statement.group_of.keys():
+                        parents, shrinking = set(kept), True
+                        self.because[axis] += statement.facts
+            self.parents[axis] = tuple(sorted(parents, key=place.__getitem__))
+
+    def ancestors(self, axes: Iterable[Axis]) -> list[Axis]:
+        """These nodes and all above them, in order."""
+        found = set(axes)
+        for axis in reversed(self.order):
+            if axis in found:
+                found.update(self.parents[axis])
+        return [axis for axis in self.order if axis in found]
+
+    def separated(self, sides: Sequence[Sequence[Axis]], fixed: set[Axis], links: Sequence[Sequence[Axis]] = ()) -> bool:
+        """D-separation of the sides, when the `fixed` nodes have one value each and `links` are other conditions."""
+        above = self.ancestors(axis for group in (*sides, *links, fixed) for axis in group)
+        families = [(axis, *self.parents[axis]) for axis in above]
+        parts = connected([axis for axis in family if axis not in fixed] for family in (*families, *links))
+        part_of = {axis: i for i, part in enumerate(parts) for axis in part}
+        touched = [{part_of[axis] for axis in side if axis not in fixed} for side in sides]
+        return sum(map(len, touched)) == len(set().union(*touched))
+
+    def fixed_by(self, condition: Event) -> tuple[dict[Axis, int], list[Event]]:
+        """The nodes that a condition leaves one state, and its conjuncts about other nodes."""
+        own: dict[Axis | None, list[Event]] = {}
+        for part in conjuncts(condition):
+            axes = self.axes([part])
+            own.setdefault(axes[0] if len(axes) == 1 else None, []).append(part)
+        states = {axis: axis.matching(all_of(parts)) for axis, parts in own.items() if axis}
+        fixed = {axis: matching[0] for axis, matching in states.items() if len(matching) == 1}
+        return fixed, [part for axis, parts in own.items() if axis not in fixed for part in parts]
+
+    @cached_property
+    def uncaptured(self) -> list[Independence]:
+        return [fact for fact in self.independences if not self._captures(fact)]
+
+    def _captures(self, fact: Independence) -> bool:
+        fixed, others = self.fixed_by(all_of(fact.given_events))
+        each = {axis for axis in self.axes(fact.given) if self._fixes({*fact.given_variables}, axis)}
+        links = [self.axes([item]) for item in (*others, *map(Each, fact.given_variables))]
+        return self.separated([self.axes(group) for group in fact.groups], {*fixed, *each}, links)

@@ -1,0 +1,1 @@
+"""What is true: values, bounds, conflicts and witnesses."""

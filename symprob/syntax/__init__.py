@@ -1,0 +1,1 @@
+"""Text to syntax trees with source spans."""

@@ -1,0 +1,223 @@
+"""Splitting text into statements, and deciding what each token means from its neighbours."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+
+from lark import UnexpectedCharacters
+
+from symprob.errors import InputError, Source, Span, UnfinishedError
+from symprob.limits import MAX_NESTING
+from symprob.syntax import hints
+from symprob.syntax.grammar import lark
+from symprob.syntax.words import FUNCTION_WORDS, INFIX_WORDS, OPERATOR_WORDS, PROBABILITY_WORDS, STATEMENT_WORDS
+from symprob.terms.spelling import normalize
+
+# One character for one, so that places in the text do not move.
+_LOOK_ALIKES = {
+    "|": "∣│｜ǀ",
+    "-": "−–—‐‑‒﹣－",
+    '"': "“”„‟",
+    "'": "′’‘´ʹʼ",
+    "*": "∗⋅∙•✕⨯＊",
+    "/": "⁄∕",
+    "~": "∼˜～",
+    "^": "ˆ",
+    "⊥": "⟂┴",
+    "⟨": "〈\u2329",
+    "⟩": "〉\u232a",
+    "≤": "⩽≦",
+    "≥": "⩾≧",
+    "∩": "⋂",
+    "∪": "⋃",
+    "∧": "⋀",
+    "∨": "⋁",
+    " ": "\u200b\u200e\u200f\u2060\ufeff",
+    **{plain: chr(ord(plain) + 0xFEE0) for plain in "()[]{},:;=<>+%&!?"},
+}
+_PLAIN = str.maketrans({odd: plain for plain, odds in _LOOK_ALIKES.items() for odd in odds})
+_LABEL = re.compile(r"\(\s*(\w+(?:\.\w+)*)\s*\)")
+_CLOSERS = {"LPAR": "RPAR", "LSQB": "RSQB", "LBRACE": "RBRACE"}
+_ATOMS = {"NUMBER", "NAME", "QUOTED", "SIGN", "UNKNOWN"}
+_ENDS = _ATOMS | {"RPAR", "RSQB", "RBRACE", "CLOSE_VECTOR", "PRIME", "FACTORIAL", "PERCENT", "RAISED"}
+_STARTS = _ATOMS | {"LPAR", "LSQB", "OPEN_VECTOR", "CALL", "INDEXED"}
+
+
+@dataclass(slots=True)
+class Token:
+    kind: str
+    text: str
+    span: Span
+
+    def __str__(self) -> str:
+        return self.text
+
+    def touches(self, following: Token) -> bool:
+        return self.span.end == following.span.start
+
+
+def split(source: Source) -> Iterator[list[Token]]:
+    """The tokens of each statement. An error is raised only when reading reaches it."""
+    tokens: list[Token] = []
+    opened: list[Token] = []
+    for token in _lex(source):
+        if token.kind in _CLOSERS:
+            opened.append(token)
+            if len(opened) > MAX_NESTING:
+                raise InputError(f"brackets go more than {MAX_NESTING} deep", token.span)
+        elif token.kind in _CLOSERS.values():
+            if not opened:
+                raise InputError(f"this `{token.text}` closes no bracket", token.span)
+            if _CLOSERS[(opener := opened.pop()).kind] != token.kind:
+                raise InputError(f"this `{opener.text}` is closed by `{token.text}`", opener.span)
+        if token.kind != "END" or (opened and _keeps_line_end(tokens, opened, token)):
+            tokens.append(token)
+        elif tokens and not opened:
+            yield tokens
+            tokens = []
+    if opened:
+        raise UnfinishedError(f"this `{opened[-1].text}` is never closed", opened[-1].span)
+    if tokens:
+        yield tokens
+
+
+def _keeps_line_end(tokens: list[Token], opened: list[Token], end: Token) -> bool:
+    """Line ends part the rows of a table. In other brackets they are space, and `;` is an error."""
+    if len(opened) == 1 and opened[0].kind == "LBRACE":
+        before = tokens[next(i for i, token in enumerate(tokens) if token is opened[0]) - 1]
+        if STATEMENT_WORDS.get(before.text) == "TABLE":
+            return tokens[-1].kind not in ("END", "LBRACE")
+    if end.text == ";":
+        raise InputError(f"this `{opened[-1].text}` is not closed before the `;`", opened[-1].span)
+    return False
+
+
+def _lex(source: Source) -> Iterator[Token]:
+    try:
+        for token in lark().lex(source.text.translate(_PLAIN)):
+            assert token.start_pos is not None and token.end_pos is not None
+            span = Span(source, token.start_pos, token.end_pos)
+            text = span.text[1:-1] if token.type == "QUOTED" else token.value
+            if not text.strip() and token.type == "QUOTED":
+                raise InputError("a name cannot be empty", span)
+            yield Token(token.type, text if token.type not in ("NAME", "NUMBER", "RAISED") else normalize(text), span)
+    except UnexpectedCharacters as error:
+        span = Span(source, error.pos_in_stream or 0, (error.pos_in_stream or 0) + 1)
+        raise InputError(hints.for_character(error.char), span) from None
+
+
+def retag(tokens: list[Token], parameters: Container[str]) -> list[Token]:
+    """Give each token of a statement the kind that the grammar knows it by."""
+    if len(tokens) > 1 and tokens[-1].kind == "UNKNOWN":  # `P(a) = ?` and `P(a)?` ask for P(a)
+        tokens = tokens[:-2] if tokens[-2].text == "=" else tokens[:-1]
+    done, rest = _label(tokens)
+    rest = [token for token, after in zip(rest, [*rest[1:], None], strict=False) if not _is_spare(token, after)]
+    vectors: list[int] = []
+    depth = 0
+    for i, token in enumerate(rest):
+        ahead = rest[i + 1 : i + 3]
+        before = done[-1] if done else None
+        follows_operand = before is not None and before.kind in _ENDS
+        at_start = before is None or before.kind in ("LABEL", "PROVE", "ASSUMING") or (before.text, depth) == (":", 0)
+        depth += (token.kind in _CLOSERS) - (token.kind in _CLOSERS.values())
+        if token.kind == "NAME":
+            token.kind = _word(token, ahead, at_start, follows_operand) or _name(rest, i, parameters)
+            if token.kind == "NOT" and follows_operand and ahead and ahead[0].text == "in":
+                token.kind, ahead[0].kind = "NOT_IN", "DROPPED"
+        elif token.kind == "NOT" and follows_operand:
+            token.kind = {"!": "FACTORIAL", "~": "DISTRIBUTED"}.get(token.text, "NOT")
+        elif token.kind in ("PLUS", "MINUS") and not follows_operand and not _is_sign_of(ahead):
+            token.kind = "SIGN"
+        elif token.kind == "COMPARE" and token.text == "<" and (not follows_operand or done[-1].text == "α"):
+            token.kind = "OPEN_VECTOR"
+            vectors.append(depth)
+        elif token.kind == "COMPARE" and token.text == ">" and vectors and vectors[-1] == depth:
+            token.kind = "CLOSE_VECTOR"
+            vectors.pop()
+        if token.kind != "DROPPED":
+            done.append(token)
+    return done
+
+
+def _is_spare(token: Token, after: Token | None) -> bool:
+    """A comma that ends a row or a set, or the line end before a table's `}`."""
+    ends = {"COMMA": ("END", "RBRACE"), "END": ("RBRACE",)}.get(token.kind, ())
+    return after is not None and after.kind in ends
+
+
+def _label(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
+    """`(a) P(x)` has a label; `(0.2)(0.5)` and `(p) - 1` do not."""
+    first = tokens[0].span
+    match = _LABEL.match(first.source.text, first.start) if tokens[0].kind == "LPAR" else None
+    rest = [token for token in tokens if token.span.start >= match.end()] if match else []
+    if not match or not rest or re.fullmatch(r"0\.\d+", match[1]):
+        return [], tokens
+    spaced = rest[0].span.start > match.end()
+    signed = rest[0].kind == "MINUS" and spaced and len(rest) > 1 and rest[0].touches(rest[1])
+    if signed or rest[0].kind in ("NAME", "NOT") or (rest[0].kind in _STARTS and spaced):
+        return [Token("LABEL", match[1], Span(first.source, first.start, match.end()))], rest
+    return [], tokens
+
+
+def _starts_operand(ahead: list[Token]) -> bool:
+    """A word such as `in` or `by` starts an operand only where it cannot be joining two."""
+    if not ahead or ahead[0].kind not in _STARTS:
+        return False
+    if ahead[0].kind != "NAME":
+        return True
+    if ahead[0].text in OPERATOR_WORDS:
+        return False
+    joins = ahead[0].text in INFIX_WORDS and len(ahead) > 1 and ahead[1].kind in _STARTS | {"LBRACE"}
+    return not joins
+
+
+def _is_sign_of(ahead: list[Token]) -> bool:
+    return _starts_operand(ahead) or bool(ahead and ahead[0].kind in ("PLUS", "MINUS"))
+
+
+def _word(token: Token, ahead: list[Token], at_start: bool, follows_operand: bool) -> str | None:
+    if token.text in OPERATOR_WORDS:
+        return OPERATOR_WORDS[token.text]
+    if follows_operand:
+        return INFIX_WORDS.get(token.text) if ahead else None
+    kind = STATEMENT_WORDS.get(token.text) if at_start else None
+    if kind is None or not ahead:
+        return kind if token.text == "graph" else None
+    if kind == "TABLE":
+        return kind if ahead[0].kind == "LBRACE" else None
+    if kind == "FILE":
+        return kind if ahead[0].kind == "QUOTED" else None
+    negated = ahead[0].kind == "NOT" or OPERATOR_WORDS.get(ahead[0].text) == "NOT"
+    distributed = len(ahead) > 1 and ahead[0].text == "~" and ahead[1].text in FUNCTION_WORDS
+    signed = ahead[0].kind in ("PLUS", "MINUS") and kind in ("PROVE", "EXCLUSIVE", "INDEPENDENT")
+    return kind if _starts_operand(ahead) or (negated and not distributed) or signed else None
+
+
+def _name(tokens: list[Token], i: int, parameters: Container[str]) -> str:
+    name = tokens[i].text
+    bracket = tokens[i + 1].kind if i + 1 < len(tokens) else None
+    if bracket not in ("LPAR", "LSQB"):
+        return "NAME"
+    if name == "p":
+        return "CALL" if _is_probability(tokens, i, "p" in parameters) else "NAME"
+    if name in PROBABILITY_WORDS or (name in FUNCTION_WORDS and name not in parameters):
+        return "CALL"
+    return "INDEXED" if bracket == "LSQB" and name not in parameters and tokens[i].touches(tokens[i + 1]) else "NAME"
+
+
+def _is_probability(tokens: list[Token], start: int, is_parameter: bool) -> bool:
+    """Whether `p(…)` is a probability, as in `p(a)`, or a product, as in `p(1 - p)`."""
+    inside: list[Token] = []
+    depth = 0
+    for token in tokens[start + 1 :]:
+        depth += (token.kind in _CLOSERS) - (token.kind in _CLOSERS.values())
+        if not depth:
+            break
+        inside.append(token)
+    logical = {"BAR", "COMPARE", "COMMA", "NOT", "AND", "OR", "PRIME", "IN"}
+    if any(token.kind in logical or token.text in (*OPERATOR_WORDS, "in") for token in inside):
+        return not any(token.text in PROBABILITY_WORDS for token in inside)
+    arithmetic = len(inside) > 2 and any(token.kind in ("PLUS", "MINUS", "TIMES", "OVER") for token in inside)
+    return not (is_parameter or arithmetic)

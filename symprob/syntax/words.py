@@ -1,0 +1,33 @@
+"""The words of the language, and the kind of token that each becomes. Only the operators are reserved."""
+
+from symprob.terms.functions import FUNCTIONS
+from symprob.terms.spelling import RESERVED
+
+OPERATOR_WORDS = {word: "BAR" if word.lower() == "given" else word.upper() for word in RESERVED}
+
+# These count only after an operand.
+INFIX_WORDS = {
+    word: word.upper()
+    for word in ("in", "if", "else", "for", "by", "assuming", "using", "of", "smoothing", "proportional")
+}
+
+# These count only at the start of a statement.
+STATEMENT_WORDS = {
+    "independent": "INDEPENDENT",
+    "network": "NETWORK",
+    "for": "LOOP",
+    "prove": "PROVE",
+    "express": "EXPRESS",
+    **dict.fromkeys(("exclusive", "partition"), "EXCLUSIVE"),
+    **dict.fromkeys(("joint", "counts", "conditional"), "TABLE"),
+    **dict.fromkeys(("load", "data", "learn", "documents"), "FILE"),
+    **dict.fromkeys(("factor", "rewrite", "atoms"), "REQUEST"),
+    **dict.fromkeys(("tree", "table", "plot", "graph"), "PICTURE"),
+}
+
+# These count only before a bracket.
+PROBABILITY_WORDS = frozenset({"P", "Pr"})
+FUNCTION_WORDS = frozenset(
+    {*FUNCTIONS, "sum", "prod", "odds", "E", "Var", "SD", "Cov", "mode", "quantile", "hdi", "has"}
+    | {"Uniform", "Bernoulli", "Binomial", "Hypergeometric", "Draw", "Beta"}
+)

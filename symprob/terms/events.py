@@ -1,0 +1,297 @@
+"""Random variables, and the events made of their values.
+
+Events keep the user's order and spelling for display, but spelling takes no part in equality.
+SymPy never sees inside one, so it cannot rewrite it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+
+class Value(NamedTuple):
+    name: str
+    number: fmpq | None = None
+
+    @property
+    def identity(self) -> str | fmpq:
+        """`0.5` and `1/2` are the same value."""
+        return self.name if self.number is None else self.number
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    name: str
+    values: tuple[Value, ...] = (Value("true"), Value("false"))
+
+    @cached_property
+    def indices(self) -> dict[str, int]:
+        return {value.name: index for index, value in enumerate(self.values)}
+
+    @cached_property
+    def is_boolean(self) -> bool:
+        return self.indices.keys() == {"true", "false"}
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+World = Mapping[Variable, int]
+
+
+class Event:
+    """`key` is the event's structure as text: it gives equality, hashing, and the order that SymPy needs."""
+
+    @cached_property
+    def key(self) -> str:
+        return f"{type(self).__name__}({','.join(part.key for part in self.parts)})"
+
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        return variables_of(self.parts)
+
+    @property
+    def parts(self) -> tuple[Event, ...]:
+        return ()
+
+    def with_parts(self, parts: Iterable[Event]) -> Event:
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Event) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __repr__(self) -> str:
+        return self.key
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Constant(Event):
+    holds: bool
+
+    @cached_property
+    def key(self) -> str:
+        return str(self.holds)
+
+
+TRUE, FALSE = Constant(True), Constant(False)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Is(Event):
+    """`variable` takes the value at `index`. With a `label` it is written as that one name."""
+
+    variable: Variable
+    index: int
+    label: str | None = None
+
+    @cached_property
+    def key(self) -> str:
+        return f"{self.variable.name!r}={self.index}"
+
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        return (self.variable,)
+
+    @property
+    def value(self) -> Value:
+        return self.variable.values[self.index]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Each(Event):
+    """A variable that stands for each of its values in turn."""
+
+    variable: Variable
+    label: str | None = None
+
+    @cached_property
+    def key(self) -> str:
+        return repr(self.variable.name)
+
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        return (self.variable,)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Event):
+    """`2 < X <= 5` or `X in {1, 3}`: it holds in `cases`, and is written with `operators` between `sides`."""
+
+    over: tuple[Variable, ...]
+    cases: frozenset[tuple[int, ...]]
+    sides: tuple[Any, ...] = ()
+    operators: tuple[str, ...] = ()
+
+    @cached_property
+    def key(self) -> str:
+        return f"{[variable.name for variable in self.over]}in{sorted(self.cases)}"
+
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        return self.over
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Not(Event):
+    event: Event
+
+    @property
+    def parts(self) -> tuple[Event, ...]:
+        return (self.event,)
+
+    def with_parts(self, parts: Iterable[Event]) -> Event:
+        return Not(*parts)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Connective(Event):
+    operands: tuple[Event, ...]
+
+    @property
+    def parts(self) -> tuple[Event, ...]:
+        return self.operands
+
+    def with_parts(self, parts: Iterable[Event]) -> Event:
+        return replace(self, operands=tuple(parts))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class And(Connective):
+    commas: bool = False
+
+
+class Or(Connective): ...
+
+
+class Xor(Connective): ...
+
+
+class Implies(Connective): ...
+
+
+class Iff(Connective): ...
+
+
+def variables_of(events: Iterable[Event]) -> tuple[Variable, ...]:
+    return tuple(dict.fromkeys(variable for event in events for variable in event.variables))
+
+
+def conjuncts(event: Event) -> tuple[Event, ...]:
+    if isinstance(event, And):
+        return tuple(part for operand in event.operands for part in conjuncts(operand))
+    return () if event is TRUE else (event,)
+
+
+def disjuncts(event: Event) -> tuple[Event, ...]:
+    if isinstance(event, Or):
+        return tuple(part for operand in event.operands for part in disjuncts(operand))
+    return (event,)
+
+
+def all_of(events: Iterable[Event], commas: bool = False) -> Event:
+    parts = tuple(part for event in events for part in conjuncts(event))
+    return And(parts, commas) if len(parts) > 1 else parts[0] if parts else TRUE
+
+
+def any_of(events: Iterable[Event]) -> Event:
+    parts = tuple(events)
+    return Or(parts) if len(parts) > 1 else parts[0] if parts else FALSE
+
+
+def negation(event: Event) -> Event:
+    if isinstance(event, Constant):
+        return FALSE if event.holds else TRUE
+    return event.event if isinstance(event, Not) else Not(event)
+
+
+def by_and_or(event: Xor | Implies | Iff) -> Event:
+    """The same event with `and`, `or` and `not` at the top."""
+    a, b = event.operands
+    if isinstance(event, Implies):
+        return Or((negation(a), b))
+    if isinstance(event, Xor):
+        return Or((And((a, negation(b))), And((negation(a), b))))
+    return Or((And((a, b)), And((negation(a), negation(b)))))
+
+
+def as_value(event: Event) -> tuple[Variable, int] | None:
+    """The variable and value, when the event says just that one variable has one value."""
+    if isinstance(event, Is):
+        return event.variable, event.index
+    if isinstance(event, Not) and (inner := as_value(event.event)) and len(inner[0].values) == 2:
+        return inner[0], 1 - inner[1]
+    if isinstance(event, Comparison) and len(event.over) == len(event.cases) == 1:
+        return event.over[0], next(iter(event.cases))[0]
+    return None
+
+
+def as_world(event: Event) -> dict[Variable, int] | None:
+    """The values, when the event is a conjunction that gives each of its variables one."""
+    world: dict[Variable, int] = {}
+    for part in conjuncts(event):
+        found = as_value(part)
+        if found is None or world.setdefault(*found) != found[1]:
+            return None
+    return world
+
+
+def worlds(variables: Iterable[Variable]) -> Iterator[dict[Variable, int]]:
+    """Every choice of values, in declared order, the last variable changing fastest."""
+    variables = tuple(variables)
+    for indices in product(*(range(len(variable.values)) for variable in variables)):
+        yield dict(zip(variables, indices, strict=True))
+
+
+def replace_conjuncts(event: Event, change: Callable[[Event], Event]) -> Event:
+    if isinstance(event, And):
+        return event.with_parts(replace_conjuncts(part, change) for part in event.operands)
+    return change(event)
+
+
+def restrict(event: Event, world: World) -> Event:
+    """What is left of the event once these values are known: `TRUE` or `FALSE` if they decide it."""
+    if isinstance(event, Is):
+        index = world.get(event.variable)
+        return event if index is None else TRUE if index == event.index else FALSE
+    if world.keys().isdisjoint(event.variables) and event.variables:
+        return event
+    if isinstance(event, Not):
+        return negation(restrict(event.event, world))
+    if isinstance(event, And | Or):
+        neutral, decisive = (TRUE, FALSE) if isinstance(event, And) else (FALSE, TRUE)
+        parts = [left for part in event.operands if (left := restrict(part, world)) is not neutral]
+        if any(part is decisive for part in parts):
+            return decisive
+        return event.with_parts(parts) if len(parts) > 1 else parts[0] if parts else neutral
+    if isinstance(event, Xor | Implies | Iff):
+        return _restrict_pair(event, *(restrict(part, world) for part in event.operands))
+    if isinstance(event, Comparison):
+        return _restrict_comparison(event, world)
+    return (TRUE if event.holds else FALSE) if isinstance(event, Constant) else event
+
+
+def _restrict_pair(event: Event, a: Event, b: Event) -> Event:
+    if isinstance(event, Implies):
+        return TRUE if a is FALSE or b is TRUE else b if a is TRUE else negation(a) if b is FALSE else Implies((a, b))
+    for known, other in ((a, b), (b, a)):
+        if isinstance(known, Constant):
+            return other if known.holds == isinstance(event, Iff) else negation(other)
+    return event.with_parts((a, b))
+
+
+def _restrict_comparison(event: Comparison, world: World) -> Event:
+    if all(variable in world for variable in event.over):
+        return TRUE if tuple(world[variable] for variable in event.over) in event.cases else FALSE
+    free = [i for i, variable in enumerate(event.over) if variable not in world]
+    known = [(i, world[variable]) for i, variable in enumerate(event.over) if variable in world]
+    cases = frozenset(tuple(case[i] for i in free) for case in event.cases if all(case[i] == v for i, v in known))
+    return Comparison(tuple(event.over[i] for i in free), cases) if cases else FALSE

@@ -1,0 +1,243 @@
+"""SymPy nodes that hold a line of a derivation just as it is written.
+
+SymPy's own `Add` and `Mul` reorder and evaluate whenever they are rebuilt. These nodes stay as they are under
+`subs`, `xreplace`, `pickle` and `deepcopy`; `doit()` turns them into ordinary SymPy. Parameters are plain symbols.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeAlias
+
+import sympy
+from flint import fmpq
+from sympy.core.expr import AtomicExpr
+
+from symprob.terms.events import TRUE, Each, Event, Variable, all_of, conjuncts, variables_of
+
+Expr: TypeAlias = sympy.Expr
+
+
+class Term(sympy.Expr):
+    __slots__ = ()
+    is_commutative = True
+    is_number = False
+
+    def _sympystr(self, _: object) -> str:
+        from symprob.terms.printer import CODE  # SymPy's hook for `str`; the printer needs these classes first.
+
+        return CODE(self)
+
+    def doit(self, **hints: Any) -> Expr:
+        return self.evaluated(*(arg.doit(**hints) for arg in self.args))
+
+    def evaluated(self, *args: Expr) -> Expr:
+        """The ordinary SymPy for this node over these arguments."""
+        return self.func(*args) if args else self
+
+
+class Leaf(Term, AtomicExpr):
+    __slots__ = ()
+
+
+class Number(Leaf):
+    """A rational that is not negative, with its spelling: `0.75`, `75%` or `3/4`."""
+
+    __slots__ = ("text", "value")
+    value: fmpq
+    text: str
+
+    def __new__(cls, value: fmpq, text: str | None = None) -> Number:
+        self: Number = sympy.Expr.__new__(cls)
+        self.value, self.text = value, text or str(value)
+        return self
+
+    def __getnewargs__(self) -> tuple[fmpq, str]:
+        return self.value, self.text
+
+    def _hashable_content(self) -> tuple[str]:
+        return (self.text,)
+
+    def evaluated(self, *args: Expr) -> Expr:
+        return sympy.Rational(int(self.value.p), int(self.value.q))
+
+
+class Prob(Leaf):
+    """P(event | given)."""
+
+    __slots__ = ("event", "given")
+    event: Event
+    given: Event
+
+    def __new__(cls, event: Event, given: Event = TRUE) -> Prob:
+        self: Prob = sympy.Expr.__new__(cls)
+        self.event, self.given = event, given
+        return self
+
+    def __getnewargs__(self) -> tuple[Event, Event]:
+        return self.event, self.given
+
+    def _hashable_content(self) -> tuple[str, str]:
+        return self.event.key, self.given.key
+
+    @property
+    def joint(self) -> Event:
+        """The event and its condition together."""
+        return self.event if self.given is TRUE else all_of((self.event, self.given))
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return variables_of((self.event, self.given))
+
+
+class Alpha(Leaf):
+    """α: the constant that makes a distribution sum to 1."""
+
+    __slots__ = ()
+
+
+class Compound(Term):
+    __slots__ = ()
+
+    def __new__(cls, *args: Expr) -> Any:
+        return sympy.Expr.__new__(cls, *args)
+
+
+class Sum(Compound):
+    __slots__ = ()
+
+    def evaluated(self, *args: Expr) -> Expr:
+        return sympy.Add(*args)
+
+
+class Negative(Compound):
+    __slots__ = ()
+
+    def evaluated(self, *args: Expr) -> Expr:
+        return -args[0]
+
+
+class Product(Compound):
+    __slots__ = ()
+
+    def evaluated(self, *args: Expr) -> Expr:
+        return sympy.Mul(*args)
+
+
+class Ratio(Compound):
+    __slots__ = ()
+
+    def evaluated(self, *args: Expr) -> Expr:
+        return args[0] / args[1]
+
+
+class Power(Compound):
+    __slots__ = ()
+
+    def evaluated(self, *args: Expr) -> Expr:
+        from symprob.terms.functions import power
+
+        return power(*args)
+
+
+class Vector(Compound):
+    """⟨0.6, 0.4⟩: one entry for each row of a distribution."""
+
+    __slots__ = ()
+
+
+class Call(Compound):
+    """A function of terms.functions, applied. The first argument is its name."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, name: str, *operands: Expr) -> Call:
+        return cls(FunctionName(name), *operands)
+
+    @property
+    def name(self) -> str:
+        return str(self.args[0].name)
+
+    @property
+    def operands(self) -> tuple[Expr, ...]:
+        return tuple(self.args[1:])
+
+    def evaluated(self, *args: Expr) -> Expr:
+        from symprob.terms.functions import FUNCTIONS
+
+        return FUNCTIONS[self.name].apply(*args[1:])
+
+
+class FunctionName(Leaf):
+    __slots__ = ("name",)
+    name: str
+
+    def __new__(cls, name: str) -> FunctionName:
+        self: FunctionName = sympy.Expr.__new__(cls)
+        self.name = name
+        return self
+
+    def __getnewargs__(self) -> tuple[str]:
+        return (self.name,)
+
+    def _hashable_content(self) -> tuple[str]:
+        return (self.name,)
+
+
+ZERO, ONE, ALPHA = Number(fmpq(0)), Number(fmpq(1)), Alpha()
+
+
+def add(terms: Iterable[Expr]) -> Expr:
+    parts = [part for term in terms for part in (term.args if isinstance(term, Sum) else (term,))]
+    return Sum(*parts) if len(parts) > 1 else parts[0] if parts else ZERO
+
+
+def subtract(first: Expr, *others: Expr) -> Expr:
+    return add((first, *map(Negative, others)))
+
+
+def multiply(terms: Iterable[Expr]) -> Expr:
+    parts = [part for term in terms for part in (term.args if isinstance(term, Product) else (term,))]
+    return Product(*parts) if len(parts) > 1 else parts[0] if parts else ONE
+
+
+def nodes(term: Expr) -> Iterator[Expr]:
+    """The term and all inside it, in reading order."""
+    stack = [term]
+    while stack:
+        yield (node := stack.pop())
+        stack.extend(() if isinstance(node, sympy.CRootOf) else reversed(node.args))
+
+
+def probabilities(*terms: Expr) -> list[Prob]:
+    return [node for term in terms for node in nodes(term) if isinstance(node, Prob)]
+
+
+def parameters(*terms: Expr) -> list[Expr]:
+    return list(dict.fromkeys(node for term in terms for node in nodes(term) if node.is_Symbol))
+
+
+def variables_in(*terms: Expr) -> tuple[Variable, ...]:
+    return variables_of(event for prob in probabilities(*terms) for event in (prob.event, prob.given))
+
+
+def row_variables(*terms: Expr) -> tuple[Variable, ...]:
+    """The variables that stand for each of their values, which give a term its rows."""
+    events = (part for prob in probabilities(*terms) for part in conjuncts(prob.joint))
+    return variables_of(event for event in events if isinstance(event, Each))
+
+
+def rewrite(term: Expr, change: Callable[[Expr], Expr | None]) -> Expr:
+    """Replace each outermost node that `change` has a replacement for. Sums and products stay flat."""
+    changed = change(term)
+    if changed is not None:
+        return changed
+    if not isinstance(term, Compound):
+        return term
+    args = [rewrite(arg, change) for arg in term.args]
+    return add(args) if isinstance(term, Sum) else multiply(args) if isinstance(term, Product) else term.func(*args)
+
+
+def replace_probabilities(term: Expr, change: Callable[[Prob], Expr | None]) -> Expr:
+    return rewrite(term, lambda node: change(node) if isinstance(node, Prob) else None)

@@ -1,0 +1,126 @@
+"""What a user can state. Each statement becomes one or more of these three."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from itertools import product
+from typing import Literal
+
+from symprob.errors import Span
+from symprob.terms.events import TRUE, Each, Event, Is, Variable, all_of, negation, variables_of, worlds
+from symprob.terms.expressions import Expr, Prob, parameters, probabilities, variables_in
+
+Literals = Callable[[Variable, int], Event]
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """`span` is where it was stated; a fact that symprob makes up for a side question has none."""
+
+    _: KW_ONLY
+    span: Span | None = None
+    assumed: bool = False
+
+    @cached_property
+    def events(self) -> tuple[Event, ...]:
+        return ()
+
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        return variables_of(self.events)
+
+    @cached_property
+    def parameters(self) -> tuple[Expr, ...]:
+        return ()
+
+
+@dataclass(frozen=True, eq=False)
+class Relation(Fact):
+    """An equation or inequality. `table` names the kind of table that it is a cell of."""
+
+    left: Expr
+    operator: str
+    right: Expr
+    table: Literal["joint", "counts", "conditional"] | None = None
+
+    @cached_property
+    def probabilities(self) -> list[Prob]:
+        return probabilities(self.left, self.right)
+
+    @cached_property
+    def events(self) -> tuple[Event, ...]:
+        return tuple(event for prob in self.probabilities for event in (prob.event, prob.given))
+
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        return variables_in(self.left, self.right)
+
+    @cached_property
+    def parameters(self) -> tuple[Expr, ...]:
+        return tuple(parameters(self.left, self.right))
+
+    @cached_property
+    def conditions(self) -> tuple[Event, ...]:
+        """The conditions that this fact says are possible. A row of a conditional table does not say so."""
+        if self.table == "conditional":
+            return ()
+        return tuple(prob.given for prob in self.probabilities if prob.given is not TRUE)
+
+    @cached_property
+    def entry(self) -> tuple[Prob, Expr] | None:
+        """The probability and its value, when the fact simply gives one."""
+        if self.operator == "=" and len(self.probabilities) == 1:
+            for prob, value in ((self.left, self.right), (self.right, self.left)):
+                if isinstance(prob, Prob):
+                    return prob, value
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class Independence(Fact):
+    """The groups are mutually independent under the condition, for each value of the variables in it."""
+
+    groups: tuple[tuple[Event, ...], ...]
+    given: tuple[Event, ...] = ()
+
+    @cached_property
+    def events(self) -> tuple[Event, ...]:
+        return (*self.given, *(event for group in self.groups for event in group))
+
+    @cached_property
+    def given_variables(self) -> tuple[Variable, ...]:
+        return variables_of(event for event in self.given if isinstance(event, Each))
+
+    @cached_property
+    def given_events(self) -> tuple[Event, ...]:
+        return tuple(event for event in self.given if not isinstance(event, Each))
+
+    def conditions(self, literal: Literals = Is) -> Iterator[Event]:
+        """Each event that the groups are independent under."""
+        for world in worlds(self.given_variables):
+            yield all_of(literal(e.variable, world[e.variable]) if isinstance(e, Each) else e for e in self.given)
+
+
+def cases_of(members: Sequence[Event], literal: Literals = Is) -> Iterator[Event]:
+    """The partition that a group makes: each combination of its variables' values and its events' truth."""
+    choices = [
+        [literal(member.variable, i) for i in range(len(member.variable.values))]
+        if isinstance(member, Each)
+        else [member, negation(member)]
+        for member in members
+    ]
+    return map(all_of, product(*choices))
+
+
+@dataclass(frozen=True, eq=False)
+class Exclusion(Fact):
+    """At most one member holds; if `exhaustive`, exactly one."""
+
+    members: tuple[Event, ...]
+    exhaustive: bool = False
+
+    @cached_property
+    def events(self) -> tuple[Event, ...]:
+        return self.members

@@ -1,0 +1,269 @@
+"""The one printer. It decides order and brackets; each format supplies its own signs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import IntEnum, auto
+
+import sympy
+
+from symprob.terms.events import (
+    TRUE,
+    And,
+    Comparison,
+    Constant,
+    Each,
+    Event,
+    Iff,
+    Implies,
+    Is,
+    Not,
+    Or,
+    Value,
+    Xor,
+)
+from symprob.terms.expressions import (
+    Alpha,
+    Call,
+    Expr,
+    Negative,
+    Number,
+    Power,
+    Prob,
+    Product,
+    Ratio,
+    Sum,
+    Term,
+    Vector,
+)
+from symprob.terms.facts import Exclusion, Fact, Independence, Relation
+from symprob.terms.spelling import is_plain_name
+from symprob.terms.values import written
+
+Printable = Expr | Event | Fact
+
+
+class Level(IntEnum):
+    """How tightly a printed piece binds, loosest first."""
+
+    COMMA = auto()
+    IMPLIES = auto()
+    OR = auto()
+    AND = auto()
+    NOT = auto()
+    COMPARISON = auto()
+    SUM = auto()
+    RATIO = auto()
+    PRODUCT = auto()
+    POWER = auto()
+    ATOM = auto()
+
+
+Piece = tuple[str, Level]
+_CONNECTIVES = {Or: "or", Xor: "xor", Implies: "=>", Iff: "<=>"}
+_UNICODE = {
+    **{"~": "¬", "&": "∧", "or": "∨", "=>": "⇒", "<=>": "⇔", "!=": "≠", "<=": "≤", ">=": "≥", "in": "∈"},
+    **{"-": "−", "*": "×", "vector(": "⟨", ")vector": "⟩", "oo": "∞", "_|_": "⊥", "~=": "≈", "...": "…"},
+}
+_ASCII = {"vector(": "<", ")vector": ">", "α": "alpha"}
+
+
+@dataclass(frozen=True)
+class Printer:
+    """Call it on a term, an event or a fact.
+
+    `signs` respells the language's ASCII signs. `complement` is the mark after a negated event in set notation.
+    With `juxtapose`, factors stand side by side. Runs of more than `max_digits` digits are shortened.
+    """
+
+    signs: dict[str, str]
+    juxtapose: bool = True
+    complement: str | None = None
+    max_digits: int | None = 30
+
+    def __call__(self, item: Printable) -> str:
+        if isinstance(item, Fact):
+            return self.fact(item)
+        return self.event(item)[0] if isinstance(item, Event) else self.term(item)[0]
+
+    def in_notation(self, complement: str | None) -> Printer:
+        """This printer with ∩, ∪ and the user's own complement mark, if the user wrote sets."""
+        if complement is None or "&" not in self.signs:
+            return self
+        return replace(self, signs=self.signs | {"&": self.sign("∩"), "or": self.sign("∪")}, complement=complement)
+
+    def sign(self, sign: str) -> str:
+        return self.signs.get(sign, sign)
+
+    def name(self, name: str) -> str:
+        return name if is_plain_name(name) else f'"{name}"'
+
+    def value(self, value: Value) -> str:
+        return value.name if value.number is not None or value.name in ("+", "-") else self.name(value.name)
+
+    def word(self, word: str) -> str:
+        return word
+
+    def bracket(self, text: str) -> str:
+        return f"({text})"
+
+    def tight(self, piece: Piece, level: Level) -> str:
+        return piece[0] if piece[1] >= level else self.bracket(piece[0])
+
+    def listed(self, items: Iterable[Printable]) -> str:
+        return ", ".join(self(item) for item in items)
+
+    def event(self, event: Event) -> Piece:
+        match event:
+            case Constant():
+                return self.word("true" if event.holds else "false"), Level.ATOM
+            case Each():
+                return self.name(event.label or event.variable.name), Level.ATOM
+            case Is() if event.label is not None:
+                return self.value(Value(event.label, event.value.number)), Level.ATOM
+            case Is():
+                return f"{self.name(event.variable.name)} = {self.value(event.value)}", Level.COMPARISON
+            case Comparison():
+                return self._comparison(event), Level.COMPARISON
+            case Not():
+                return self._negation(event.event)
+            case And() if event.commas:
+                return ", ".join(self.tight(self.event(part), Level.COMMA) for part in event.operands), Level.COMMA
+            case And():
+                return f" {self.sign('&')} ".join(map(self._operand, event.operands)), Level.AND
+        level = Level.OR if isinstance(event, Or | Xor) else Level.IMPLIES
+        return f" {self.sign(_CONNECTIVES[type(event)])} ".join(map(self._operand, event.parts)), level
+
+    def _operand(self, event: Event, level: Level = Level.NOT) -> str:
+        """A part of a connective. `(a ∧ b) ∨ c` needs no brackets, but readers do."""
+        return self.tight(self.event(replace(event, commas=False) if isinstance(event, And) else event), level)
+
+    def _negation(self, inner: Event) -> Piece:
+        if isinstance(inner, Is) and (inner.label is None or inner.label in ("+", "-")):
+            return f"{self.name(inner.variable.name)} {self.sign('!=')} {self.value(inner.value)}", Level.COMPARISON
+        text = self._operand(inner, Level.ATOM)
+        return (text + self.sign(self.complement) if self.complement else self.sign("~") + text), Level.NOT
+
+    def _comparison(self, event: Comparison) -> str:
+        sides = [
+            self.sign("{") + ", ".join(map(self.value, side)) + self.sign("}") if type(side) is tuple else self(side)
+            for side in event.sides
+        ]
+        links = (f" {self.sign(sign)} {side}" for sign, side in zip(event.operators, sides[1:], strict=True))
+        return sides[0] + "".join(links)
+
+    def term(self, term: Expr) -> Piece:
+        match term:
+            case Prob():
+                return self.probability(term), Level.ATOM
+            case Number():
+                return self.number(term.text)
+            case Alpha():
+                return self.sign("α"), Level.ATOM
+            case Sum():
+                return self._sum(term.args), Level.SUM
+            case Negative():
+                return self.sign("-") + self.tight(self.term(term.args[0]), Level.RATIO), Level.SUM
+            case Product():
+                return self._product(term.args), Level.PRODUCT
+            case Ratio():
+                return self.ratio(*term.args)
+            case Power():
+                return self.power(self.tight(self.term(term.args[0]), Level.ATOM), term.args[1]), Level.POWER
+            case Vector():
+                return self.sign("vector(") + self.listed(term.args) + self.sign(")vector"), Level.ATOM
+            case Call():
+                return self.call(term)
+        if term.is_Symbol:
+            return self.name(term.name), Level.ATOM
+        if term is sympy.oo:
+            return self.sign("oo"), Level.ATOM
+        spelt = written(term)
+        if not isinstance(spelt, Term):
+            raise TypeError(f"the language has no spelling for {sympy.srepr(term)}")
+        return self.term(spelt)
+
+    def probability(self, prob: Prob) -> str:
+        given = "" if prob.given is TRUE else f" {self.sign('|')} {self(prob.given)}"
+        return f"P({self(prob.event)}{given})"
+
+    def number(self, text: str) -> Piece:
+        if self.max_digits and len(text) > self.max_digits:
+            text = re.sub(rf"\d{{{self.max_digits + 1},}}", lambda digits: self._shortened(digits[0]), text)
+        return text, Level.RATIO if "/" in text else Level.POWER if "%" in text else Level.ATOM
+
+    def _shortened(self, digits: str) -> str:
+        return f"{digits[:6]}{self.sign('...')}{digits[-4:]}[{len(digits)} digits]"
+
+    def _sum(self, terms: tuple[Expr, ...]) -> str:
+        text = self.tight(self.term(terms[0]), Level.SUM)
+        for term in terms[1:]:
+            sign, part = ("-", term.args[0]) if isinstance(term, Negative) else ("+", term)
+            text += f" {self.sign(sign)} {self.tight(self.term(part), Level.RATIO)}"
+        return text
+
+    def _product(self, factors: tuple[Expr, ...]) -> str:
+        text = ""
+        for before, factor in zip((None, *factors), factors, strict=False):
+            piece = self.term(factor)
+            shown = piece[0] if isinstance(factor, Number) else self.tight(piece, Level.PRODUCT)
+            text += shown if before is None else self._between(before, factor, text) + shown
+        return text
+
+    def _between(self, left: Expr, right: Expr, so_far: str) -> str:
+        base = right.args[0] if isinstance(right, Power) else right
+        numeric = isinstance(base, Number) or (isinstance(right, Call) and right.name == "factorial")
+        after_fraction = isinstance(left, Number) and "/" in left.text and not isinstance(right, Prob)
+        bracket_after_number = isinstance(left, Number) and isinstance(base, Sum | Ratio | Negative | Product)
+        if not self.juxtapose or numeric or after_fraction or bracket_after_number:
+            return f" {self.sign('*')} "
+        single_letter = base.is_Symbol and len(base.name) == 1 and base.name not in "eE"
+        return "" if isinstance(left, Number) and single_letter and so_far[-1].isdigit() else self.sign(" ")
+
+    def ratio(self, top: Expr, bottom: Expr) -> Piece:
+        above, below = self.tight(self.term(top), Level.PRODUCT), self.tight(self.term(bottom), Level.POWER)
+        if isinstance(top, Product) and any(isinstance(part, Number) and "/" in part.text for part in top.args):
+            above = self.bracket(above)
+        spaced = isinstance(top, Prob | Product) and " " in above or " " in below or "/" in above + below
+        return (f"{above} / {below}" if spaced else f"{above}/{below}"), Level.RATIO
+
+    def power(self, base: str, exponent: Expr) -> str:
+        return f"{base}^{self.tight(self.term(exponent), Level.ATOM)}"
+
+    def call(self, call: Call) -> Piece:
+        if call.name == "factorial":
+            return self.tight(self.term(call.operands[0]), Level.ATOM) + "!", Level.POWER
+        return f"{self.word(call.name)}({self.listed(call.operands)})", Level.ATOM
+
+    def fact(self, fact: Fact) -> str:
+        if isinstance(fact, Relation):
+            return f"{self(fact.left)} {self.sign(fact.operator)} {self(fact.right)}"
+        if isinstance(fact, Exclusion):
+            return self._statement("partition" if fact.exhaustive else "exclusive", fact.members)
+        assert isinstance(fact, Independence)
+        pair = len(fact.groups) == 2 and (self.juxtapose or any(len(group) > 1 for group in fact.groups))
+        given = [_only_when_true(event) if pair else event for event in fact.given]
+        condition = f" {self.sign('|')} {self.listed(given)}" if given else ""
+        if pair or any(len(group) > 1 for group in fact.groups):
+            return f" {self.sign('_|_')} ".join(self._events(group) for group in fact.groups) + condition
+        return self._statement("independent", [group[0] for group in fact.groups]) + condition
+
+    def _events(self, events: Iterable[Event]) -> str:
+        return ", ".join(self._operand(event, Level.IMPLIES) for event in events)
+
+    def _statement(self, word: str, events: Iterable[Event]) -> str:
+        return f"{self.word(word)}{self.sign(' ')}{self._events(events)}"
+
+
+def _only_when_true(event: Event) -> Event:
+    """After the bar of ⊥, a bare capitalised name would mean each of its values."""
+    if isinstance(event, Is) and event.variable.is_boolean and event.label and event.label[0].isupper():
+        return replace(event, label=None)
+    return event
+
+
+CODE = Printer({"vector(": "<", ")vector": ">"}, juxtapose=False, max_digits=None)
+UNICODE = Printer(_UNICODE)
+ASCII = Printer(_ASCII)

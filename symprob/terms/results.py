@@ -1,0 +1,147 @@
+"""What a question comes back with: its outcome, and the steps that lead there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from symprob.errors import Span
+from symprob.terms.events import Event, Variable
+from symprob.terms.expressions import Expr
+from symprob.terms.facts import Fact
+from symprob.terms.printer import UNICODE, Printable
+
+Status = Literal["exact", "undetermined", "contradictory", "undefined", "proved", "refuted", "unknown"]
+Words = tuple[str | Printable, ...]
+
+
+def say(words: Words, show: Callable[[Printable], str] = UNICODE, plain: Callable[[str], str] = str) -> str:
+    return "".join(plain(word) if isinstance(word, str) else show(word) for word in words)
+
+
+def cite(facts: Iterable[Fact], noun: str = "line") -> str:
+    """Where the facts stand, as `lines 1–3, 7`."""
+    facts = list(facts)
+    numbers = sorted({fact.span.number for fact in facts if fact.span and not fact.assumed})
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0])]
+    places = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs)
+    parts = [f"{noun}{'s' if len(numbers) > 1 else ''} {places}"] if numbers else []
+    return " and ".join([*parts, "assumed"] if any(fact.assumed for fact in facts) else parts)
+
+
+@dataclass(frozen=True)
+class Step:
+    """A true equation, `goal = expression`, with the rule that gives it and the facts that it uses.
+
+    `depth` is 0 in the main calculation and more in a side calculation. `substeps` are small steps that a
+    teacher would do in the head. `parts` names the pieces of Bayes' rule, each with its value.
+    """
+
+    goal: Expr
+    expression: Expr
+    rule: str
+    words: Words = ()
+    facts: tuple[Fact, ...] = ()
+    depth: int = 0
+    substeps: tuple[Step, ...] = ()
+    parts: tuple[tuple[str, Expr, Expr], ...] = ()
+
+    @property
+    def reason(self) -> str:
+        return say(self.explained()) or self.rule
+
+    def explained(self, noun: str = "line") -> Words:
+        where = cite(self.facts, noun)
+        return (*self.words, f" ({where})") if where else self.words
+
+
+class Witness(NamedTuple):
+    """A distribution that fits the facts: its events of positive probability, and what the question gives in it."""
+
+    table: tuple[tuple[Event, Expr], ...]
+    parameters: tuple[tuple[Expr, Expr], ...] = ()
+    values: tuple[tuple[Expr, Expr], ...] = ()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What is true of one number that was asked for. `why` explains `undefined` and `unknown`."""
+
+    status: Status
+    value: Expr | None = None
+    bounds: tuple[Expr, Expr] | None = None
+    attained: tuple[bool, bool] | None = None
+    why: Words = ()
+
+
+class Row(NamedTuple):
+    when: dict[Variable, int]
+    term: Expr
+    outcome: Outcome
+
+    @property
+    def names(self) -> dict[str, str]:
+        return {variable.name: variable.values[index].name for variable, index in self.when.items()}
+
+
+def _nothing() -> tuple[()]:
+    return ()
+
+
+@dataclass
+class Result:
+    """One question's result. The costly parts are functions, called when first asked for."""
+
+    question: Printable
+    span: Span
+    outcome: Outcome
+    label: str | None = None
+    assumptions: tuple[Fact, ...] = ()
+    rows: tuple[Row, ...] = ()
+    conflicting: tuple[Fact, ...] = ()
+    complement: str | None = None
+    decimals: bool = False
+    find_steps: Callable[[], Sequence[Step]] = field(default=_nothing, repr=False)
+    find_provided: Callable[[], Sequence[Fact]] = field(default=_nothing, repr=False)
+    find_witnesses: Callable[[], Sequence[Witness]] = field(default=_nothing, repr=False)
+
+    @property
+    def status(self) -> Status:
+        return self.outcome.status
+
+    @property
+    def value(self) -> Expr | dict[str | tuple[str, ...], Expr] | None:
+        """A SymPy number or formula. For rows, a mapping from each row's value, or tuple of values, to those."""
+        if self.rows and self.status == "exact":
+            keys = (tuple(row.names.values()) for row in self.rows)
+            return {key if key[1:] else key[0]: row.outcome.value for key, row in zip(keys, self.rows, strict=True)}
+        return self.outcome.value
+
+    @property
+    def bounds(self) -> tuple[Expr, Expr] | None:
+        return self.outcome.bounds
+
+    @property
+    def attained(self) -> tuple[bool, bool] | None:
+        return self.outcome.attained
+
+    @property
+    def conflict(self) -> list[int]:
+        """The lines of a minimal set of facts that cannot all hold."""
+        return sorted({fact.span.number for fact in self.conflicting if fact.span})
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(self.find_steps())
+
+    @cached_property
+    def provided(self) -> tuple[Fact, ...]:
+        """What must hold for the answer to apply, beyond the facts."""
+        return tuple(self.find_provided())
+
+    @cached_property
+    def witnesses(self) -> tuple[Witness, ...]:
+        return tuple(self.find_witnesses())

@@ -1,0 +1,199 @@
+"""From written terms to exact values, and back."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Mapping
+from functools import reduce
+from typing import Any
+
+import sympy
+from flint import fmpq, fmpz
+
+from symprob.terms.expressions import (
+    ONE,
+    Call,
+    Compound,
+    Expr,
+    Negative,
+    Number,
+    Power,
+    Prob,
+    Product,
+    Ratio,
+    Sum,
+    Term,
+    Vector,
+    add,
+    multiply,
+)
+from symprob.terms.functions import UndefinedError
+
+COMPARE: dict[str, Callable[[Any, Any], Any]] = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_DECIMAL_PLACES = 12
+_CALLS = {sympy.Abs: "abs", sympy.Min: "min", sympy.Max: "max", sympy.binomial: "choose", sympy.factorial: "factorial"}
+
+
+def to_sympy(value: fmpq) -> Expr:
+    return sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
+
+
+def to_fmpq(value: Expr) -> fmpq:
+    return fmpq(int(value.p), int(value.q))
+
+
+def fold(term: Expr, leaf: Callable[[Expr], Any]) -> Any:
+    """Do a term's four operations in any field. `leaf` gives the value of every other node."""
+    if isinstance(term, Sum):
+        return reduce(operator.add, [fold(arg, leaf) for arg in term.args])
+    if isinstance(term, Product):
+        return reduce(operator.mul, [fold(arg, leaf) for arg in term.args])
+    if isinstance(term, Negative):
+        return -fold(term.args[0], leaf)
+    if isinstance(term, Ratio):
+        return fold(term.args[0], leaf) / fold(term.args[1], leaf)
+    return leaf(term)
+
+
+def evaluate(term: Expr, known: Callable[[Expr], Expr | None] = lambda _: None) -> Expr:
+    """The term as ordinary SymPy, with the values that `known` has for probabilities and parameters."""
+    if isinstance(term, Number):
+        return to_sympy(term.value)
+    if isinstance(term, Compound):
+        args = [evaluate(arg, known) for arg in term.args]
+        if isinstance(term, Ratio) and is_zero(args[1]):
+            raise UndefinedError("this divides by zero")
+        return term.evaluated(*args)
+    value = known(term) if isinstance(term, Prob) or term.is_Symbol else None
+    return term if value is None else value
+
+
+def rational(term: Expr, constants: Mapping[Expr, Expr] | None = None) -> fmpq | None:
+    """The term's value, if that is a plain fraction."""
+    if isinstance(term, Number):
+        return term.value
+    if isinstance(term, Prob):
+        return None
+    value = evaluate(term, (constants or {}).get)
+    return to_fmpq(value) if value.is_Rational else None
+
+
+def is_zero(value: Expr) -> bool:
+    """Whether a number, or a formula for all values of its parameters, is exactly 0."""
+    if value.is_Atom:
+        return bool(value == 0)
+    if not value.is_number:
+        return bool(sympy.expand(value.as_numer_denom()[0]) == 0)
+    if abs(value.evalf(50)) > 1e-40:
+        return False
+    return bool(sympy.minimal_polynomial(value).is_Symbol) if value.is_algebraic else bool(value.equals(0))
+
+
+def tidy(value: Expr) -> Expr:
+    """The value in its shortest usual form: factored or expanded, whichever has fewer operations."""
+    if value.is_Atom:
+        return value
+    if value.is_number:
+        return sympy.expand(sympy.radsimp(value)) if not value.has(sympy.CRootOf) else sympy.expand(value)
+    top, bottom = sympy.cancel(value).as_numer_denom()
+    if bottom.could_extract_minus_sign() or _mostly_negative(bottom):
+        top, bottom = -top, -bottom
+    top, bottom = (min(part, sympy.factor(part), key=_size) if part.is_Add else part for part in (top, bottom))
+    return top / bottom
+
+
+def _mostly_negative(value: Expr) -> bool:
+    constant = value.as_coeff_Add()[0]
+    return bool(constant < 0)
+
+
+def _size(value: Expr) -> int:
+    return sum(1 for node in sympy.preorder_traversal(value) if node.is_Atom and node != -1)
+
+
+def decimal(value: fmpq, places: int = _DECIMAL_PLACES) -> str | None:
+    """The digits of a fraction that is not negative, if they end within so many places."""
+    scaled = value * fmpz(10) ** places
+    if scaled.q != 1:
+        return None
+    digits = str(scaled.p).rjust(places + 1, "0")
+    return f"{digits[:-places]}.{digits[-places:]}".rstrip("0").rstrip(".")
+
+
+def approximate(value: Expr, digits: int = 3) -> str:
+    """A number rounded for display. It takes more digits where fewer would look like a whole number."""
+    exact = to_fmpq(value if value.is_Rational else sympy.Rational(value.evalf(digits + 40)))
+    size = abs(exact)
+    if size == 0:
+        return "0"
+    exponent = (size.p.bit_length() - size.q.bit_length()) * 30103 // 100000 - 2
+    while fmpq(10) ** (exponent + 1) <= size:
+        exponent += 1
+    for shown in range(max(digits, exponent + 2) if exponent < 9 else digits, digits + 13):
+        unit = fmpq(10) ** (exponent + 1 - shown)
+        rounded = (size / unit + fmpq(1, 2)).floor()
+        if rounded * unit != 1:
+            break
+    sign = "-" if exact < 0 else ""
+    if -6 <= exponent < 9:
+        places = shown - 1 - exponent
+        text = str(rounded).rjust(places + 1, "0")
+        return f"{sign}{text[:-places]}.{text[-places:]}"
+    text = str(rounded)
+    return f"{sign}{text[0]}.{text[1:shown]}e{exponent + len(text) - shown}"
+
+
+def number(value: fmpq, decimals: bool = False) -> Expr:
+    if value < 0:
+        return Negative(number(-value, decimals))
+    return Number(value, decimal(value) if decimals else None)
+
+
+def written(value: Expr, decimals: bool = False) -> Expr:
+    """An ordinary SymPy value as a term, in the order that a person would write it."""
+    if value.is_Rational:
+        return number(to_fmpq(value), decimals)
+    if value.is_Add:
+        terms = [written(term, decimals) for term in value.as_ordered_terms()]
+        return add(sorted(terms, key=lambda term: isinstance(term, Negative)))
+    if value.is_Mul or (value.is_Pow and value.exp.could_extract_minus_sign()):
+        return _written_product(value, decimals)
+    if value.is_Pow:
+        base = written(value.base, decimals)
+        return Call.of("sqrt", base) if value.exp == sympy.S.Half else Power(base, written(value.exp))
+    if isinstance(value, sympy.CRootOf):
+        nearby = approximate(value, 10)
+        polynomial = written(value.poly.as_expr(sympy.Symbol("x")))
+        return Call.of("root", polynomial, number(to_fmpq(sympy.Rational(nearby)), decimals=True))
+    if value.func in _CALLS:
+        return Call.of(_CALLS[value.func], *(written(arg, decimals) for arg in value.args))
+    if isinstance(value, Vector):
+        return Vector(*(written(arg, decimals) for arg in value.args))
+    return Negative(sympy.oo) if value == -sympy.oo else value
+
+
+def _written_product(value: Expr, decimals: bool) -> Expr:
+    coefficient, rest = value.as_coeff_Mul()
+    size, negative = abs(to_fmpq(coefficient)), coefficient < 0
+    above: list[Expr] = []
+    below: list[Expr] = []
+    for factor in rest.as_ordered_factors():
+        base, exponent = factor.as_base_exp()
+        side = below if exponent.could_extract_minus_sign() else above
+        exponent = -exponent if side is below else exponent
+        if base.is_Add and exponent.is_Integer and _mostly_negative(base) and not base.is_number:
+            base, negative = -base, negative ^ bool(exponent % 2)  # 1 - p, not -(p - 1)
+        side.append(written(base**exponent, decimals))
+    whole = (decimals and decimal(size)) or (not below and any(isinstance(factor, Term) for factor in rest.atoms()))
+    top, bottom = (size, fmpq(1)) if whole else (fmpq(size.p), fmpq(size.q))
+    term = multiply(([number(top, decimals)] if top != 1 else []) + above)
+    divisor = multiply(([number(bottom)] if bottom != 1 else []) + below)
+    term = term if divisor is ONE else Ratio(term, divisor)
+    return Negative(term) if negative else term
