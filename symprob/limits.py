@@ -18,6 +18,8 @@ MAX_ROWS = 100_000
 MAX_ATOMS = 1 << 18
 MAX_MATRIX = 30_000_000
 MAX_UNKNOWNS = 600
+MAX_TERMS = 50_000
+MAX_WITNESS_ROWS = 4_096
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=inf)
 

@@ -128,7 +128,9 @@ class Arithmetic(ABC):
         if variable not in self.names.declared:
             return self.names.parameter(node, self.use)
         if any(value.number is None for value in variable.values):
-            raise node.error(f"the values of `{node.text}` are not numbers; for its distribution write `P({node.text})`")
+            raise node.error(
+                f"the values of `{node.text}` are not numbers; for its distribution write `P({node.text})`"
+            )
         return sympy.Symbol(node.text)
 
     def _checked(self, node: Node, term: Expr) -> Expr:

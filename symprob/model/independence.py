@@ -17,6 +17,7 @@ def independence(reader: Reader, node: Node) -> Independence:
     """`independent A, B | C` or `A ⊥ B | C`."""
     reader = Reader(reader.names, Use.STRUCTURE)
     lists = node.all("list")
+    groups: tuple[tuple[Event, ...], ...]
     if node.kind == "independent":
         listed = _members(lists[0])
         groups = tuple((_as_variable(reader, member),) for member in listed)
@@ -99,7 +100,10 @@ def as_independence(left: Expr, right: Expr) -> Independence | None:
 def read_as_independence(reader: Reader, node: Node) -> list[Fact] | None:
     """An equation of that shape, as the independence and the claim that its conditions are possible."""
     left, _, right = node.children
-    factors = [*(left.children if left.kind == "product" else [left]), *(right.children if right.kind == "product" else [right])]
+    factors = [
+        *(left.children if left.kind == "product" else [left]),
+        *(right.children if right.kind == "product" else [right]),
+    ]
     if any(factor.kind not in ("call", "TIMES") for factor in factors):
         return None
     trial = Reader(reader.names.copy(), Use.STRUCTURE)

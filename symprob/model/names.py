@@ -12,9 +12,10 @@ import sympy
 from symprob.errors import Span
 from symprob.syntax.hints import did_you_mean
 from symprob.syntax.parser import Node
-from symprob.terms.events import Each, Event, Is, Not, Variable, World, replace_conjuncts
+from symprob.terms.events import Each, Event, Is, Not, Variable, World, as_value, negation, replace_conjuncts
 from symprob.terms.expressions import Expr, Prob, rewrite
 from symprob.terms.printer import CODE
+from symprob.terms.space import Axis
 from symprob.terms.values import number
 
 
@@ -67,7 +68,9 @@ class Names:
         elif known in self.declared:
             raise node.error(f"`{known}` was declared with other values on line {self.declared[known].number}")
         elif known is not None:
-            raise node.error(f"`{self.labels.get(known, known)}` is already an event; declare a variable before its first use")
+            raise node.error(
+                f"`{self.labels.get(known, known)}` is already an event; declare a variable before its first use"
+            )
         if variable not in self.declared and not variable.is_boolean:
             for index, value in enumerate(variable.values):
                 self.owners[value.name] = (*self.owners.get(value.name, ()), Is(variable, index))
@@ -105,9 +108,9 @@ class Names:
             return self._value(node, [*owners, *([Is(variable, variable.indices["true"])] if variable else [])])
         if variable is None:
             variable = self._new_event(node, use)
-        elif name != variable.name and variable not in self.rowed and variable.name in self.in_facts:
-            if use is Use.QUESTION:
-                raise self.unknown(node)
+        only_an_event = variable not in self.rowed and variable.name in self.in_facts
+        if name != variable.name and only_an_event and use is Use.QUESTION:
+            raise self.unknown(node)
         if use is Use.FACT and variable not in self.declared:
             self._note_in_fact(node, variable)
         if name != variable.name:
@@ -133,7 +136,7 @@ class Names:
         run_together = "".join(pieces) == name and 1 < len(pieces) == len(set(pieces)) <= (2 if name.islower() else 9)
         if run_together and all(self._is_known(piece) for piece in pieces):
             raise node.error(
-                f"unknown name `{name}`; did you mean `{' & '.join(pieces)}`? For a new event, write `\"{name}\"`"
+                f'unknown name `{name}`; did you mean `{" & ".join(pieces)}`? For a new event, write `"{name}"`'
             )
         if use is Use.QUESTION:
             raise self.unknown(node)
@@ -157,7 +160,9 @@ class Names:
     def events(self) -> list[str]:
         """Every name that may stand inside P(…)."""
         booleans = (variable.name for variable in self.rowed if variable.is_boolean)
-        return list(dict.fromkeys((*self.labels.values(), *self.variables, *self.owners, *sorted(map(_lower, booleans)))))
+        return list(
+            dict.fromkeys((*self.labels.values(), *self.variables, *self.owners, *sorted(map(_lower, booleans))))
+        )
 
     def unknown(self, node: Node) -> Exception:
         hint = did_you_mean(node.text, self.events())
@@ -184,6 +189,26 @@ class Names:
         alone = variable in self.bare_values and len(self.owners[name]) == 1 and name not in self.variables
         alone = alone and _capital(name) not in self.variables
         return Is(variable, index, name if alone else None)
+
+    def respell(self, event: Event) -> Event:
+        """An earlier event, with its values spelt as the user spells them now."""
+        return replace_conjuncts(event, lambda part: self.literal(*value) if (value := as_value(part)) else part)
+
+    def opposite(self, event: Event) -> Event:
+        """The negation, as the other value where there are just two."""
+        found = as_value(event)
+        return self.literal(found[0], 1 - found[1]) if found and len(found[0].values) == 2 else negation(event)
+
+    def describe(self, axis: Axis, state: World) -> list[Event]:
+        """A state of an axis, less the values that its exclusions imply: `A`, not `A ∧ ¬B ∧ ¬C`."""
+        kept = {variable: state[variable] for variable in axis.variables}
+        if axis.exclusions:
+            holding = {v: i for v, i in kept.items() if v.values[i].name != "false"}
+            for variable in [variable for variable in kept if variable not in holding]:
+                rivals = (other for other in axis.states if other[variable] != state[variable])
+                if not any(all(other[v] == i for v, i in kept.items() if v is not variable) for other in rivals):
+                    del kept[variable]
+        return [self.literal(variable, index) for variable, index in kept.items()]
 
     def instantiate(self, term: Expr, world: World) -> Expr:
         """One row of a term: these variables replaced by these values."""

@@ -55,6 +55,7 @@ class Network:
     def _causal_order(self, axes: list[Axis]) -> list[Axis]:
         """What the facts condition on comes first, so that the facts are entries of the nodes' tables."""
         before: dict[Axis, dict[Axis, None]] = {axis: {} for axis in axes}
+        links: list[tuple[Sequence[Event], Sequence[Event]]]
         links = [((p.event,), (p.given,)) for f in self._facts if isinstance(f, Relation) for p in f.probabilities]
         links += [(sum(fact.groups, ()), fact.given) for fact in self.independences]
         for events, given in links:
@@ -142,14 +143,18 @@ class Network:
                 found.update(self.parents[axis])
         return [axis for axis in self.order if axis in found]
 
-    def separated(self, sides: Sequence[Sequence[Axis]], fixed: set[Axis], links: Sequence[Sequence[Axis]] = ()) -> bool:
-        """D-separation of the sides, when the `fixed` nodes have one value each and `links` are other conditions."""
+    def reach(
+        self, sides: Sequence[Sequence[Axis]], fixed: set[Axis], links: Sequence[Sequence[Axis]]
+    ) -> list[set[int]]:
+        """The parts of the moral graph that each side touches. Sides that share none are d-separated.
+
+        The `fixed` nodes are given one value each, and each of `links` has the nodes of another condition.
+        """
         above = self.ancestors(axis for group in (*sides, *links, fixed) for axis in group)
         families = [(axis, *self.parents[axis]) for axis in above]
         parts = connected([axis for axis in family if axis not in fixed] for family in (*families, *links))
         part_of = {axis: i for i, part in enumerate(parts) for axis in part}
-        touched = [{part_of[axis] for axis in side if axis not in fixed} for side in sides]
-        return sum(map(len, touched)) == len(set().union(*touched))
+        return [{part_of[axis] for axis in side if axis not in fixed} for side in sides]
 
     def fixed_by(self, condition: Event) -> tuple[dict[Axis, int], list[Event]]:
         """The nodes that a condition leaves one state, and its conjuncts about other nodes."""
@@ -169,4 +174,5 @@ class Network:
         fixed, others = self.fixed_by(all_of(fact.given_events))
         each = {axis for axis in self.axes(fact.given) if self._fixes({*fact.given_variables}, axis)}
         links = [self.axes([item]) for item in (*others, *map(Each, fact.given_variables))]
-        return self.separated([self.axes(group) for group in fact.groups], {*fixed, *each}, links)
+        touched = self.reach([self.axes(group) for group in fact.groups], {*fixed, *each}, links)
+        return sum(map(len, touched)) == len(set().union(*touched))

@@ -159,7 +159,7 @@ class Reader(Arithmetic):
         left, arrow, right = node.children
         variable = self.names.variable(left.text)
         if arrow.text == "=>" and (right.kind == "NUMBER" or (variable and not variable.is_boolean)):
-            raise arrow.error("`=>` means \"implies\"; for \"at least\" write `>=`")
+            raise arrow.error('`=>` means "implies"; for "at least" write `>=`')
         return self.event(left)
 
     def _not_an_event(self, node: Node) -> Exception:

@@ -28,7 +28,9 @@ from symprob.terms.facts import Fact, Relation
 from symprob.terms.values import evaluate, number, rational
 
 
-def rows_of(reader: Reader, node: Node, terms: Sequence[Expr], variables: Sequence[Variable]) -> list[dict[Variable, int]]:
+def rows_of(
+    reader: Reader, node: Node, terms: Sequence[Expr], variables: Sequence[Variable]
+) -> list[dict[Variable, int]]:
     """The rows that these variables give. No other variable may stand in the terms' arithmetic."""
     for symbol in parameters(*terms):
         if (stray := reader.names.variable(symbol.name)) in reader.names.declared and stray not in variables:
@@ -78,6 +80,7 @@ def _distribution(reader: Reader, node: Node) -> Prob:
         if name.kind in NAMED and name.text[:1] == name.text[:1].upper() and name.text not in reader.names.owners:
             reader.names.boolean(name, Use.STRUCTURE)
     prob = Reader(reader.names, Use.STRUCTURE).term(node)
+    assert isinstance(prob, Prob)
     if not row_variables(prob):
         raise node.error("this is one number, not a distribution; name a variable, as in `P(Cavity) = <0.2, 0.8>`")
     return prob
@@ -123,7 +126,9 @@ def weights(reader: Reader, node: Node) -> list[Fact]:
     conditions = [part.variable for part in conjuncts(prob.given) if isinstance(part, Each)]
     groups: dict[tuple[int, ...], list[tuple[Expr, Expr]]] = {}
     for row, weight in weighted:
-        groups.setdefault(tuple(map(row.__getitem__, conditions)), []).append((reader.names.instantiate(prob, row), weight))
+        groups.setdefault(tuple(map(row.__getitem__, conditions)), []).append(
+            (reader.names.instantiate(prob, row), weight)
+        )
     return [fact for group in groups.values() for fact in _normalised(right, node, group)]
 
 

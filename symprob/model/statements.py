@@ -29,9 +29,19 @@ def is_question(statement: Node) -> bool:
     return said.kind == "said" and (body.kind in _ASKING or (body.kind == "list" and not _claims(body)))
 
 
+def is_surely_question(statement: Node) -> bool:
+    """Not so for `indepedent A, B`, which may be a fact gone wrong."""
+    first = next(part for part in statement.children[-1].walk() if not part.children)
+    return is_question(statement) and first.kind not in NAMED
+
+
 def _claims(listed: Node) -> list[Node]:
     """The parts of `P(a) = 0.2, P(b) = 0.3`, or of the same with `and`. None if it asks something instead."""
-    parts = [part.bare() for item in listed.children for part in (item.children[::2] if item.kind == "conjunction" else [item])]
+    parts = [
+        part.bare()
+        for item in listed.children
+        for part in (item.children[::2] if item.kind == "conjunction" else [item])
+    ]
     return parts if any(part.kind in ("comparison", "membership", "implication") for part in parts) else []
 
 

@@ -13,7 +13,7 @@ from symprob.model.arithmetic import errors_at
 from symprob.model.reader import Reader
 from symprob.model.relations import single_value
 from symprob.syntax.parser import Node
-from symprob.terms.events import Event, all_of, as_value, conjuncts, variables_of
+from symprob.terms.events import Event, all_of, variables_of
 from symprob.terms.expressions import ONE, ZERO, Expr, Number, Prob, Ratio, add, multiply, probabilities
 from symprob.terms.facts import Exclusion, Fact, Relation
 from symprob.terms.space import Space
@@ -45,7 +45,11 @@ def table(reader: Reader, node: Node, earlier: Sequence[Fact]) -> list[Fact]:
     cells = [cell for line in grid for cell in line]
     if word.text == "counts":
         return facts + list(_counts(word, cells))
-    return facts + [Relation(_both(c), "=", c.value, "joint", span=c.node.span) for c in cells if c.value is not None]
+    return facts + [
+        Relation(_both(cell), "=", cell.value, "joint", word.span, span=cell.node.span)
+        for cell in cells
+        if cell.value is not None
+    ]
 
 
 def _headers(reader: Reader, nodes: Sequence[Node], repeats: bool = False) -> list[Event]:
@@ -97,7 +101,7 @@ def _counts(word: Node, cells: list[Cell]) -> Iterator[Fact]:
             raise word.error("all the counts are 0")
         divisor = written(total, decimals)
         for cell in known:
-            yield Relation(_both(cell), "=", _share(cell.value, divisor), "counts", span=cell.node.span)
+            yield Relation(_both(cell), "=", _share(cell.value, divisor), "counts", word.span, span=cell.node.span)
         return
     # With a count missing, the total is unknown: the rest give only the shares within the cells that are known.
     unit = next((cell for cell in known if rational(cell.value)), None)
@@ -126,14 +130,24 @@ def _conditional(grid: list[list[Cell]], earlier: Sequence[Fact]) -> list[Fact]:
     condition never holds.
     """
     facts: list[Fact] = []
-    stated = {_key(fact): fact for fact in earlier if isinstance(fact, Relation) and fact.table == "conditional"}
+    stated = {
+        fact.left.identity: fact for fact in earlier if isinstance(fact, Relation) and fact.table == "conditional"
+    }
     for line in grid:
-        row = [Relation(Prob(c.column, c.row), "=", c.value, "conditional", span=c.node.span) for c in line if c.value is not None]
+        row = [
+            Relation(Prob(c.column, c.row), "=", c.value, "conditional", span=c.node.span)
+            for c in line
+            if c.value is not None
+        ]
         limits = [Relation(fact.right, ">=", ZERO, span=fact.span) for fact in row]
         if row:
             total = add(fact.right for fact in row)
-            limits.append(Relation(total, "=" if len(row) == len(line) else "<=", ONE, span=line[0].node.span.to(line[-1].node.span)))
-        twins = [(stated.setdefault(_key(fact), fact), fact) for fact in row]
+            limits.append(
+                Relation(
+                    total, "=" if len(row) == len(line) else "<=", ONE, span=line[0].node.span.to(line[-1].node.span)
+                )
+            )
+        twins = [(stated.setdefault(fact.left.identity, fact), fact) for fact in row]
         twins = [(first, fact) for first, fact in twins if first is not fact]
         limits += [Relation(first.right, "=", fact.right, span=fact.span) for first, fact in twins]
         verdicts = [_holds(limit) for limit in limits]
@@ -141,12 +155,6 @@ def _conditional(grid: list[list[Cell]], earlier: Sequence[Fact]) -> list[Fact]:
             row = [replace(fact, table=None) for fact in (*(first for first, _ in twins), *row)]
         facts += [*row, *(limit for limit, verdict in zip(limits, verdicts, strict=True) if verdict is None)]
     return facts
-
-
-def _key(fact: Relation) -> tuple[frozenset[object], ...]:
-    """The same for a cell however its headings are spelt."""
-    events = (fact.left.event, fact.left.given)
-    return tuple(frozenset(as_value(part) or part for part in conjuncts(event)) for event in events)
 
 
 def _holds(limit: Relation) -> bool | None:

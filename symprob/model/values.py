@@ -18,7 +18,9 @@ def values_of(reader: Arithmetic, node: Node) -> tuple[Value, ...]:
     if node.kind == "range":
         low, high = reader.constant(node.children[0]), reader.constant(node.children[2])
         if low.q != 1 or high.q != 1 or high < low:
-            raise node.error("a range goes up from one whole number to another; for other steps write `{0, 0.1, ..., 1}`")
+            raise node.error(
+                "a range goes up from one whole number to another; for other steps write `{0, 0.1, ..., 1}`"
+            )
         return tuple(_run(node, low, high, fmpq(1), decimals=False))
     if node.kind != "set":
         raise node.error("list the values in braces, as in `{sunny, rain}`, or give a range such as `1..6`")
@@ -46,7 +48,9 @@ def _value(reader: Arithmetic, node: Node) -> Value:
     if any(part.kind == "NAME" and part.text not in (*reader.names.parameters, *reader.bound) for part in node.walk()):
         raise node.error(f'a value is one name or a number; for anything else use double quotes: "{node.span.text}"')
     value = reader.constant(node)
-    return Value(spelled_number(node).text if node.kind == "NUMBER" else _spelt(value, "/" not in node.span.text), value)
+    return Value(
+        spelled_number(node).text if node.kind == "NUMBER" else _spelt(value, "/" not in node.span.text), value
+    )
 
 
 def _between(dots: Node, before: list[Value], after: Value | None) -> list[Value]:

@@ -55,7 +55,7 @@ def parse(source: Source, parameters: Container[str] = ()) -> Iterator[Node]:
 
 
 def _statement(tokens: list[Token], whole: Span) -> Node:
-    parser = lark().parse_interactive()
+    parser: Any = lark().parse_interactive()
     fault = whole
     try:
         for token in tokens:

@@ -6,11 +6,11 @@ SymPy never sees inside one, so it cannot rewrite it.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from flint import fmpq
 
@@ -48,6 +48,8 @@ World = Mapping[Variable, int]
 class Event:
     """`key` is the event's structure as text: it gives equality, hashing, and the order that SymPy needs."""
 
+    is_variable: ClassVar[bool] = False
+
     @cached_property
     def key(self) -> str:
         return f"{type(self).__name__}({','.join(part.key for part in self.parts)})"
@@ -55,6 +57,17 @@ class Event:
     @cached_property
     def variables(self) -> tuple[Variable, ...]:
         return variables_of(self.parts)
+
+    @cached_property
+    def identity(self) -> Hashable:
+        """The same for events that differ only in order, or in how they name one value of a variable."""
+        if (value := as_value(self)) is not None:
+            return value
+        if isinstance(self, And | Or):
+            return type(self).__name__, frozenset(
+                part.identity for part in (conjuncts if isinstance(self, And) else disjuncts)(self)
+            )
+        return ("Not", self.event.identity) if isinstance(self, Not) else self.key
 
     @property
     def parts(self) -> tuple[Event, ...]:
@@ -110,6 +123,7 @@ class Is(Event):
 class Each(Event):
     """A variable that stands for each of its values in turn."""
 
+    is_variable: ClassVar[bool] = True
     variable: Variable
     label: str | None = None
 
@@ -227,6 +241,8 @@ def as_value(event: Event) -> tuple[Variable, int] | None:
     """The variable and value, when the event says just that one variable has one value."""
     if isinstance(event, Is):
         return event.variable, event.index
+    if isinstance(event, Not) and isinstance(event.event, Not):
+        return as_value(event.event.event)
     if isinstance(event, Not) and (inner := as_value(event.event)) and len(inner[0].values) == 2:
         return inner[0], 1 - inner[1]
     if isinstance(event, Comparison) and len(event.over) == len(event.cases) == 1:

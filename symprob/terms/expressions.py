@@ -6,7 +6,7 @@ SymPy's own `Add` and `Mul` reorder and evaluate whenever they are rebuilt. Thes
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, TypeAlias
 
 import sympy
@@ -16,6 +16,7 @@ from sympy.core.expr import AtomicExpr
 from symprob.terms.events import TRUE, Each, Event, Variable, all_of, conjuncts, variables_of
 
 Expr: TypeAlias = sympy.Expr
+Identity = tuple[frozenset[Hashable], frozenset[Hashable]]
 
 
 class Term(sympy.Expr):
@@ -79,6 +80,13 @@ class Prob(Leaf):
 
     def _hashable_content(self) -> tuple[str, str]:
         return self.event.key, self.given.key
+
+    @property
+    def identity(self) -> Identity:
+        """The same for probabilities that differ only in the order and spelling of their conjuncts."""
+        return frozenset([e.identity for e in conjuncts(self.event)]), frozenset(
+            [e.identity for e in conjuncts(self.given)]
+        )
 
     @property
     def joint(self) -> Event:
@@ -152,7 +160,7 @@ class Call(Compound):
     __slots__ = ()
 
     @classmethod
-    def of(cls, name: str, *operands: Expr) -> Call:
+    def of(cls, name: str, *operands: Expr) -> Expr:
         return cls(FunctionName(name), *operands)
 
     @property

@@ -38,12 +38,13 @@ class Fact:
 
 @dataclass(frozen=True, eq=False)
 class Relation(Fact):
-    """An equation or inequality. `table` names the kind of table that it is a cell of."""
+    """An equation or inequality. A cell has the kind of its `table`, and the place where that starts."""
 
     left: Expr
     operator: str
     right: Expr
     table: Literal["joint", "counts", "conditional"] | None = None
+    origin: Span | None = None
 
     @cached_property
     def probabilities(self) -> list[Prob]:

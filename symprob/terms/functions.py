@@ -1,7 +1,7 @@
 """The functions of the language, on exact SymPy values. Each refuses a result too large to hold."""
 
 from collections.abc import Callable
-from math import inf, log10
+from math import factorial, inf, log10
 from typing import NamedTuple
 
 import sympy
@@ -45,7 +45,7 @@ def _factorial(n: Expr) -> Expr:
         return sympy.factorial(n)
     whole = _whole(n, "a factorial")
     check_digits(min(whole, MAX_DIGITS) * log10(whole / 2.7 + 1) if whole < MAX_DIGITS else inf)
-    return sympy.Integer(int(fmpz.fac_ui(whole)))
+    return sympy.Integer(factorial(whole))
 
 
 def _choose(n: Expr, k: Expr) -> Expr:
@@ -56,7 +56,7 @@ def _choose(n: Expr, k: Expr) -> Expr:
     if chosen <= 0:
         return sympy.Integer(chosen == 0)
     check_digits(min(chosen, 10 * MAX_DIGITS) * (log10(3 * total) - log10(chosen)))
-    return sympy.Integer(int(fmpz(total - chosen + 1).rising(chosen) // fmpz.fac_ui(chosen)))
+    return sympy.Integer(int(fmpz(total - chosen + 1).rising(chosen) // factorial(chosen)))
 
 
 def _root(polynomial: Expr, nearby: Expr) -> Expr:

@@ -62,10 +62,25 @@ class Level(IntEnum):
 
 
 Piece = tuple[str, Level]
-_CONNECTIVES = {Or: "or", Xor: "xor", Implies: "=>", Iff: "<=>"}
+_CONNECTIVES: dict[type[Event], str] = {Or: "or", Xor: "xor", Implies: "=>", Iff: "<=>"}
 _UNICODE = {
-    **{"~": "¬", "&": "∧", "or": "∨", "=>": "⇒", "<=>": "⇔", "!=": "≠", "<=": "≤", ">=": "≥", "in": "∈"},
-    **{"-": "−", "*": "×", "vector(": "⟨", ")vector": "⟩", "oo": "∞", "_|_": "⊥", "~=": "≈", "...": "…"},
+    "~": "¬",
+    "&": "∧",
+    "or": "∨",
+    "=>": "⇒",
+    "<=>": "⇔",
+    "!=": "≠",
+    "<=": "≤",
+    ">=": "≥",
+    "in": "∈",
+    "-": "−",
+    "*": "×",
+    "vector(": "⟨",
+    ")vector": "⟩",
+    "oo": "∞",
+    "_|_": "⊥",
+    "~=": "≈",
+    "...": "…",
 }
 _ASCII = {"vector(": "<", ")vector": ">", "α": "alpha"}
 
@@ -101,7 +116,9 @@ class Printer:
         return name if is_plain_name(name) else f'"{name}"'
 
     def value(self, value: Value) -> str:
-        return value.name if value.number is not None or value.name in ("+", "-") else self.name(value.name)
+        if value.name in ("+", "-"):
+            return self.sign(value.name)
+        return self.name(value.name) if value.number is None else value.name
 
     def word(self, word: str) -> str:
         return word
@@ -226,7 +243,7 @@ class Printer:
         above, below = self.tight(self.term(top), Level.PRODUCT), self.tight(self.term(bottom), Level.POWER)
         if isinstance(top, Product) and any(isinstance(part, Number) and "/" in part.text for part in top.args):
             above = self.bracket(above)
-        spaced = isinstance(top, Prob | Product) and " " in above or " " in below or "/" in above + below
+        spaced = (isinstance(top, Prob | Product) and " " in above) or " " in below or "/" in above + below
         return (f"{above} / {below}" if spaced else f"{above}/{below}"), Level.RATIO
 
     def power(self, base: str, exponent: Expr) -> str:

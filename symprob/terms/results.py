@@ -16,6 +16,8 @@ from symprob.terms.printer import UNICODE, Printable
 
 Status = Literal["exact", "undetermined", "contradictory", "undefined", "proved", "refuted", "unknown"]
 Words = tuple[str | Printable, ...]
+# Where among a reason's words its citation goes, if not at the end.
+WHERE = "<where>"
 
 
 def say(words: Words, show: Callable[[Printable], str] = UNICODE, plain: Callable[[str], str] = str) -> str:
@@ -55,7 +57,8 @@ class Step:
 
     def explained(self, noun: str = "line") -> Words:
         where = cite(self.facts, noun)
-        return (*self.words, f" ({where})") if where else self.words
+        words = self.words if WHERE in self.words else (*self.words, WHERE)
+        return tuple((f" ({where})" if where else "") if word is WHERE else word for word in words)
 
 
 class Witness(NamedTuple):
@@ -103,7 +106,6 @@ class Result:
     rows: tuple[Row, ...] = ()
     conflicting: tuple[Fact, ...] = ()
     complement: str | None = None
-    decimals: bool = False
     find_steps: Callable[[], Sequence[Step]] = field(default=_nothing, repr=False)
     find_provided: Callable[[], Sequence[Fact]] = field(default=_nothing, repr=False)
     find_witnesses: Callable[[], Sequence[Witness]] = field(default=_nothing, repr=False)

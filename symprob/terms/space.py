@@ -27,6 +27,7 @@ from symprob.terms.events import (
     Xor,
     restrict,
     variables_of,
+    worlds,
 )
 from symprob.terms.facts import Exclusion
 
@@ -62,9 +63,8 @@ class Axis:
         # Each state carries what is left to check of each exclusion: whether a member holds, and the open members.
         states: list[tuple[dict[Variable, int], list[tuple[bool, Sequence[Event]]]]]
         states = [({}, [(False, fact.members) for fact in exclusions])]
-        for variable in variables or [None]:
+        for choices in [list(worlds([variable])) for variable in variables] or [[{}]]:
             check_time()
-            choices = [{variable: i} for i in range(len(variable.values))] if variable else [{}]
             _check_size(len(states) * len(choices) // (2 if exclusions else 1))
             states = [
                 (world | choice, left)

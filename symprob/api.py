@@ -1,0 +1,105 @@
+"""The Python interface: a model that is told facts and asked questions."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from symprob.answers import Answer, answer, find_conflict
+from symprob.errors import InputError, Source
+from symprob.files import read_text
+from symprob.limits import TIME_LIMIT, time_limit
+from symprob.model import statements
+from symprob.model.knowledge import Knowledge
+from symprob.model.questions import Question
+from symprob.solve.solver import Solver
+from symprob.syntax.parser import Node, parse
+from symprob.terms.facts import Fact
+from symprob.terms.printer import UNICODE
+
+__all__ = ["Answer", "Model", "load"]
+
+
+class Model:
+    """What is known. A call that raises `InputError` leaves the model as it was.
+
+    Lines are numbered through everything that the model is told, and derivations cite those numbers.
+    `time_limit` is in seconds, for each question.
+    """
+
+    def __init__(self, text: str = "", *, name: str = "<text>", time_limit: float = TIME_LIMIT) -> None:
+        self.time_limit = time_limit
+        self.knowledge = Knowledge()
+        self.lines = 0
+        self.questions: tuple[Question, ...] = ()
+        if text:
+            self.tell(text, name=name)
+
+    @property
+    def facts(self) -> Sequence[Fact]:
+        return tuple(self.knowledge.facts)
+
+    def copy(self) -> Model:
+        """A model that can be told more without changing this one."""
+        twin = copy.copy(self)
+        twin.knowledge = self.knowledge.copy()
+        return twin
+
+    def tell(self, text: str, *, name: str = "<text>") -> None:
+        """Add statements. Any questions among them are kept for `answers`."""
+        twin = self.copy()
+        questions = [question for node in twin.statements(text, name) if (question := twin.take(node))]
+        self.knowledge, self.lines, self.questions = twin.knowledge, twin.lines, (*self.questions, *questions)
+
+    def ask(self, text: str) -> Answer:
+        """Answer one question."""
+        nodes = list(parse(Source(text, "<question>", self.lines), self.knowledge.names.parameters))
+        if len(nodes) != 1:
+            raise InputError("`ask` takes one question; `run` takes several", nodes[1].span if nodes else None)
+        if not statements.is_question(nodes[0]):
+            raise nodes[0].error("this is not a question; to state it, use `tell`")
+        return self.answer(statements.ask(self.knowledge, nodes[0]))
+
+    def run(self, text: str, *, name: str = "<text>") -> list[Answer]:
+        """Add the statements, and answer the questions among them."""
+        earlier = len(self.questions)
+        self.tell(text, name=name)
+        return list(map(self.answer, self.questions[earlier:]))
+
+    def answers(self) -> list[Answer]:
+        """The answers to the questions that the model was told, each from the statements above it."""
+        return list(map(self.answer, self.questions))
+
+    def conflict(self) -> tuple[Fact, ...]:
+        """A minimal set of the facts that cannot all hold; none if they can. May raise `LimitError`."""
+        with time_limit(self.time_limit):
+            return find_conflict(Solver(self.knowledge))
+
+    def statements(self, text: str, name: str = "<text>") -> Iterator[Node]:
+        """Parse text one statement at a time. Each must go to `take` before the next is read."""
+        source = Source(text, name, self.lines)
+        self.lines += len(source.lines)
+        return parse(source, self.knowledge.names.parameters)
+
+    def take(self, statement: Node) -> Question | None:
+        """Add one statement, or return it as a question. A fact that fails may leave its names behind."""
+        if statements.is_question(statement):
+            return statements.ask(self.knowledge, statement)
+        statements.tell(self.knowledge, statement)
+        return None
+
+    def answer(self, question: Question) -> Answer:
+        return answer(question, self.time_limit)
+
+    def __str__(self) -> str:
+        return "\n".join(map(UNICODE.in_notation(self.knowledge.names.complement), self.facts))
+
+    def __repr__(self) -> str:
+        return f"<symprob.Model with {len(self.facts)} fact{'s' * (len(self.facts) != 1)}>"
+
+
+def load(path: str | os.PathLike[str], *, time_limit: float = TIME_LIMIT) -> Model:
+    """The model in a `.prob` file."""
+    return Model(read_text(Path(path)), name=os.fspath(path), time_limit=time_limit)

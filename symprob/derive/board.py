@@ -1,0 +1,157 @@
+"""The facts at hand for one question, arranged for the rules to look up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import product
+from math import prod
+
+from symprob.derive.logic import Logic
+from symprob.derive.rules import Rewrite, Rules
+from symprob.derive.separation import Separations
+from symprob.model.names import Names
+from symprob.model.network import Network
+from symprob.model.parameters import Definitions
+from symprob.terms.events import TRUE, And, Event, Not, Variable, all_of, any_of, as_value, as_world, conjuncts
+from symprob.terms.expressions import Expr, Identity, Prob, nodes, probabilities, variables_in
+from symprob.terms.facts import Exclusion, Fact, Relation
+from symprob.terms.space import Axis
+
+_MAX_CASES = 64
+
+
+class Board:
+    def __init__(self, facts: Sequence[Fact], names: Names, question: Expr) -> None:
+        self.facts = facts
+        self.names = names
+        self.definitions = Definitions(facts)
+        self.relations = [fact for fact in facts if isinstance(fact, Relation)]
+        self.exclusions = [fact for fact in facts if isinstance(fact, Exclusion)]
+        self.network = Network(facts, variables_in(question))
+        self.logic = Logic(self.network, self.exclusions)
+        self.separations = Separations(self.network)
+        joined = (
+            event for prob in probabilities(question) for event in (prob.event, prob.given) if isinstance(event, And)
+        )
+        self.rules = Rules(next((event.commas for event in joined), names.commas))
+        self.given: dict[Identity, list[Rewrite]] = {}
+        self.stated: dict[Identity, Prob] = {}
+        self._about: dict[Variable, list[Prob]] = {}
+        for fact in self.relations:
+            if fact.operator == "=":
+                for prob, value in ((fact.left, fact.right), (fact.right, fact.left)):
+                    if isinstance(prob, Prob):
+                        effort = 1 + 7 * bool(probabilities(value)) + sum(node.is_Symbol for node in nodes(value))
+                        prob = Prob(names.respell(prob.event), names.respell(prob.given))
+                        self.give(prob, Rewrite(value, "given", ("given",), effort, (fact,)))
+        self._rank = {variable: i for i, axis in enumerate(self.network.order) for variable in axis.variables}
+
+    def give(self, prob: Prob, rewrite: Rewrite) -> None:
+        self.given.setdefault(prob.identity, []).append(rewrite)
+        if self.stated.setdefault(prob.identity, prob) is prob:
+            for variable in prob.event.variables:
+                self._about.setdefault(variable, []).append(prob)
+
+    def has_value(self, prob: Prob) -> bool:
+        return any(not probabilities(rewrite.expression) for rewrite in self.given.get(prob.identity, ()))
+
+    def about(self, event: Event) -> list[Prob]:
+        """The stated probabilities of events that share a variable with this one."""
+        return list({id(prob): prob for variable in event.variables for prob in self._about.get(variable, ())}.values())
+
+    def rank(self, event: Event) -> int:
+        """Causes rank below their effects, as far as the facts' conditions show."""
+        return max(map(self._rank.__getitem__, event.variables), default=-1)
+
+    def alternatives(self, event: Event) -> Iterator[tuple[list[Event], tuple[Fact, ...]]]:
+        """Lists of events that make a partition together with this one, and the facts that say so."""
+        for fact in self.exclusions:
+            others = [member for member in fact.members if member.identity != event.identity]
+            if fact.exhaustive and len(others) < len(fact.members):
+                yield others, (fact,)
+        value = as_value(event)
+        if value and 2 < len(value[0].values) <= 1000:
+            yield [self.names.literal(value[0], i) for i in range(len(value[0].values)) if i != value[1]], ()
+        yield [self.names.opposite(event)], ()
+
+    def cases(self, axes: Sequence[Axis], most: int = _MAX_CASES) -> list[Event]:
+        """The joint states of these nodes, unless there are too many."""
+        if not 1 < prod(len(axis.states) for axis in axes) <= most:
+            return []
+        states = [[self.names.describe(axis, state) for state in axis.states] for axis in axes]
+        return [self.rules.p([part for state in case for part in state]).event for case in product(*states)]
+
+    @staticmethod
+    def partition_claims(cases: Sequence[Event]) -> tuple[Event, ...]:
+        """What must be impossible for the cases to be a partition."""
+        return (Not(any_of(cases)), *(And((case, any_of(cases[:i]))) for i, case in enumerate(cases) if i))
+
+    @cached_property
+    def possible(self) -> set[object]:
+        """The identities of the conditions that the facts say are possible."""
+        return {Prob(condition).identity[0] for fact in self.relations for condition in fact.conditions}
+
+    @cached_property
+    def equalities(self) -> list[Relation]:
+        """The facts that equate two probabilities."""
+        return [
+            f for f in self.relations if f.operator == "=" and isinstance(f.left, Prob) and isinstance(f.right, Prob)
+        ]
+
+    @cached_property
+    def has_extremes(self) -> bool:
+        """Whether a stated probability is 0 or 1, so that an event may turn out to have probability 0."""
+        values = (self.definitions.evaluate(fact.entry[1]) for fact in self.relations if fact.entry)
+        return any(value in (0, 1) for value in values)
+
+    @cached_property
+    def tables(self) -> list[list[Prob]]:
+        """The stated probabilities of atomic events, by table. One typed a cell at a time counts too."""
+        tables: dict[object, list[Prob]] = {}
+        for fact in self.relations:
+            if fact.entry and (prob := fact.entry[0]).given is TRUE:
+                if fact.table:
+                    tables.setdefault(fact.origin, []).append(prob)
+                elif len(prob.variables) > 1 and as_world(prob.event):
+                    tables.setdefault(frozenset(prob.variables), []).append(prob)
+        return [list({prob.identity: prob for prob in cells}.values()) for cells in tables.values()]
+
+    def equivalents(self, prob: Prob) -> list[Prob]:
+        """The stated probabilities that are this one, spelt otherwise."""
+        space = self.logic.space(prob.event, prob.given)
+        if space is None:
+            return []
+        condition = space.mask(prob.given)
+        both = space.mask(prob.event) & condition
+        if space is self.logic.whole:
+            found = self._by_masks.get((both, condition), [])
+        else:
+            inside = (
+                p for p in self.about(prob.event) if all(self.network.axis_of[v] in space.axes for v in p.variables)
+            )
+            found = [p for p in inside if space.mask(p.given) == condition and space.mask(p.joint) == both]
+        return [other for other in found if other.identity != prob.identity]
+
+    @cached_property
+    def _by_masks(self) -> dict[tuple[int, int], list[Prob]]:
+        space = self.logic.whole
+        assert space is not None
+        found: dict[tuple[int, int], list[Prob]] = {}
+        for prob in self.stated.values():
+            found.setdefault((space.mask(prob.joint), space.mask(prob.given)), []).append(prob)
+        return found
+
+    def simplified(self, prob: Prob) -> Prob:
+        """Without the conjuncts that the others imply."""
+        event, given = list(conjuncts(prob.event)), list(conjuncts(prob.given))
+        space = self.logic.space(prob.event, prob.given)
+        if space is None:
+            return prob
+        for parts, context in ((given, []), (event, given)):
+            for part in sorted(parts, key=lambda part: (not isinstance(part, Not), -len(part.variables))):
+                rest = list(parts)
+                rest.remove(part)
+                if (rest or parts is given) and not space.mask(all_of((*rest, *context))) & ~space.mask(part):
+                    parts[:] = rest
+        return self.rules.p(event, given)

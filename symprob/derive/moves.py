@@ -1,0 +1,298 @@
+"""When to apply each rule.
+
+`natural` gives the few moves that follow the facts from causes to effects, which is how most problems go and
+is cheap on many variables. `every` gives all the ways that the rules apply.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from flint import fmpq
+
+from symprob.derive.board import Board
+from symprob.derive.rules import Rewrite
+from symprob.terms.events import (
+    TRUE,
+    And,
+    Comparison,
+    Constant,
+    Event,
+    Iff,
+    Implies,
+    Not,
+    Or,
+    Variable,
+    Xor,
+    all_of,
+    any_of,
+    as_value,
+    by_and_or,
+    conjuncts,
+    disjuncts,
+    restrict,
+)
+from symprob.terms.expressions import Number, Prob
+from symprob.terms.space import connected
+
+_MAX_SPLIT = 4
+_MAX_INCLUSION_EXCLUSION = 4
+
+
+class Moves:
+    def __init__(self, board: Board) -> None:
+        self.board = board
+        self.rules = board.rules
+
+    def direct(self, prob: Prob) -> list[Rewrite]:
+        """What the facts or logic say of the probability outright."""
+        space = self.board.logic.space(prob.event, prob.given)
+        if space is not None:
+            event, given = space.mask(prob.event), space.mask(prob.given)
+            if given and not event & given:
+                return [self.rules.impossible(prob)]
+            if given and not given & ~event:
+                return [self.rules.certain(prob)]
+        same = (self.rules.same_event(prob, other) for other in self.board.equivalents(prob))
+        return [*self.board.given.get(prob.identity, ()), *same, *self._enumeration(prob), *self._equally_likely(prob)]
+
+    def natural(self, prob: Prob) -> Iterator[Rewrite]:
+        if simpler := self._logic(prob):
+            yield simpler
+            return
+        event, given = conjuncts(prob.event), conjuncts(prob.given)
+        for others, facts in self.board.alternatives(prob.event) if len(event) == 1 else ():
+            if all(self._is_stated(Prob(other, prob.given)) for other in others) or not as_value(prob.event):
+                yield self.rules.complement(prob, others, facts)
+        independent = [*self._factorize(prob), *self._drop_conditions(prob)]
+        yield from independent
+        yield from self._unions(prob)
+        yield from self._null(prob)
+        if independent:
+            return
+        by_rank = sorted(event, key=self.board.rank, reverse=True)
+        evidence = [part for part in given if self.board.rank(part) > self.board.rank(prob.event)]
+        if evidence:
+            yield self.rules.bayes(prob, evidence, [part for part in given if part not in evidence])
+        elif len(event) > 1:
+            yield from self._natural_products(prob, by_rank)
+        if given:
+            yield self.rules.definition(prob, given)
+        for cases in [] if evidence else self._natural_cases(prob):
+            yield from self._totals(prob, cases)
+
+    def every(self, prob: Prob) -> Iterator[Rewrite]:
+        if simpler := self._logic(prob):
+            yield simpler
+            return
+        event, given = conjuncts(prob.event), conjuncts(prob.given)
+        for others, facts in self.board.alternatives(prob.event):
+            if not (len(event) > 1 and len(others) == 1):
+                yield self.rules.complement(prob, others, facts)
+        if 1 < len(event) <= _MAX_SPLIT:
+            yield self.rules.de_morgan(prob, any_of(map(self.board.names.opposite, event)))
+            yield from self._differences(prob)
+        if len(event) == 2:
+            yield self.rules.overlap(prob, *event)
+        for first, second in _splits(event):
+            if second:
+                yield self.rules.product(prob, first, second)
+        for moved, background in _splits(given):
+            yield self.rules.bayes(prob, moved, background)
+            yield self.rules.definition(prob, moved, background)
+            if found := self.board.separations.between(prob.event, all_of(moved), background):
+                yield self.rules.change_condition(prob, background, found.why, found.facts)
+            for others, facts in self.board.alternatives(moved[0]) if len(moved) == 1 else ():
+                yield self.rules.from_total(prob, moved[0], others, background, facts)
+        for axis in self.board.network.order:
+            if axis not in self.board.network.axes([prob.event, prob.given]):
+                yield from self._totals(prob, self.board.cases([axis], most=12))
+        yield from self._toward_facts(prob)
+
+    def _is_stated(self, prob: Prob) -> bool:
+        return prob.identity in self.board.given or bool(self.board.equivalents(prob))
+
+    def _logic(self, prob: Prob) -> Rewrite | None:
+        """A plainer spelling of the same probability."""
+        parts = (*conjuncts(prob.event), *conjuncts(prob.given))
+        axes = [axis for part in parts for axis in self.board.network.axes([part])]
+        if len(axes) == len(set(axes)) and all(map(as_value, parts)):
+            return None
+        known = dict(value for part in conjuncts(prob.given) if (value := as_value(part)))
+        event = self._pushed(restrict(prob.event, known))
+        simpler = self.board.simplified(
+            Prob(prob.event if isinstance(event, Constant) else event, self._pushed(prob.given))
+        )
+        return None if simpler.identity == prob.identity else self.rules.same_event(prob, simpler)
+
+    def _pushed(self, event: Event) -> Event:
+        """With `and`, `or` and `not` only, and no double negation."""
+        if isinstance(event, Xor | Implies | Iff):
+            return by_and_or(event)
+        if isinstance(event, Not) and isinstance(event.event, Not):
+            return self._pushed(event.event.event)
+        return event.with_parts(map(self._pushed, event.parts)) if isinstance(event, And) else event
+
+    def _enumeration(self, prob: Prob) -> Iterator[Rewrite]:
+        for cells in self.board.tables if prob.given is TRUE else ():
+            space = self.board.logic.space(prob.event, cells[0].event)
+            if space is not None:
+                wanted = space.mask(prob.event)
+                inside = [cell for cell in cells if (mask := space.mask(cell.event)) and not mask & ~wanted]
+                if len(inside) > 1 and sum(space.mask(cell.event) for cell in inside) == wanted:
+                    exclusions = [
+                        fact for axis in self.board.network.axes([cells[0].event]) for fact in axis.exclusions
+                    ]
+                    yield self.rules.enumeration(prob, inside)._replace(facts=tuple(exclusions))
+
+    def _equally_likely(self, prob: Prob) -> Iterator[Rewrite]:
+        equal = self.board.equalities
+        for others, facts in self.board.alternatives(prob.event) if equal and prob.identity in self.board.given else ():
+            wanted = {Prob(case, prob.given).identity for case in (prob.event, *others)}
+            links = [fact for fact in equal if {fact.left.identity, fact.right.identity} <= wanted]
+            if [wanted] == [set(group) for group in connected((f.left.identity, f.right.identity) for f in links)]:
+                words = (f"{len(wanted)} equally likely cases",)
+                yield Rewrite(Number(fmpq(1, len(wanted))), "axiom", words, 6, (*links, *facts))
+
+    def _null(self, prob: Prob) -> Iterator[Rewrite]:
+        event = conjuncts(prob.event)
+        if not self.board.has_extremes:
+            return
+        wholes = [self.rules.p([part], conjuncts(prob.given)) for part in event if len(event) > 1]
+        wholes += [Prob(prob.event)] if prob.given is not TRUE else []
+        yield from map(self.rules.part_of_null, wholes)
+
+    def _factorize(self, prob: Prob) -> Iterator[Rewrite]:
+        event = conjuncts(prob.event)
+        for found in self.board.separations.split(event, conjuncts(prob.given)) if len(event) > 1 else ():
+            yield self.rules.factorize(prob, *found)
+
+    def _drop_conditions(self, prob: Prob) -> Iterator[Rewrite]:
+        """Drop all the conditions that the event is independent of, given the rest."""
+        given = kept = list(conjuncts(prob.given))
+        found = None
+        for part in sorted(given, key=self.board.rank) if self.board.network.independences else ():
+            rest = [other for other in kept if other is not part]
+            if step := self.board.separations.between(prob.event, part, rest):
+                found, kept = found or (step, rest), rest
+        if found:
+            dropped = all_of(part for part in given if part not in kept)
+            at_once = self.board.separations.between(prob.event, dropped, kept)
+            step, rest = (at_once, kept) if at_once else found
+            yield self.rules.change_condition(prob, rest, step.why, step.facts)
+
+    def _natural_products(self, prob: Prob, by_rank: list[Event]) -> Iterator[Rewrite]:
+        event = conjuncts(prob.event)
+        if 2 < len(event) <= 40:
+            yield self.rules.chain(prob, by_rank)
+        for cut in {1, len(event) - 1}:
+            causes = by_rank[cut:]
+            yield self.rules.product(prob, [e for e in event if e not in causes], [e for e in event if e in causes])
+
+    def _unions(self, prob: Prob) -> Iterator[Rewrite]:
+        event, names = prob.event, self.board.names
+        if not isinstance(event, Or) and not as_value(event) and len(axes := self.board.network.axes([event])) == 1:
+            cases = self.board.cases(axes, most=1000) if len(event.variables) == 1 or axes[0].exclusions else []
+            inside = [cases[i] for i in axes[0].matching(event)] if cases else []
+            if len(inside) > 1:
+                yield self.rules.exclusive_sum(prob, inside)
+        if isinstance(event, Comparison) and len(event.over) > 1:
+            cases = [self.rules.p([*map(names.literal, event.over, case)]).event for case in sorted(event.cases)]
+            yield (
+                self.rules.exclusive_sum(prob, cases)
+                if len(cases) > 1
+                else self.rules.same_event(prob, Prob(cases[0], prob.given))
+            )
+        if isinstance(event, Not) and isinstance(event.event, Or):
+            yield self.rules.same_event(prob, Prob(all_of(map(names.opposite, disjuncts(event.event))), prob.given))
+        if isinstance(event, Or):
+            parts = disjuncts(event)
+            if self.board.logic.are_exclusive(parts, prob.given):
+                yield self.rules.exclusive_sum(prob, parts)
+            elif len(parts) <= _MAX_INCLUSION_EXCLUSION:
+                yield self.rules.inclusion_exclusion(prob, parts)
+            yield self.rules.de_morgan(prob, all_of(map(names.opposite, parts)))
+        if isinstance(event, And) and len(union := [part for part in conjuncts(event) if isinstance(part, Or)]) == 1:
+            rest = [part for part in conjuncts(event) if part is not union[0]]
+            spread = any_of(all_of(dict.fromkeys((*rest, *conjuncts(case)))) for case in disjuncts(union[0]))
+            yield self.rules.same_event(prob, Prob(spread, prob.given))
+
+    def _natural_cases(self, prob: Prob) -> Iterator[list[Event]]:
+        """The cases that the facts about this event are stated under."""
+        network = self.board.network
+        present = network.axes([prob.event, prob.given])
+        conditions = {p.given.identity: p.given for p in self.board.about(prob.event) if p.given is not TRUE}
+        if (
+            prob.given is TRUE
+            and self.board.logic.is_partition(stated := list(conditions.values()))
+            and len(stated) > 1
+        ):
+            yield stated
+        causes = [axis for axis in network.axes(conditions.values()) if axis not in present]
+        yield self.board.cases(causes)
+        if len(causes) > 1:
+            yield self.board.cases([max(causes, key=network.order.index)])
+        for condition in conditions.values():
+            if len(conjuncts(condition)) == 1 and not set(network.axes([condition])) & set(present):
+                yield [condition, self.board.names.opposite(condition)]
+                break
+        if not as_value(prob.event) and network.independences:
+            repeats = Counter(network.axis_of[variable] for variable in _mentions(prob.event))
+            pivot, count = repeats.most_common(1)[0]
+            if count > 1 and pivot not in network.fixed_by(prob.given)[0]:
+                yield self.board.cases([pivot])
+
+    def _totals(self, prob: Prob, cases: Sequence[Event]) -> Iterator[Rewrite]:
+        if len(cases) > 1:
+            claims = self.board.partition_claims(cases) if self.board.exclusions else ()
+            yield self.rules.total(prob, cases, claims)
+            yield self.rules.marginal(prob, cases, claims)
+
+    def _differences(self, prob: Prob) -> Iterator[Rewrite]:
+        event = conjuncts(prob.event)
+        for i, part in enumerate(event):
+            for others, facts in self.board.alternatives(part):
+                if len(others) <= 12:
+                    swapped = [(*event[:i], other, *event[i + 1 :]) for other in others]
+                    yield self.rules.difference(prob, (*event[:i], *event[i + 1 :]), swapped, facts)
+
+    def _toward_facts(self, prob: Prob) -> Iterator[Rewrite]:
+        """Rules read backwards, aimed at a stated probability that has this event in it."""
+        event, given = prob.identity
+        for stated in self.board.stated.values():
+            their_event, their_given = stated.identity
+            extra = [part for part in conjuncts(stated.given) if part.identity not in given]
+            more = [part for part in conjuncts(stated.event) if part.identity not in event]
+            if their_given == event | given and len(more) == len(their_event):
+                yield self.rules.quotient(prob, more)
+            if their_given == given and event < their_event:
+                yield self.rules.quotient(prob, more)
+                if found := self.board.separations.between(prob.event, all_of(more), conjuncts(prob.given)):
+                    yield self.rules.cofactor(prob, more, found.why, found.facts)
+            if their_given == given and len(union := disjuncts(stated.event)) == 2:
+                for own, other in (union, union[::-1]):
+                    if own.identity == prob.event.identity:
+                        exclusive = self.board.logic.are_exclusive(union, TRUE)
+                        yield (self.rules.from_exclusive_union if exclusive else self.rules.from_union)(
+                            prob, stated.event, other
+                        )
+            narrower = their_given > given and stated.event.variables == prob.event.variables
+            usable = narrower and their_given in self.board.possible
+            if usable and (found := self.board.separations.between(prob.event, all_of(extra), conjuncts(prob.given))):
+                yield self.rules.change_condition(prob, conjuncts(stated.given), found.why, found.facts)
+
+
+def _mentions(event: Event) -> Iterator[Variable]:
+    for part in event.parts:
+        yield from _mentions(part)
+    yield from () if event.parts else event.variables
+
+
+def _splits(parts: Sequence[Event]) -> Iterator[tuple[list[Event], list[Event]]]:
+    """Each way to choose some of the parts, and the rest. Of many parts: one, all but one, or all."""
+    sizes = range(len(parts), 0, -1) if len(parts) <= _MAX_SPLIT else (len(parts), len(parts) - 1, 1)
+    for size in sizes:
+        for chosen in combinations(range(len(parts)), size):
+            yield [parts[i] for i in chosen], [part for i, part in enumerate(parts) if i not in chosen]

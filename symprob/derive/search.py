@@ -1,0 +1,188 @@
+"""Finding the derivation that costs a reader least.
+
+Goals are expanded backward in layers. Knuth's generalisation of Dijkstra's algorithm then settles the cheapest
+proofs first, with their values, so that no rule divides by 0 or conditions on an event of probability 0.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import NamedTuple
+
+from flint import fmpq
+
+from symprob.derive.moves import Moves
+from symprob.derive.rules import Rewrite
+from symprob.limits import check_time
+from symprob.terms.expressions import Expr, Identity, Number, Prob, probabilities
+from symprob.terms.facts import Fact
+from symprob.terms.values import fold
+
+_NATURAL_GOALS = 4_000
+_OPEN_GOALS = 700
+_LAYERS = 6
+
+
+@dataclass(eq=False)
+class Goal:
+    prob: Prob
+    ways: list[Way] = field(default_factory=list)
+    used_by: list[Way] = field(default_factory=list)
+    expanded: int = 0  # 1: by the natural moves; 2: by all
+
+
+@dataclass(eq=False)
+class Way:
+    goal: Goal
+    rewrite: Rewrite
+    children: dict[int, Goal]  # by the id of each probability in the rewrite
+
+
+class Proof(NamedTuple):
+    """`value` is exact where the facts are fractions. Parameters and roots have stand-ins, good for spotting 0."""
+
+    way: Way | None
+    cost: int
+    value: fmpq
+
+
+Proofs = dict[Goal, Proof]
+
+
+class Search:
+    """`stand_in` gives a fraction for any term without probabilities; one smaller than `tiny` counts as 0."""
+
+    def __init__(self, moves: Moves, stand_in: Callable[[Expr], fmpq]) -> None:
+        self._moves = moves
+        self._stand_in = stand_in
+        self.tiny = fmpq(0)
+        self._goals: dict[Identity, Goal] = {}
+        self._leaves: list[Way] = []
+        self.proofs: Proofs = {}
+
+    def goal(self, prob: Prob) -> Goal:
+        key = prob.identity
+        if (found := self._goals.get(key)) is None:
+            found = self._goals[key] = Goal(prob)
+            for rewrite in self._moves.direct(prob):
+                self.add(found, rewrite)
+        return found
+
+    def add(self, goal: Goal, rewrite: Rewrite) -> None:
+        way = Way(goal, rewrite, {})
+        goal.ways.append(way)
+        way.children = {id(prob): self.goal(prob) for prob in (*probabilities(rewrite.expression), *rewrite.zero)}
+        for child in set(way.children.values()):
+            child.used_by.append(way)
+        if not way.children:
+            self._leaves.append(way)
+
+    def prove(self, probs: Sequence[Prob], *, natural_only: bool = False) -> bool:
+        """Whether the rules give all of these."""
+        roots = [self.goal(prob) for prob in probs]
+        for _ in self._layers(roots, 1, _NATURAL_GOALS):
+            pass
+        for root in roots if len(roots) == 1 and len(roots[0].prob.variables) <= 3 else ():
+            self._shortcuts(root)
+        if self._settled(roots) or natural_only:
+            return all(root in self.proofs for root in roots)
+        found = False
+        for _, _ in zip(
+            range(_LAYERS),
+            self._layers([root for root in roots if root not in self.proofs], 2, _OPEN_GOALS),
+            strict=False,
+        ):
+            done, found = found, self._settled(roots)
+            if done or (found and len(self._goals) > _OPEN_GOALS // 3):  # One layer more may hold a shorter proof.
+                break
+        return found
+
+    def explore(self, probs: Iterable[Prob], layers: int) -> None:
+        roots = [self.goal(prob) for prob in probs]
+        for _ in zip(range(layers), self._layers(roots, 2, _OPEN_GOALS), strict=False):
+            pass
+
+    def _shortcuts(self, root: Goal) -> None:
+        """Any move that needs only stated values, natural or not."""
+        board = self._moves.board
+        for rewrite in self._moves.every(root.prob) if root.expanded == 1 else ():
+            if all(map(board.has_value, probabilities(rewrite.expression))):
+                self.add(root, rewrite)
+
+    def _layers(self, roots: list[Goal], level: int, budget: int) -> Iterator[None]:
+        layer, seen = roots, set(roots)
+        while layer:
+            following = []
+            for goal in layer:
+                check_time()
+                if budget < 0:
+                    break
+                budget -= goal.expanded < level
+                self._expand(goal, level)
+                for way in goal.ways:
+                    following += [child for child in way.children.values() if child not in seen]
+                    seen.update(way.children.values())
+            layer = list(dict.fromkeys(following))
+            yield
+
+    def _expand(self, goal: Goal, level: int) -> None:
+        outright = level == 1 and any(not way.children or way.rewrite.rule == "enumeration" for way in goal.ways)
+        for step, moves in enumerate((self._moves.natural, self._moves.every), 1):
+            if goal.expanded < step <= level and not outright:
+                goal.expanded = step
+                for rewrite in moves(goal.prob):
+                    self.add(goal, rewrite)
+
+    def _settled(self, roots: list[Goal]) -> bool:
+        self.proofs = self.settle()
+        return all(root in self.proofs for root in roots)
+
+    def settle(self, without: Fact | None = None, unknown: Mapping[Goal, fmpq] | None = None) -> Proofs:
+        """The cheapest proof of every goal that has one, with one fact left out and some goals taken as known."""
+        check_time()
+        proofs: Proofs = {goal: Proof(None, 1, value) for goal, value in (unknown or {}).items()}
+        order = count()
+        queue = [(way.rewrite.effort, next(order), way) for way in self._leaves]
+        heapq.heapify(queue)
+
+        def release(goal: Goal) -> None:
+            for way in goal.used_by:
+                if way.goal not in proofs and all(child in proofs for child in way.children.values()):
+                    heapq.heappush(queue, (cost_of(way, proofs), next(order), way))
+
+        for goal in list(proofs):
+            release(goal)
+        while queue:
+            cost, _, way = heapq.heappop(queue)
+            if (
+                way.goal not in proofs
+                and without not in way.rewrite.facts
+                and (value := self.value(way, proofs)) is not None
+            ):
+                proofs[way.goal] = Proof(way, cost, value)
+                release(way.goal)
+        return proofs
+
+    def value(self, way: Way, proofs: Proofs) -> fmpq | None:
+        """What the way gives, or None if it does not apply."""
+
+        def leaf(node: Expr) -> fmpq:
+            if isinstance(node, Prob):
+                return proofs[way.children[id(node)]].value
+            return node.value if isinstance(node, Number) else self._stand_in(node)
+
+        rewrite = way.rewrite
+        try:
+            if any(leaf(prob) == 0 for prob in rewrite.nonzero) or any(leaf(prob) != 0 for prob in rewrite.zero):
+                return None
+            value: fmpq = fold(rewrite.expression, leaf)
+        except ArithmeticError:
+            return None
+        return fmpq(0) if abs(value) < self.tiny else value
+
+
+def cost_of(way: Way, proofs: Proofs) -> int:
+    return way.rewrite.effort + sum(proofs[child].cost for child in set(way.children.values()))

@@ -1,0 +1,106 @@
+"""Which events the stated independences make independent under a condition."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from symprob.model.network import Network
+from symprob.terms.events import Each, Event, Not, all_of, as_value, conjuncts
+from symprob.terms.facts import Fact, Independence
+from symprob.terms.results import Words
+from symprob.terms.space import connected
+
+
+class Separation(NamedTuple):
+    """Blocks of events that are mutually independent, and why."""
+
+    blocks: list[list[Event]]
+    why: Words
+    facts: tuple[Fact, ...]
+
+
+class _Statement:
+    def __init__(self, fact: Independence) -> None:
+        self.fact = fact
+        self._required = {part.identity for event in fact.given_events for part in conjuncts(event)}
+        self._group_of: dict[Hashable, int] = {}
+        for i, group in enumerate(fact.groups):
+            for member in group:
+                value = as_value(member)
+                whole = isinstance(member, Each) or (value is not None and len(value[0].values) == 2)
+                self._group_of.setdefault(member.variables[0] if whole else _unsigned(member).identity, i)
+
+    def groups(self, event: Event) -> set[int] | None:
+        """The groups that the event is made from. None if it also depends on something else."""
+        if (own := self._group_of.get(_unsigned(event).identity)) is not None:
+            return {own}
+        found: set[int] = set()
+        for part in event.parts or event.variables:
+            inner = (
+                self.groups(part)
+                if isinstance(part, Event)
+                else {self._group_of[part]}
+                if part in self._group_of
+                else None
+            )
+            if inner is None:
+                return None
+            found |= inner
+        return found
+
+    def reach(self, events: Sequence[Event], given: Sequence[Event]) -> list[set[int]] | None:
+        """The groups behind each event, with those that a further condition ties to them."""
+        values = {value[0] for part in given if (value := as_value(part))}
+        if not values.issuperset(self.fact.given_variables) or not self._required <= {part.identity for part in given}:
+            return None
+        stated = set(self.fact.given_variables)
+        further = [
+            part for part in given if part.identity not in self._required and not stated.issuperset(part.variables)
+        ]
+        sides = [self.groups(event) for event in (*events, *further)]
+        known = [side for side in sides if side is not None]
+        if len(known) < len(sides):
+            return None
+        tied = {i: n for n, part in enumerate(connected(known[len(events) :])) for i in part}
+        return [{~tied[i] if i in tied else i for i in side} for side in known[: len(events)]]
+
+
+def _unsigned(event: Event) -> Event:
+    return _unsigned(event.event) if isinstance(event, Not) else event
+
+
+def _blocks(events: Sequence[Event], reach: list[set[int]]) -> list[list[Event]]:
+    links: list[list[Hashable]] = [[(i,), *parts] for i, parts in enumerate(reach)]
+    groups = (sorted(item[0] for item in group if isinstance(item, tuple)) for group in connected(links))
+    return [[events[i] for i in group] for group in groups]
+
+
+class Separations:
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._statements = [_Statement(fact) for fact in network.independences]
+
+    def split(self, events: Sequence[Event], given: Sequence[Event]) -> Iterator[Separation]:
+        """Ways to part the events: by one statement, or else by several together."""
+        most = 1
+        for statement in self._statements:
+            reach = statement.reach(events, given)
+            if reach is not None and len(blocks := _blocks(events, reach)) > 1:
+                most = max(most, len(blocks))
+                yield Separation(blocks, (statement.fact,), (statement.fact,))
+        if self._statements and most < len(events):
+            network = self._network
+            fixed, others = network.fixed_by(all_of(given))
+            reach = network.reach(
+                [network.axes([event]) for event in events], set(fixed), [network.axes([o]) for o in others]
+            )
+            if len(blocks := _blocks(events, reach)) > most and all(reach):
+                above = network.ancestors(network.axes((*events, *given)))
+                exclusions = [fact for axis in fixed for fact in axis.exclusions]
+                facts = tuple(dict.fromkeys((*(fact for axis in above for fact in network.because[axis]), *exclusions)))
+                derived = Independence(tuple((all_of(block),) for block in blocks), tuple(given))
+                yield Separation(blocks, (derived, ", which follows"), facts)
+
+    def between(self, a: Event, b: Event, given: Sequence[Event]) -> Separation | None:
+        return next(self.split((a, b), given), None)

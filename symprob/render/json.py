@@ -1,0 +1,70 @@
+"""Results as JSON. Every formula in it is in the language, whole, and can be pasted back in."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from symprob.errors import InputError
+from symprob.render.text import Detail, in_full
+from symprob.terms.printer import CODE
+from symprob.terms.results import Outcome, Result, Step, say
+from symprob.terms.values import written
+
+Json = dict[str, Any]
+
+
+def as_json(result: Result, detail: Detail = "normal") -> Json:
+    data: Json = {
+        "file": result.span.source.name,
+        "line": result.span.number,
+        "label": result.label,
+        "question": CODE(result.question),
+        **_outcome(result.outcome),
+    }
+    if result.assumptions:
+        data["assuming"] = list(map(CODE, result.assumptions))
+    if result.rows:
+        data["rows"] = [{"when": row.names, **_outcome(row.outcome)} for row in result.rows]
+    if result.status == "contradictory":
+        data["conflict"] = result.conflict
+        data["conflicting"] = [
+            {"line": fact.span.number, "column": fact.span.column, "fact": CODE(fact)}
+            for fact in result.conflicting
+            if fact.span
+        ]
+    if result.status in ("exact", "undetermined"):
+        data["provided"] = list(map(CODE, result.provided))
+    if result.status == "exact" and detail != "answer":
+        data["steps"] = list(map(_step, in_full(result.steps) if detail == "full" else result.steps))
+    return data
+
+
+def _outcome(outcome: Outcome) -> Json:
+    data: Json = {"status": outcome.status}
+    if outcome.value is not None:
+        data["value"] = CODE(written(outcome.value))
+    if outcome.bounds is not None:
+        data["bounds"] = [CODE(written(bound)) for bound in outcome.bounds]
+    if outcome.attained is not None:
+        data["attained"] = list(outcome.attained)
+    if outcome.why:
+        data["why"] = say(outcome.why, CODE)
+    return data
+
+
+def _step(step: Step) -> Json:
+    data: Json = {
+        "goal": CODE(step.goal),
+        "expression": CODE(step.expression),
+        "rule": step.rule,
+        "reason": step.reason,
+        "lines": sorted({fact.span.number for fact in step.facts if fact.span}),
+    }
+    if step.parts:
+        data["parts"] = {name: {"term": CODE(term), "value": CODE(value)} for name, term, value in step.parts}
+    return data
+
+
+def error_as_json(error: InputError) -> Json:
+    place = {"file": error.span.source.name, "line": error.span.line, "column": error.span.column} if error.span else {}
+    return {**place, "message": error.message}

@@ -1,0 +1,31 @@
+"""Breaking long formulas at their operators."""
+
+from __future__ import annotations
+
+import re
+
+_OPENERS, _CLOSERS = "([{⟨", ")]}⟩"
+# The looser the operator that follows a space, the better a place it is to break.
+_LOOSENESS = [(r"[=≈]|~=", 0), (r"[-+−] ", 1), (r"/ ", 2), (r"[|∨∪]|or ", 3), (r"[×*∧∩&]|P\(", 4)]
+
+
+def wrap(text: str, width: int) -> list[str]:
+    """Lines of at most `width`, broken outside as many brackets as can be."""
+    if len(text) <= width:
+        return [text]
+    breaks: dict[int, int] = {}
+    depth = 0
+    for i, character in enumerate(text):
+        depth += (character in _OPENERS) - (character in _CLOSERS)
+        if character == " ":
+            kind = next((rank for pattern, rank in _LOOSENESS if re.match(pattern, text[i + 1 : i + 4])), 9)
+            breaks[i] = 10 * depth + (0 if text[i - 1] == "," else kind)
+    lines, start = [], 0
+    while len(text) - start > width:
+        within = [i for i in range(start + width // 3, start + width + 1) if i in breaks]
+        cut = min(reversed(within), key=breaks.__getitem__) if within else text.find(" ", start + 1)
+        if cut < 0:
+            break
+        lines.append(text[start:cut])
+        start = cut + 1
+    return [*lines, text[start:]]

@@ -1,0 +1,56 @@
+"""What both ways of solving offer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from symprob.terms.events import Variable
+from symprob.terms.expressions import Expr
+from symprob.terms.facts import Relation
+from symprob.terms.results import Outcome
+
+
+class Distribution(NamedTuple):
+    """The atomic events of positive probability, and values for the parameters."""
+
+    atoms: list[tuple[dict[Variable, int], Expr]]
+    parameters: dict[Expr, Expr]
+
+
+# A distribution that is known to exist. Writing it out may be costly, or past a limit.
+Example = Callable[[], Distribution]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """`examples` attain the bounds, where they are attained. `conditions` are those on a formula's parameters."""
+
+    outcome: Outcome
+    examples: tuple[Example | None, Example | None] = (None, None)
+    conditions: Callable[[], Sequence[Relation]] = tuple
+
+
+class Problem(Protocol):
+    def example(self) -> Example | None:
+        """A distribution that fits the facts."""
+
+    def covers(self, term: Expr) -> bool:
+        """Whether this problem has all that it needs to judge the term."""
+
+    def judge(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
+        """The term's value or bounds. The facts must be consistent.
+
+        `enclosure` is narrowed on the way. Without one, only the value is wanted, and bounds may be left out.
+        """
+
+
+UNDEFINED = Judgement(Outcome("undefined"))
+
+
+def between(low: Expr, high: Expr, lowest: Example | None, highest: Example | None) -> Judgement:
+    if low == high:
+        return Judgement(Outcome("exact", low), (lowest, highest))
+    attained = lowest is not None, highest is not None
+    return Judgement(Outcome("undetermined", bounds=(low, high), attained=attained), (lowest, highest))

@@ -1,0 +1,119 @@
+"""Conditions on parameters, put as a person would: `0 < p ≤ 1/10`, `p ≠ q`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import product
+
+import sympy
+from flint import fmpq
+
+from symprob.algebra.polynomials import Poly, Quotient, as_expr, constant_of, factors, linear_form, used
+from symprob.algebra.simplex import CONSTANT
+from symprob.terms.expressions import Expr, add
+from symprob.terms.facts import Relation
+from symprob.terms.values import number, written
+
+_FLIPPED = {">": "<", ">=": "<=", "=": "=", "!=": "!="}
+_MAX_BOX = 10
+
+
+class _Box:
+    """The tightest bound found on each side of each parameter, and whether it is strict."""
+
+    def __init__(self) -> None:
+        self.sides: dict[tuple[int, int], tuple[fmpq, bool]] = {}
+
+    def add(self, poly: Poly, operator: str) -> bool:
+        """Take in a linear condition on one parameter. False for any other."""
+        if poly.total_degree() != 1 or len(used(poly)) != 1 or operator == "=":
+            return False
+        form, (i,) = linear_form(poly), used(poly)
+        edge = -form.get(CONSTANT, fmpq(0)) / form[i]
+        if operator == "!=":
+            touching = [key for key in ((i, 1), (i, -1)) if key in self.sides and self.sides[key][0] >= key[1] * edge]
+            self.sides |= {key: max(self.sides[key], (key[1] * edge, True)) for key in touching}
+            return bool(touching)
+        sign = 1 if form[i] > 0 else -1
+        self.sides[i, sign] = max(self.sides.get((i, sign), (sign * edge, False)), (sign * edge, operator == ">"))
+        return True
+
+    def sign(self, poly: Poly) -> tuple[int, bool] | None:
+        """The sign that a polynomial keeps on the box and whether it avoids 0, if its corners show that."""
+        unknowns = used(poly)
+        if max(poly.degrees()) > 1 or len(unknowns) > _MAX_BOX:
+            return None
+        edges = [
+            [(s * self.sides[i, s][0], self.sides[i, s][1]) for s in (1, -1) if (i, s) in self.sides] for i in unknowns
+        ]
+        if any(len(pair) < 2 for pair in edges):
+            return None
+        corners = [
+            (constant_of(poly.subs({i: x for i, (x, _) in zip(unknowns, corner, strict=True)})), corner)
+            for corner in product(*edges)
+        ]
+        for sign in (1, -1):
+            if all(sign * value >= 0 for value, _ in corners):
+                zeros = [corner for value, corner in corners if value == 0]
+                open_box = all(strict for pair in edges for _, strict in pair)
+                return sign, not zeros or open_box or (len(zeros) == 1 and any(strict for _, strict in zeros[0]))
+        return None
+
+
+def as_relations(
+    conditions: Sequence[tuple[Quotient, str]], meanings: Sequence[Expr], fixed: dict[Expr, Expr]
+) -> list[Relation]:
+    """Each condition is `value operator 0`. Those that the parameters' ranges imply are left out."""
+    box = _Box()
+    about_names = [
+        item for item in conditions if all(meanings[i].is_Symbol and meanings[i] not in fixed for i in item[0].unknowns)
+    ]
+    pending = [
+        (part.top if operator in ("=", "!=") else part.top * part.bottom, operator) for part, operator in about_names
+    ]
+    pending = [(f, op) for poly, op in pending for f in (factors(poly) if op == "!=" else [poly])]
+    for _ in range(2):  # A bound found late can simplify a condition met early.
+        pending.sort(key=lambda item: (item[0].total_degree(), item[1] == "!="))
+        pending = [left for item in pending if (left := _simplified(box, *item)) and not box.add(*left)]
+    relations = []
+    for (i, sign), (edge, strict) in sorted(box.sides.items(), key=lambda item: (item[0][0], -item[0][1])):
+        sides = (number(sign * edge), meanings[i])[::sign]
+        relations.append(Relation(sides[0], "<" if strict else "<=", sides[1]))
+    strict_ones = [poly for poly, operator in pending if operator == ">"]
+    distinct = {
+        (str(poly), op): (poly, op)
+        for poly, op in pending
+        if op in (">", "=") or not any(_same(poly, s) for s in strict_ones)
+    }
+    return relations + [_two_sided(as_expr(poly, meanings), operator) for poly, operator in distinct.values()]
+
+
+def _same(a: Poly, b: Poly) -> bool:
+    return bool(a * b.leading_coefficient() == b * a.leading_coefficient())
+
+
+def _simplified(box: _Box, poly: Poly, operator: str) -> tuple[Poly, str] | None:
+    """Drop the factors whose sign the box decides. None if nothing is left to say."""
+    if operator == "=" or poly.is_constant():
+        return None if poly.is_constant() else (poly, operator)
+    if poly.total_degree() == 1 and len(used(poly)) == 1:
+        return poly, operator
+    content, parts = poly.factor()
+    left = poly.context().constant(1 if content > 0 else -1)
+    for factor, power in parts:
+        sign, avoids_zero = box.sign(factor) or (0, False)
+        if sign and (avoids_zero or operator == ">="):
+            left *= sign**power
+        elif power % 2 or operator != ">=":
+            left *= factor ** (2 - power % 2)
+    return None if left.is_constant() else (left, operator)
+
+
+def _two_sided(expr: Expr, operator: str) -> Relation:
+    """`p - q > 0` as `p > q`."""
+    terms = sympy.Add.make_args(sympy.expand(expr).primitive()[1] if operator in ("=", "!=") else sympy.expand(expr))
+    left = sympy.Add(*(term for term in terms if not term.could_extract_minus_sign()))
+    right = sympy.Add(*(-term for term in terms if term.could_extract_minus_sign()))
+    if left.is_number:
+        left, operator, right = right, _FLIPPED[operator], left
+    return Relation(written(left), operator, add([written(right)]))

@@ -1,0 +1,166 @@
+"""Deciding outcomes. This is the way in to `solve`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import cast
+
+import sympy
+
+from symprob.algebra.linear import NotLinearError
+from symprob.errors import LimitError
+from symprob.model.knowledge import Component, Knowledge, split
+from symprob.model.parameters import Definitions
+from symprob.solve.conditions import domain
+from symprob.solve.linear import LinearProblem
+from symprob.solve.problem import UNDEFINED, Example, Judgement, Problem
+from symprob.terms.expressions import ZERO, Expr, Prob, parameters, probabilities, replace_probabilities, variables_in
+from symprob.terms.facts import Fact, Relation
+from symprob.terms.functions import UndefinedError
+from symprob.terms.results import Outcome
+from symprob.terms.values import tidy, written
+
+
+def _polynomial_problem(facts: Sequence[Fact], terms: Sequence[Expr]) -> Problem:
+    from symprob.solve.polynomial import PolynomialProblem
+
+    return PolynomialProblem(facts, terms)
+
+
+def problem_of(facts: Sequence[Fact], terms: Sequence[Expr] = ()) -> Problem:
+    try:
+        return LinearProblem(facts, terms)
+    except NotLinearError:
+        return _polynomial_problem(facts, terms)
+
+
+def example_of(facts: Sequence[Fact], terms: Sequence[Expr] = ()) -> Example | None:
+    """A distribution over the variables of the facts and terms that fits the facts, if there is one."""
+    try:
+        return problem_of(facts, terms).example()
+    except (UndefinedError, ZeroDivisionError):  # A fact says that its own terms are defined.
+        return None
+
+
+def fits(facts: Sequence[Fact]) -> bool:
+    return all(example_of(part) is not None for part in split(facts))
+
+
+class Solver:
+    """Judges terms against some knowledge. What it works out is kept with the components of the facts."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.knowledge = knowledge
+        self._judged: dict[Expr, Judgement] = {}
+        self._values: dict[Expr, Expr | None] = {}
+
+    def inconsistent(self) -> Component | None:
+        """A component whose facts cannot all hold."""
+        failure = None
+        for component in self.knowledge.components:
+            try:
+                if "fits" not in component.memo:
+                    component.memo["fits"] = self._fits(component)
+            except LimitError as error:  # Another component may yet settle it.
+                failure = error
+            if component.memo.get("fits") is False:
+                return component
+        if failure:
+            raise failure
+        return None
+
+    def _fits(self, component: Component) -> bool:
+        try:
+            component.memo["problem"] = problem = problem_of(component.facts)
+            return problem.example() is not None
+        except (UndefinedError, ZeroDivisionError):
+            return False
+        except BaseException:
+            component.memo.clear()
+            raise
+
+    def components(self, *terms: Expr) -> list[Component]:
+        return self.knowledge.about([*variables_in(*terms), *parameters(*terms)])
+
+    def facts(self, *terms: Expr) -> tuple[Fact, ...]:
+        """The facts that bear on the terms."""
+        return self.knowledge.ordered(fact for component in self.components(*terms) for fact in component.facts)
+
+    def judge(self, term: Expr, enclosure: list[Expr] | None = None) -> Judgement:
+        """The facts must be consistent. If a limit is met, `enclosure` holds the best bounds so far."""
+        if term not in self._judged:
+            enclosure = [] if enclosure is None else enclosure
+            enclosure[:] = (sympy.S.Zero, sympy.S.One) if isinstance(term, Prob) else (-sympy.oo, sympy.oo)
+            self._judged[term] = self._judge_where_defined(term, enclosure)
+        return self._judged[term]
+
+    def value(self, term: Expr) -> Expr | None:
+        """The value that the facts give the term, if they give it one. This spares the search for bounds."""
+        if term not in self._values:
+            self._values[term] = (self._judged.get(term) or self._judge_where_defined(term, None)).outcome.value
+        return self._values[term]
+
+    def _judge_where_defined(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
+        try:
+            return self._judge(term, enclosure)
+        except (UndefinedError, ZeroDivisionError):
+            return UNDEFINED
+
+    def _judge(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
+        components = self.components(term)
+        memo = components[0].memo if components else {}
+        key = "problem" if len(components) == 1 else tuple(components)
+        # Taken out while in use, so that an interrupted calculation leaves nothing half done behind.
+        kept = problem = cast("Problem | None", memo.pop(key, None))
+        if problem is None or not problem.covers(term):
+            problem = problem_of(self.facts(term), [term])
+        try:
+            judged = problem.judge(term, enclosure)
+        except NotLinearError:
+            judged = self._piece_by_piece(term) or _polynomial_problem(self.facts(term), [term]).judge(term, enclosure)
+        if isinstance(term, Prob) or kept is not None:
+            memo[key] = kept or problem
+        return judged
+
+    def _piece_by_piece(self, term: Expr) -> Judgement | None:
+        """With linear facts, conditions that are each possible are possible together. So values can be put in."""
+        values = {prob: self.judge(prob).outcome for prob in probabilities(term)} if not isinstance(term, Prob) else {}
+        if any(outcome.status == "undefined" for outcome in values.values()):
+            return UNDEFINED
+        if not values or any(outcome.value is None for outcome in values.values()):
+            return None
+        numeric = replace_probabilities(term, lambda prob: written(values[prob].value))
+        value = Definitions(self.facts(term)).evaluate(numeric)
+        return Judgement(Outcome("exact", tidy(value))) if value.is_number else None
+
+    def allows(self, *claims: Relation) -> bool:
+        """Whether the facts leave room for these as well."""
+        sides = [side for claim in claims for side in (claim.left, claim.right)]
+        return fits([*self.facts(*sides), *claims])
+
+    def why_undefined(self, term: Expr) -> tuple[str | Expr, ...]:
+        for part, operator in dict.fromkeys(domain(term)):
+            with suppress(LimitError):
+                if not self.allows(Relation(part, operator, ZERO)):
+                    return ("the facts force ", Relation(part, "=" if operator == "!=" else "<", ZERO))
+        return ("no distribution that fits the facts makes every part of it defined",)
+
+    def provided(self, term: Expr) -> list[Relation]:
+        """What the term needs in order to be defined, where the facts do not say that already."""
+        needs = []
+        stated = {c for fact in self.facts(term) if isinstance(fact, Relation) for c in fact.conditions}
+        for part, operator in reversed(dict.fromkeys(domain(term))):
+            if (isinstance(part, Prob) and part.joint in stated) or not (probabilities(part) or parameters(part)):
+                continue
+            if self._can_fail(part, operator):
+                needs.append(Relation(part, ">" if isinstance(part, Prob) and operator == "!=" else operator, ZERO))
+        return [*needs, *self.judge(term).conditions()]
+
+    def _can_fail(self, part: Expr, operator: str) -> bool:
+        try:
+            if (value := self.value(part)) is not None and value.is_positive:
+                return False
+            return self.allows(Relation(part, "=" if operator == "!=" else "<", ZERO))
+        except LimitError:
+            return True
