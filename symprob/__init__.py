@@ -17,6 +17,11 @@ __version__ = "0.1.0"
 __all__ = ["Answer", "InputError", "InternalError", "Model", "SymprobError", "load"]
 
 
+def load_ipython_extension(shell: object) -> None:
+    """`%load_ext symprob` gives the `%%symprob` cell magic."""
+    import_module("symprob.repl.jupyter").register(shell)
+
+
 def __getattr__(name: str) -> object:
     # SymPy takes a quarter of a second to import, which `symprob --help` should not pay.
     if name in __all__:

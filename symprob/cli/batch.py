@@ -1,4 +1,4 @@
-"""`symprob run`."""
+"""Answering whole files, for `symprob run`."""
 
 from __future__ import annotations
 

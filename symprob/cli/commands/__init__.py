@@ -1,0 +1,1 @@
+"""One module for each command, with `parser()` and `run(options)`. They import little until they run."""

@@ -1,0 +1,27 @@
+"""Options that several commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from contextlib import suppress
+
+from symprob.limits import TIME_LIMIT
+
+
+def new_parser(name: str, description: str, epilog: str = "") -> ArgumentParser:
+    return ArgumentParser(name, description=description, epilog=epilog, formatter_class=RawDescriptionHelpFormatter)
+
+
+def _seconds(text: str) -> float:
+    with suppress(ValueError):
+        if float(text) > 0:
+            return float(text)
+    raise ArgumentTypeError(f"{text!r} is not a number of seconds above 0")
+
+
+def add_time_limit(parser: ArgumentParser) -> None:
+    advice = "for each question (default: %(default)g)"
+    parser.add_argument("--time-limit", type=_seconds, default=TIME_LIMIT, metavar="SECONDS", help=advice)
+
+
+def add_detail(parser: ArgumentParser) -> None:
+    advice = "the answer only, the usual steps (the default), or every step"
+    parser.add_argument("--detail", choices=("answer", "normal", "full"), default="normal", help=advice)

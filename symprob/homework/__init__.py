@@ -1,0 +1,1 @@
+"""Marking submissions: reading them, judging each step, and naming mistakes."""

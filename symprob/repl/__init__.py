@@ -1,0 +1,1 @@
+"""The interactive session, in a terminal and in Jupyter."""
