@@ -1,0 +1,145 @@
+"""Carrying out what the user enters, wherever it is entered."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from symprob.errors import InputError, LimitError, Source
+from symprob.files import read_text
+from symprob.model.questions import Question
+from symprob.render.text import Detail
+from symprob.repl import chunks, commands
+from symprob.repl.entries import TYPED, Entry, read_entries
+from symprob.repl.screen import Screen, relabel
+from symprob.repl.session import Change, Refused, Repeated, Session
+from symprob.terms.results import Result
+
+_FAILURES = ("contradictory", "undefined", "unknown")
+
+
+class Shell:
+    """`status` is the exit status that a script of the same lines would have."""
+
+    def __init__(self, screen: Screen, seconds: float) -> None:
+        self.screen = screen
+        self.session = Session(seconds)
+        self.answers: list[Result] = []
+        self.refused: Entry | None = None
+        self.shown_detail = screen.detail
+        self.status = 0
+        self.finished = False
+
+    def enter(self, text: str, name: str = TYPED) -> None:
+        """Carry out statements and commands, up to the first that fails."""
+        with self.guard():
+            for piece in chunks.pieces(Source(text).text):
+                if self.finished:
+                    break
+                if chunks.is_command(piece):
+                    commands.run(self, piece)
+                else:
+                    self.state(Source(piece, name))
+
+    @contextmanager
+    def guard(self) -> Iterator[None]:
+        """Report whatever goes wrong. The session changes in single steps, so it is never left half changed."""
+        try:
+            yield
+        except InputError as error:
+            self.fail(error)
+        except (LimitError, RecursionError, MemoryError) as error:
+            self.fail(InputError(str(error) if isinstance(error, LimitError) else "this is too large to work with"))
+        except OSError:  # The output has gone, so there is nowhere to report to.
+            raise
+        except Exception as error:
+            self.fail(InputError(f"internal error, a fault in symprob: {type(error).__name__}: {error}"), 70)
+
+    def fail(self, error: InputError, status: int = 2) -> None:
+        self.status = max(self.status, status)
+        self.screen.error(error, " ".join(getattr(error, "__notes__", ())))
+
+    def state(self, source: Source, owner: str | None = None, *, repeats: bool = False) -> None:
+        """Take all the facts of a text, or none if one cannot be read. They replace what `owner` said before."""
+        self.apply(self.propose(source, owner, self.session.owned_by(owner) if owner else (), repeats=repeats))
+
+    def propose(
+        self, source: Source, owner: str | None, instead_of: Collection[Entry], *, repeats: bool = False
+    ) -> Change:
+        try:
+            return self.session.propose(read_entries(source, owner), instead_of, repeats=repeats)
+        except InputError as error:
+            first = error.span.line if error.span else 0
+            several = ";" in source.text or len([line for line in source.lines if line.strip()]) > 1
+            if several or not first:
+                error.add_note("Nothing was changed.")
+            raise
+
+    def load(self, path: Path) -> None:
+        self.state(Source(read_text(path), str(path)), str(path.resolve()))
+
+    def apply(self, change: Change) -> None:
+        """The facts are kept before any question is answered, so that Ctrl-C in an answer loses none."""
+        self.session.commit(change.state)
+        if change.added:
+            self.screen.added(change.added)
+        if change.unchecked:
+            self.screen.say("It is not yet known whether the facts agree; the next question will check.", "status")
+        for reply in change.replies:
+            with self.guard():
+                if isinstance(reply, InputError):
+                    raise reply
+                if isinstance(reply, Refused):
+                    self.refuse(reply)
+                elif isinstance(reply, Repeated):
+                    self.screen.say(f"That is already fact {reply.number}.", "reason", "  ")
+                else:
+                    self._answer(change, reply)
+
+    def _answer(self, change: Change, question: Question) -> None:
+        try:
+            result = change.state.model.answer(question)
+            self.show(result, self.screen.detail)
+        except InputError as error:
+            asked = next(e for e in reversed(self.session.state.entries) if e.text == question.span.source.text)
+            kept = tuple(entry for entry in self.session.state.entries if entry is not asked)
+            self.session.commit(self.session.state._replace(entries=kept))
+            raise asked.locate(error) from None
+        self.answers.append(result)
+        self.status = max(self.status, int(result.status in _FAILURES))
+
+    def show(self, result: Result, detail: Detail) -> None:
+        """`:why` must count the steps as they were last shown."""
+        self.screen.answer(result, detail)
+        self.shown_detail = detail
+
+    def refuse(self, refused: Refused) -> None:
+        self.refused, self.status = refused.entry, max(self.status, 1)
+        own, page = refused.entry.numbers, self.screen.writer.page()
+        spans = [fact.span for fact in refused.conflict if fact.span]
+        rivals = sorted({span.number for span in spans if span.number not in own})
+        why = "these facts cannot all hold" if rivals else "this cannot hold"
+        lines = page.prose("contradictory: ", (f"{why}, so the new fact was not added",), "problem")
+        lines += relabel(page.marked(spans), "new", own.__contains__)
+        lines += ([(line, "")] for line in self.screen.wrap(self.screen.how_to_replace(rivals) if rivals else "", "  "))
+        self.screen.lines(lines)
+
+    def replace(self, old: Entry, new: Sequence[Entry]) -> None:
+        """Put new statements where an old one stood, unless they contradict the rest."""
+        change = self.session.propose([replace(entry, owner=old.owner) for entry in new], [old])
+        for reply in change.replies:
+            if isinstance(reply, Refused):
+                self.refuse(reply)
+                self.screen.say(f"Fact {old.number} stays.", indent="  ")
+                return
+        self.refused = None
+        self.show_difference(self.session.state.facts, change.state.facts)
+        self.apply(replace(change, added=[]))
+
+    def show_difference(self, before: Sequence[Entry], after: Sequence[Entry]) -> None:
+        for heading, these, others in (("Removed:", before, set(after)), ("Added:", after, set(before))):
+            if entries := [entry for entry in these if entry not in others]:
+                self.screen.say(heading)
+                self.screen.facts(entries)

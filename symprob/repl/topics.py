@@ -1,0 +1,115 @@
+"""What `:help` says. The indented lines of a topic run, in order, in an empty session."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Mapping
+
+from symprob.errors import InputError
+from symprob.render.text import Line
+from symprob.repl.screen import Screen
+from symprob.repl.symbols import SYMBOLS
+from symprob.syntax.hints import did_you_mean
+
+TOPICS = {
+    "facts": """\
+Any equation or inequality is a fact. Nothing is assumed that you do not say.
+    P(s | m) = 0.5
+    P(m) = 1/50000; P(s) = 5%
+    P(a) = 2 P(b); 0.1 <= P(b) <= 0.3
+    P(m | s)
+A fact that contradicts the others is reported, and is not added.""",
+    "events": """\
+A new name is an event. Join events with ~ (not), & (and), or; | means given.
+    P(rain) = 0.3; P(wind) = 0.4; P(rain & wind) = 0.2
+    P(rain or wind)
+    P(~rain | wind)
+Set notation works too, and derivations follow yours.""",
+    "questions": """\
+A line that claims nothing is a question. `by` picks the method, and `assuming` adds a fact for one question.
+    P(d) = 0.01; P(t | d) = 0.9; P(t | ~d) = 0.1
+    P(d | t)
+    :why 1
+    P(D | t) by normalization
+    P(t & u) assuming P(u | t) = 1/2""",
+    "variables": """\
+Declare a variable's values. Alone in P(...), it stands for each of them, so the answer has rows.
+    Weather in {sunny, rain, snow}
+    P(Weather) = <0.7, 0.2, 0.1>
+    P(Weather | ~sunny)
+    P(Weather = rain or snow)
+The event `cavity` has the true-or-false variable `Cavity`.""",
+    "independence": """\
+Events are independent only if you say so. `exclusive A, B` and `partition A, B, C` rule out overlaps.
+    P(d) = 0.001
+    P(t1 | d) = P(t2 | d) = 0.99
+    P(t1 | ~d) = P(t2 | ~d) = 0.05
+    independent T1, T2 | D
+    P(d | t1, t2)""",
+    "tables": """\
+A `joint` cell is P(row & column), a `counts` cell is a count, and a `conditional` cell is P(column | row). \
+Enter starts a new line until the brace is closed.
+    counts {
+               pass, fail
+      studied:   40,   10
+      ~studied:  15,   35
+    }
+    P(studied | pass)""",
+    "bounds": """\
+When the facts do not settle a question, the answer is the range that they leave.
+    P(a) = 0.6; P(b) = 0.7
+    P(a & b)
+    P(a & b) assuming independent a, b""",
+    "parameters": """\
+A name in arithmetic is a parameter, and answers are formulas in it.
+    P(d) = p; P(t | d) = 0.9; P(t | ~d) = 0.1
+    P(d | t)
+    P(d | t) assuming p = 1%""",
+}
+_KEYS = {
+    "Tab": "complete a name, a word, a command or a symbol",
+    "Up, Down": "earlier input, from this session and past ones",
+    "Ctrl-R": "search earlier input",
+    "Enter": "run the input, or start a new line if a bracket is open",
+    "Alt-Enter": "start a new line",
+    "Ctrl-C": "stop a calculation, or put the line aside",
+    "Ctrl-D": "leave",
+}
+
+
+def table(screen: Screen, rows: Mapping[str, str]) -> list[Line]:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table.grid(padding=(0, 2))
+    for name, text in rows.items():
+        grid.add_row(Text(name), Text(text))
+    output = io.StringIO()
+    Console(file=output, width=screen.writer.width - 2, color_system=None, force_jupyter=False).print(grid)
+    cut = max(map(len, rows))
+    return [[("  " + line[:cut], "question"), (line[cut:], "")] for line in output.getvalue().splitlines()]
+
+
+def page(screen: Screen, topic: str, usages: Mapping[str, str]) -> list[Line]:
+    """`usages` has each command with its summary."""
+    known = [*TOPICS, "commands", "keys"]
+    if topic in TOPICS:
+        return _prose(screen, TOPICS[topic])
+    if topic == "keys":
+        symbols = ", ".join(f"\\{name}" for name in list(SYMBOLS)[:12])
+        return [*table(screen, _KEYS), *_prose(screen, f"Tab turns these into symbols: {symbols}, and Greek letters.")]
+    if topic in ("", "commands"):
+        more = f"Type a fact, such as `P(a) = 0.3`, or a question, such as `P(~a)`.\nTopics: {', '.join(known)}."
+        return [*table(screen, usages), [], *_prose(screen, more)]
+    if own := {usage: text for usage, text in usages.items() if usage.split()[0] == ":" + topic.removeprefix(":")}:
+        return table(screen, own)
+    hint = did_you_mean(topic, known) or f"; the topics are {', '.join(known)}"
+    raise InputError(f"there is no help on `{topic}`{hint}")
+
+
+def _prose(screen: Screen, text: str) -> list[Line]:
+    lines: list[Line] = []
+    for line in text.split("\n"):
+        lines += [[(line, "question")]] if line.startswith(" ") else [[(part, "")] for part in screen.wrap(line)]
+    return lines
