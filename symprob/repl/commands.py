@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Iterable
 from importlib import resources
@@ -10,7 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from symprob.errors import InputError, Source
 from symprob.files import read_text, write_text
-from symprob.render.text import DETAILS
+from symprob.render.json import as_json
+from symprob.render.latex import answer_latex
+from symprob.render.text import DETAILS, TextWriter
 from symprob.repl import topics
 from symprob.repl.entries import TYPED, Entry, file_text, read_entries
 from symprob.repl.why import explain, shown_steps
@@ -222,6 +225,40 @@ def _why(shell: Shell, number: str) -> None:
         raise InputError(f"there is no step {index}; the last derivation has {len(steps)}")
     else:
         shell.screen.lines(explain(shell.screen.writer, result, steps, index))
+
+
+@command("latex")
+def _latex(shell: Shell, _: str) -> None:
+    """the last derivation as LaTeX"""
+    shell.screen.write(f"\\[\n{answer_latex(last_answer(shell), shell.shown_detail, 'fact')}\n\\]")
+
+
+def _as_text(shell: Shell) -> str:
+    writer = TextWriter(shell.screen.detail, noun="fact")
+    return "\n\n".join(map(writer.text, shell.answers))
+
+
+def _as_latex(shell: Shell) -> str:
+    return "\n\n".join(f"\\[\n{answer_latex(result, shell.screen.detail, 'fact')}\n\\]" for result in shell.answers)
+
+
+def _as_json(shell: Shell) -> str:
+    results = [as_json(result, shell.screen.detail) for result in shell.answers]
+    return json.dumps({"results": results}, indent=1, ensure_ascii=False)
+
+
+_EXPORTS = {".txt": _as_text, ".tex": _as_latex, ".json": _as_json}
+
+
+@command("export", "FILE")
+def _export(shell: Shell, name: str) -> None:
+    """write all the derivations, in the format of FILE's ending"""
+    path = _path(name)
+    if path.suffix.lower() not in _EXPORTS:
+        raise InputError(f"the file's name must end in one of {', '.join(_EXPORTS)}; `:save` writes a .prob file")
+    last_answer(shell)
+    if write_file(shell, path, _EXPORTS[path.suffix.lower()](shell) + "\n"):
+        shell.screen.say(f"Exported to {path}.")
 
 
 @command("quit")

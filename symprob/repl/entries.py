@@ -85,7 +85,9 @@ def _moved(entry: Entry, target: Path) -> str:
         if path == target.resolve():
             raise InputError(f"{target}: fact {entry.number} reads this file, so save under another name")
         if not Path(name.text).is_absolute():
-            text = text[: name.start] + Path(os.path.relpath(path, target.parent.resolve())).as_posix() + text[name.end :]
+            text = (
+                text[: name.start] + Path(os.path.relpath(path, target.parent.resolve())).as_posix() + text[name.end :]
+            )
     return text
 
 

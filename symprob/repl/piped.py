@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from symprob.errors import InputError, Source
+from symprob.errors import InputError, Source, Span
 from symprob.files import read_stream
 from symprob.render.text import Detail, TextWriter
 from symprob.repl import chunks
@@ -69,7 +69,7 @@ class Pipe(Screen):
         elif span.source.name == _NAME:
             blank = self._first_line - 1
             source = Source("\n" * blank + span.source.text, _NAME)
-            error = InputError(error.message, span._make((source, span.start + blank, span.end + blank)))
+            error = InputError(error.message, Span(source, span.start + blank, span.end + blank))
         super().error(error, advice)
 
     def confirm(self, question: str) -> bool:

@@ -79,6 +79,12 @@ class Session:
         self._past.append(self.state)
         self.state = self._future.pop()
 
+    def model(self) -> Model:
+        """A copy of the model, which numbers any further lines after the session's."""
+        model = self.state.model.copy()
+        model.lines = _first_number((), self.state.entries, None) - 1
+        return model
+
     def fact(self, number: int) -> Entry:
         for entry in self.state.entries:
             if number in entry.numbers:

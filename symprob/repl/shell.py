@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -61,9 +62,9 @@ class Shell:
         self.status = max(self.status, status)
         self.screen.error(error, " ".join(getattr(error, "__notes__", ())))
 
-    def state(self, source: Source, owner: str | None = None, *, repeats: bool = False) -> None:
-        """Take all the facts of a text, or none if one cannot be read. They replace what `owner` said before."""
-        self.apply(self.propose(source, owner, self.session.owned_by(owner) if owner else (), repeats=repeats))
+    def state(self, source: Source) -> None:
+        """Take all the facts of a text, or none if one cannot be read."""
+        self.apply(self.propose(source, None, ()))
 
     def propose(
         self, source: Source, owner: str | None, instead_of: Collection[Entry], *, repeats: bool = False
@@ -71,14 +72,14 @@ class Shell:
         try:
             return self.session.propose(read_entries(source, owner), instead_of, repeats=repeats)
         except InputError as error:
-            first = error.span.line if error.span else 0
-            several = ";" in source.text or len([line for line in source.lines if line.strip()]) > 1
-            if several or not first:
+            if instead_of or re.search(r"[;\n]", source.text.strip()):
                 error.add_note("Nothing was changed.")
             raise
 
     def load(self, path: Path) -> None:
-        self.state(Source(read_text(path), str(path)), str(path.resolve()))
+        """A file's statements replace those that it had before."""
+        source, owner = Source(read_text(path), str(path)), str(path.resolve())
+        self.apply(self.propose(source, owner, self.session.owned_by(owner)))
 
     def apply(self, change: Change) -> None:
         """The facts are kept before any question is answered, so that Ctrl-C in an answer loses none."""

@@ -2,9 +2,9 @@
 
 import unicodedata
 
-_LETTERS = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega"
-)
+_LETTERS = """
+alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega
+"""
 
 
 def _greek(name: str) -> str:
@@ -12,10 +12,39 @@ def _greek(name: str) -> str:
 
 
 SYMBOLS = {
-    **{"and": "∧", "or": "∨", "not": "¬", "perp": "⊥", "cap": "∩", "cup": "∪", "in": "∈", "le": "≤", "ge": "≥"},
-    **{"ne": "≠", "propto": "∝", "implies": "⇒", "iff": "⇔", "to": "→", "notin": "∉", "times": "×", "cdot": "·"},
-    **{"land": "∧", "wedge": "∧", "lor": "∨", "vee": "∨", "neg": "¬", "lnot": "¬", "bot": "⊥", "mid": "|", "sim": "~"},
-    **{"leq": "≤", "geq": "≥", "neq": "≠", "langle": "⟨", "rangle": "⟩", "setminus": "∖", "div": "÷"},
+    "and": "∧",
+    "or": "∨",
+    "not": "¬",
+    "perp": "⊥",
+    "cap": "∩",
+    "cup": "∪",
+    "in": "∈",
+    "le": "≤",
+    "ge": "≥",
+    "ne": "≠",
+    "propto": "∝",
+    "implies": "⇒",
+    "iff": "⇔",
+    "to": "→",
+    "notin": "∉",
+    "times": "×",
+    "cdot": "·",
+    "land": "∧",
+    "wedge": "∧",
+    "lor": "∨",
+    "vee": "∨",
+    "neg": "¬",
+    "lnot": "¬",
+    "bot": "⊥",
+    "mid": "|",
+    "sim": "~",
+    "leq": "≤",
+    "geq": "≥",
+    "neq": "≠",
+    "langle": "⟨",
+    "rangle": "⟩",
+    "setminus": "∖",
+    "div": "÷",
     **{name: _greek(name) for name in _LETTERS.split()},
     **{name.capitalize(): _greek(name).upper() for name in _LETTERS.split()},
 }

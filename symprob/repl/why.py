@@ -18,7 +18,11 @@ RULES: dict[str, tuple[str, ...]] = {
         "P(true) = 1",
         "P(false) = 0",
     ),
-    "logic": ("Logic", "Two ways to describe one event have one probability. For example:", "P(~(a or b)) = P(~a & ~b)"),
+    "logic": (
+        "Logic",
+        "Two ways to describe one event have one probability. For example:",
+        "P(~(a or b)) = P(~a & ~b)",
+    ),
     "complement": ("The complement rule", "An event either holds or does not.", "P(~a) = 1 - P(a)"),
     "addition": (
         "The addition rule",
