@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from symprob.errors import InputError, Source
 from symprob.files import read_text, write_text
-from symprob.render.json import as_json
 from symprob.render.latex import answer_latex
-from symprob.render.text import DETAILS, TextWriter
-from symprob.repl import topics
+from symprob.render.text import DETAILS
+from symprob.repl import export, topics
 from symprob.repl.entries import TYPED, Entry, file_text, read_entries
+from symprob.repl.screen import listing
 from symprob.repl.why import explain, shown_steps
 from symprob.syntax.hints import did_you_mean
 from symprob.terms.results import Result
@@ -66,6 +66,12 @@ def examples() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("*.prob"), key=lambda path: path.stem)}
 
 
+def _title(example: Path) -> str:
+    """An example's opening comment or, without one, its last line."""
+    lines = read_text(example).strip().splitlines()
+    return lines[0].lstrip("# ") if lines[0].startswith("#") else lines[-1]
+
+
 def _number(text: str, what: str) -> int:
     if not re.fullmatch(r"\d{1,9}", text):
         raise InputError(f"`{text}` is not the number of {what}")
@@ -94,7 +100,7 @@ def write_file(shell: Shell, path: Path, text: str, *, overwrite: bool = False) 
 def last_answer(shell: Shell) -> Result:
     if not shell.answers:
         raise InputError("nothing has been asked yet; ask a question such as `P(a | b)` first")
-    return shell.answers[-1]
+    return shell.answers[-1].result
 
 
 @command("help", "[TOPIC]", lambda: [*topics.TOPICS, "commands", "keys"])
@@ -109,8 +115,7 @@ def _example(shell: Shell, name: str) -> None:
     """start afresh with a bundled problem, or list them"""
     known, name = examples(), name.removesuffix(".prob")
     if not name:
-        titles = {name: re.match(r"(?:# *(.*))?", read_text(path)) for name, path in known.items()}
-        shell.screen.lines(topics.table(shell.screen, {name: m[1] or "" for name, m in titles.items() if m}))
+        shell.screen.lines(topics.table(shell.screen, {name: _title(path) for name, path in known.items()}))
         return
     if name not in known:
         raise InputError(f"there is no example `{name}`{did_you_mean(name, known) or '; `:example` lists them'}")
@@ -118,15 +123,15 @@ def _example(shell: Shell, name: str) -> None:
     change = shell.propose(source, None, shell.session.state.entries)
     if shell.session.state.facts:
         shell.screen.say("Your facts are set aside; `:undo` brings them back.", "status")
-    shell.screen.lines([*([(a, ""), (b + c, "reason")] for a, b, c in (s.partition("#") for s in source.lines)), []])
-    shell.apply(change)
+    shell.screen.lines([*listing(change.state.entries), []])
+    shell.apply(replace(change, added=[]))
 
 
 @command("facts")
 def _facts(shell: Shell, _: str) -> None:
     """the facts, with the numbers that derivations cite"""
     if facts := shell.session.state.facts:
-        shell.screen.facts(facts)
+        shell.screen.lines(listing(facts))
     else:
         shell.screen.say("There are no facts yet. State one, such as `P(rain) = 0.3`.")
 
@@ -214,13 +219,13 @@ def _detail(shell: Shell, level: str) -> None:
 
 @command("why", "[N]")
 def _why(shell: Shell, number: str) -> None:
-    """expand step N of the last derivation, and state its rule"""
+    """expand step N of the last derivation and state its rule"""
     result = last_answer(shell)
     steps = shown_steps(result, shell.shown_detail)
     if not steps:
         raise InputError(f"the last answer is {result.status}, and has no steps")
     if not number:
-        shell.show(result, "full" if shell.shown_detail == "full" else "normal")
+        shell.show(result, "normal" if shell.shown_detail == "answer" else "full")
     elif not 1 <= (index := _number(number, "a step")) <= len(steps):
         raise InputError(f"there is no step {index}; the last derivation has {len(steps)}")
     else:
@@ -230,34 +235,17 @@ def _why(shell: Shell, number: str) -> None:
 @command("latex")
 def _latex(shell: Shell, _: str) -> None:
     """the last derivation as LaTeX"""
-    shell.screen.write(f"\\[\n{answer_latex(last_answer(shell), shell.shown_detail, 'fact')}\n\\]")
-
-
-def _as_text(shell: Shell) -> str:
-    writer = TextWriter(shell.screen.detail, noun="fact")
-    return "\n\n".join(map(writer.text, shell.answers))
-
-
-def _as_latex(shell: Shell) -> str:
-    return "\n\n".join(f"\\[\n{answer_latex(result, shell.screen.detail, 'fact')}\n\\]" for result in shell.answers)
-
-
-def _as_json(shell: Shell) -> str:
-    results = [as_json(result, shell.screen.detail) for result in shell.answers]
-    return json.dumps({"results": results}, indent=1, ensure_ascii=False)
-
-
-_EXPORTS = {".txt": _as_text, ".tex": _as_latex, ".json": _as_json}
+    shell.screen.write(export.displayed(answer_latex(last_answer(shell), shell.shown_detail, "fact")))
 
 
 @command("export", "FILE")
 def _export(shell: Shell, name: str) -> None:
     """write all the derivations, in the format of FILE's ending"""
     path = _path(name)
-    if path.suffix.lower() not in _EXPORTS:
-        raise InputError(f"the file's name must end in one of {', '.join(_EXPORTS)}; `:save` writes a .prob file")
+    if path.suffix.lower() not in export.FORMATS:
+        raise InputError(f"the file's name must end in one of {', '.join(export.FORMATS)}; `:save` writes a .prob file")
     last_answer(shell)
-    if write_file(shell, path, _EXPORTS[path.suffix.lower()](shell) + "\n"):
+    if write_file(shell, path, export.FORMATS[path.suffix.lower()](shell.answers, shell.screen.detail) + "\n"):
         shell.screen.say(f"Exported to {path}.")
 
 

@@ -8,13 +8,14 @@ from threading import Lock, Timer
 from typing import TYPE_CHECKING
 
 from symprob.errors import InputError
-from symprob.repl.entries import Entry
-from symprob.repl.screen import Screen
+from symprob.repl.entries import TYPED, Entry
+from symprob.repl.screen import Screen, listing, name_facts
 
 if TYPE_CHECKING:
-    from rich.status import Status
+    from rich.live import Live
 
 _PATIENCE = 0.7
+_MAX_LISTED = 30
 
 
 class _Spinner:
@@ -22,24 +23,26 @@ class _Spinner:
 
     def __init__(self) -> None:
         self._lock = Lock()
-        self._status: Status | None = None
+        self._live: Live | None = None
         self._timer = Timer(_PATIENCE, self._show)
         self._timer.daemon = True
         self._timer.start()
 
     def _show(self) -> None:
-        from rich.status import Status
+        from rich.live import Live
+        from rich.spinner import Spinner
 
         with self._lock:
             if not self._timer.finished.is_set():
-                self._status = Status("working; Ctrl-C stops it", spinner="line")
-                self._status.start()
+                spinner = Spinner("line", "working; Ctrl-C stops it")
+                self._live = Live(spinner, transient=True, redirect_stdout=False, redirect_stderr=False)
+                self._live.start()
 
     def stop(self) -> None:
         with self._lock:
             self._timer.cancel()
-            if self._status:
-                self._status.stop()
+            if self._live:
+                self._live.stop()
 
 
 class Console(Screen):
@@ -66,8 +69,12 @@ class Console(Screen):
             super().write(text)
 
     def added(self, entries: Sequence[Entry]) -> None:
-        first, last = entries[0].number, entries[-1].numbers[-1]
-        self.say(f"fact {first}" if first == last else f"facts {first} to {last}", "reason", "  ")
+        """Derivations cite facts by number, and a file's own lines do not show which is which."""
+        numbers = [number for entry in entries for number in entry.numbers]
+        if entries[0].span.source.name != TYPED and len(numbers) <= _MAX_LISTED:
+            self.lines([*listing(entries), []])
+        else:
+            self.say(name_facts(numbers), "reason", "  ")
 
     def error(self, error: InputError, advice: str = "") -> None:
         self.lines(self.error_lines(error, advice))

@@ -15,7 +15,7 @@ from symprob.model.statements import is_question
 from symprob.render.latex import answer_latex
 from symprob.render.text import Detail, TextWriter
 from symprob.repl.entries import Entry, read_entries
-from symprob.repl.screen import Screen
+from symprob.repl.screen import Screen, name_facts
 from symprob.repl.shell import Shell
 from symprob.terms.results import Result
 
@@ -125,8 +125,7 @@ class Notebook(Shell):
                 cells.setdefault(entry.owner, []).append(entry)
         for owner, facts in cells.items():
             if subjects == set(map(_subject, facts)):
-                numbers = ", ".join(str(entry.number) for entry in facts)
-                self.screen.say(f"This is taken as an edit of the cell with fact{'s' * (len(facts) > 1)} {numbers}.")
+                self.screen.say(f"This is taken as an edit of the cell with {name_facts([e.number for e in facts])}.")
                 return owner
         return None
 

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from itertools import zip_longest
 
 from symprob.errors import InputError, excerpt
 from symprob.render.text import Detail, Line, TextWriter
@@ -24,6 +25,25 @@ def relabel(lines: Iterable[Line], label: str, is_own: Callable[[int], bool]) ->
             line = [(f"{label}: ".rjust(len(margin)), line[0][1]), *line[1:]]
         done.append(line)
     return done
+
+
+def listing(entries: Sequence[Entry]) -> list[Line]:
+    """Entries as they were typed, with each line of a fact numbered."""
+    pad = len(str(max((entry.numbers.stop - 1 for entry in entries), default=0)))
+    lines: list[Line] = []
+    for entry in entries:
+        for number, text in zip_longest(entry.numbers, entry.text.split("\n"), fillvalue=""):
+            lines.append([(f"  {number:>{pad}}  ", "reason"), (str(text), "reason" * (entry.kind == "remark"))])
+        lines[-1].append((f"  {entry.comment}", "reason"))
+    return lines
+
+
+def name_facts(numbers: Sequence[int]) -> str:
+    """`fact 1`, `facts 1, 2` or `facts 1 to 9`."""
+    run = len(numbers) > 2 and list(numbers) == list(range(numbers[0], numbers[-1] + 1))
+    return f"fact{'s' * (len(numbers) > 1)} " + (
+        f"{numbers[0]} to {numbers[-1]}" if run else ", ".join(map(str, numbers))
+    )
 
 
 class Screen:
@@ -66,15 +86,6 @@ class Screen:
 
     def answer(self, result: Result, detail: Detail) -> None:
         self.lines([*self.answer_lines(result, detail), *([[]] if detail != "answer" else [])])
-
-    def facts(self, entries: Sequence[Entry]) -> None:
-        pad = len(str(max(entry.numbers[-1] for entry in entries)))
-        lines: list[Line] = []
-        for entry in entries:
-            for number, text in zip(entry.numbers, entry.text.split("\n"), strict=True):
-                lines.append([(f"  {number:>{pad}}  ", "reason"), (text, "")])
-            lines[-1].append((f"  {entry.comment}", "reason"))
-        self.lines(lines)
 
     def added(self, entries: Sequence[Entry]) -> None:
         """New facts have been accepted. Only a person needs telling."""

@@ -36,11 +36,7 @@ class Refused(NamedTuple):
     conflict: tuple[Fact, ...]
 
 
-class Repeated(NamedTuple):
-    number: int
-
-
-Reply = Question | InputError | Refused | Repeated
+Reply = Question | InputError | Refused
 
 
 @dataclass
@@ -50,6 +46,7 @@ class Change:
     state: State
     replies: list[Reply] = field(default_factory=list)
     added: list[Entry] = field(default_factory=list)
+    repeated: list[int] = field(default_factory=list)
     unchecked: bool = False
 
 
@@ -104,15 +101,14 @@ class Session:
         above = [entry for entry in old[:cut] if entry not in gone]
         below = [_outdated(entry) for entry in old[cut:] if entry not in gone]
         standing = {} if repeats else {e.text: e.number for e in (*above, *below) if e.kind == "fact"}
-        repeated = [Repeated(standing[entry.text]) for entry in new if entry.text in standing]
+        repeated = sorted({standing[entry.text] for entry in new if entry.text in standing})
         new = [entry for entry in new if entry.text not in standing]
         first = _first_number(new, [*above, *below], old[cut].number if cut < len(old) else None)
         if cut == len(old):
             change = self._settle(State(tuple(above), self.state.model), new, set(new), first)
         else:
             change = self._rebuild(above, new, below, first)
-        change.replies[:0] = repeated
-        return change
+        return replace(change, repeated=repeated)
 
     def _rebuild(self, above: list[Entry], new: list[Entry], below: list[Entry], first: int) -> Change:
         """New questions should see the facts below as well, unless those rest on what follows the questions."""

@@ -14,10 +14,13 @@ from symprob.model.questions import Question
 from symprob.render.text import Detail
 from symprob.repl import chunks, commands
 from symprob.repl.entries import TYPED, Entry, read_entries
-from symprob.repl.screen import Screen, relabel
-from symprob.repl.session import Change, Refused, Repeated, Session
+from symprob.repl.export import Answered
+from symprob.repl.screen import Screen, listing, name_facts, relabel
+from symprob.repl.session import Change, Refused, Session
 from symprob.terms.results import Result
 
+# What a newcomer types without the colon.
+_BARE_COMMANDS = ("help", "?", "quit", "exit")
 _FAILURES = ("contradictory", "undefined", "unknown")
 
 
@@ -27,7 +30,7 @@ class Shell:
     def __init__(self, screen: Screen, seconds: float) -> None:
         self.screen = screen
         self.session = Session(seconds)
-        self.answers: list[Result] = []
+        self.answers: list[Answered] = []
         self.refused: Entry | None = None
         self.shown_detail = screen.detail
         self.status = 0
@@ -35,6 +38,9 @@ class Shell:
 
     def enter(self, text: str, name: str = TYPED) -> None:
         """Carry out statements and commands, up to the first that fails."""
+        word = text.strip().removesuffix("()")
+        if word in _BARE_COMMANDS and word not in self.session.state.model.knowledge.names.parameters:
+            text = ":" + word
         with self.guard():
             for piece in chunks.pieces(Source(text).text):
                 if self.finished:
@@ -86,6 +92,8 @@ class Shell:
         self.session.commit(change.state)
         if change.added:
             self.screen.added(change.added)
+        if change.repeated:
+            self.screen.say(f"already stated: {name_facts(change.repeated)}", "reason", "  ")
         if change.unchecked:
             self.screen.say("It is not yet known whether the facts agree; the next question will check.", "status")
         for reply in change.replies:
@@ -94,8 +102,6 @@ class Shell:
                     raise reply
                 if isinstance(reply, Refused):
                     self.refuse(reply)
-                elif isinstance(reply, Repeated):
-                    self.screen.say(f"That is already fact {reply.number}.", "reason", "  ")
                 else:
                     self._answer(change, reply)
 
@@ -108,7 +114,7 @@ class Shell:
             kept = tuple(entry for entry in self.session.state.entries if entry is not asked)
             self.session.commit(self.session.state._replace(entries=kept))
             raise asked.locate(error) from None
-        self.answers.append(result)
+        self.answers.append(Answered(result, change.state))
         self.status = max(self.status, int(result.status in _FAILURES))
 
     def show(self, result: Result, detail: Detail) -> None:
@@ -135,6 +141,8 @@ class Shell:
                 self.refuse(reply)
                 self.screen.say(f"Fact {old.number} stays.", indent="  ")
                 return
+        if not change.added and not change.repeated:
+            raise InputError(f"only a fact can replace a fact; `:retract {old.number}` removes it")
         self.refused = None
         self.show_difference(self.session.state.facts, change.state.facts)
         self.apply(replace(change, added=[]))
@@ -143,4 +151,4 @@ class Shell:
         for heading, these, others in (("Removed:", before, set(after)), ("Added:", after, set(before))):
             if entries := [entry for entry in these if entry not in others]:
                 self.screen.say(heading)
-                self.screen.facts(entries)
+                self.screen.lines(listing(entries))

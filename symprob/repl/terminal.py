@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING
@@ -27,13 +27,42 @@ if TYPE_CHECKING:
 
 PROMPT = "symprob> "
 FIRST_LINES = ("P(flu) = 0.05", "P(fever | flu) = 0.9; P(fever | ~flu) = 0.1", "P(flu | fever)")
-_OPENING = """\
-symprob {}: exact probability, with the steps shown. Try:
+_TITLE = f"symprob {__version__}: exact probability, with the steps shown."
+_WAYS_ON = ":help explains, :example lists problems, Tab completes, and :quit leaves.\n"
 
-    {}
 
-:help explains, :example lists problems, Tab completes, and :quit leaves.
-"""
+class _Engine:
+    """The shell, made in a thread since it needs SymPy."""
+
+    def __init__(self, writer: Callable[[], TextWriter], detail: Detail, seconds: float) -> None:
+        self._shell: Future[Shell] = Future()
+        self._thread = Thread(target=self._make, args=(writer, detail, seconds), daemon=True)
+
+    def _make(self, writer: Callable[[], TextWriter], detail: Detail, seconds: float) -> None:
+        gc.disable()  # Importing SymPy makes many objects and no garbage.
+        try:
+            from symprob.repl.console import Console
+            from symprob.repl.shell import Shell
+            from symprob.syntax.grammar import lark
+
+            lark()
+            self._shell.set_result(Shell(Console(writer, detail), seconds))
+        except BaseException as error:
+            self._shell.set_exception(error)
+        finally:
+            gc.freeze()
+            gc.enable()
+
+    def start(self, _: object = None) -> None:
+        if self._thread.ident is None:
+            self._thread.start()
+
+    def is_ready(self) -> bool:
+        return self._shell.done()
+
+    def wait(self) -> Shell:
+        self.start()
+        return self._shell.result()
 
 
 class _History(FileHistory):
@@ -52,29 +81,33 @@ def _history() -> History:
 
 
 class _Completer(Completer):
-    def __init__(self, shell: Future[Shell]) -> None:
-        self._shell = shell
+    def __init__(self, engine: _Engine) -> None:
+        self._engine = engine
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
-        names = self._shell.result().session.state.model.knowledge.names
+        names = self._engine.wait().session.state.model.knowledge.names
         from symprob.repl.completion import complete
 
         for offer in complete(document.current_line_before_cursor, names):
             yield Completion(offer.text, -offer.length, display_meta=offer.note)
 
 
-def _keys(shell: Future[Shell]) -> KeyBindings:
+def _keys(engine: _Engine) -> KeyBindings:
     keys = KeyBindings()
 
     @keys.add("enter", filter=~is_searching)
     def _enter(event: KeyPressEvent) -> None:
         """While a bracket is open, Enter starts a new line. Empty lines give up, and show the error."""
         buffer = event.current_buffer
-        shell.result()
+        engine.wait()
         from symprob.repl.chunks import open_bracket
 
         bracket = open_bracket(buffer.text)
-        if bracket and not buffer.text.replace(" ", "").endswith("\n\n" if bracket == "{" else "\n"):
+        if buffer.complete_state and buffer.complete_state.current_completion:
+            buffer.complete_state = None
+        elif bracket and not buffer.text.replace(" ", "").endswith("\n\n" if bracket == "{" else "\n"):
+            if bracket != "{":
+                buffer.cursor_position = len(buffer.text)
             buffer.newline(copy_margin=False)
         else:
             buffer.validate_and_handle()
@@ -87,7 +120,7 @@ def _keys(shell: Future[Shell]) -> KeyBindings:
             buffer.complete_next()
         elif buffer.document.cursor_position_row and not buffer.document.current_line_before_cursor.strip():
             buffer.insert_text("  ")
-        elif len(offers := list(_Completer(shell).get_completions(buffer.document, CompleteEvent()))) == 1:
+        elif len(offers := list(_Completer(engine).get_completions(buffer.document, CompleteEvent()))) == 1:
             buffer.apply_completion(offers[0])
         else:
             buffer.start_completion(insert_common_part=True)
@@ -104,62 +137,49 @@ def _keys(shell: Future[Shell]) -> KeyBindings:
     return keys
 
 
-def _start(shell: Future[Shell], writer: Callable[[], TextWriter], detail: Detail, seconds: float) -> None:
-    gc.disable()  # Importing SymPy makes many objects and no garbage.
-    try:
-        from symprob.repl.console import Console
-        from symprob.repl.shell import Shell
-        from symprob.syntax.grammar import lark
-
-        lark()
-        shell.set_result(Shell(Console(writer, detail), seconds))
-    except BaseException as error:
-        shell.set_exception(error)
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
-def converse(writer: Callable[[], TextWriter], file: str | None, detail: Detail, seconds: float) -> int:
-    shell: Future[Shell] = Future()
-    starter = Thread(target=_start, args=(shell, writer, detail, seconds), daemon=True)
-
-    def start(_: object = None) -> None:
-        if starter.ident is None:
-            starter.start()
-
-    session: PromptSession[str] = PromptSession(
+def _prompt(engine: _Engine) -> PromptSession[str]:
+    prompt: PromptSession[str] = PromptSession(
         [("class:prompt", PROMPT)],
         multiline=True,
         prompt_continuation=[("class:prompt", "... ".rjust(len(PROMPT)))],
         history=_history(),
-        lexer=Highlighter(shell.done),
+        lexer=Highlighter(engine.is_ready),
         style=STYLE,
-        completer=_Completer(shell),
+        completer=_Completer(engine),
         complete_while_typing=False,
-        key_bindings=_keys(shell),
+        key_bindings=_keys(engine),
     )
-    session.app.after_render += start
+    prompt.app.after_render += engine.start
+    return prompt
+
+
+@contextmanager
+def _interruptible(shell: Shell) -> Iterator[None]:
+    before = shell.session.state.facts
+    try:
+        with shell.screen.working():
+            yield
+    except KeyboardInterrupt:
+        outcome = "are as they were" if shell.session.state.facts == before else "are kept, the new ones too"
+        print(f"\rInterrupted. The facts {outcome}.")
+
+
+def converse(writer: Callable[[], TextWriter], file: str | None, detail: Detail, seconds: float) -> int:
+    engine = _Engine(writer, detail, seconds)
+    prompt = _prompt(engine)
     if file is None:
-        print(_OPENING.format(__version__, "\n    ".join(FIRST_LINES)))
+        print(f"{_TITLE} Try:", "", *(f"    {line}" for line in FIRST_LINES), "", _WAYS_ON, sep="\n")
     else:
-        start()
-        _run(shell, lambda ready: ready.load(Path(file)))
-    while not (shell.done() and shell.result().finished):
+        print(_TITLE, _WAYS_ON, sep="\n")
+        with _interruptible(shell := engine.wait()):
+            shell.load(Path(file))
+    while not (engine.is_ready() and engine.wait().finished):
         try:
-            text = session.prompt()
+            text = prompt.prompt()
+            with _interruptible(shell := engine.wait()):
+                shell.enter(text)
         except KeyboardInterrupt:
             continue
         except EOFError:
             break
-        start()
-        _run(shell, lambda ready: ready.enter(text))  # noqa: B023
     return 0
-
-
-def _run(shell: Future[Shell], action: Callable[[Shell], None]) -> None:
-    try:
-        with shell.result().screen.working():
-            action(shell.result())
-    except KeyboardInterrupt:
-        print("\rInterrupted. Your facts are kept, and Up brings the input back.")
