@@ -107,20 +107,21 @@ def _read(value: Any) -> Expr:
 
 
 def numeral(value: fmpq) -> str:
-    text = str(abs(value)) if value.q == 1 else f"(/ {abs(value.p)} {value.q})"
+    """With a decimal point: z3's procedure for quantifiers refuses a formula that has integers in it."""
+    text = f"{abs(value)}.0" if value.q == 1 else f"(/ {abs(value.p)}.0 {value.q}.0)"
     return f"(- {text})" if value < 0 else text
 
 
 def polynomial(poly: Poly) -> str:
     terms = (
-        f"(* 1 {numeral(value)}{''.join(f' x{i}' * int(power) for i, power in enumerate(powers) if power)})"
+        f"(* 1.0 {numeral(value)}{''.join(f' x{i}' * int(power) for i, power in enumerate(powers) if power)})"
         for powers, value in poly.terms()
     )
-    return f"(+ 0 0 {' '.join(terms)})"
+    return f"(+ 0.0 0.0 {' '.join(terms)})"
 
 
 def assertion(constraint: Constraint) -> str:
-    return f"({constraint.operator.replace('!=', 'distinct')} {polynomial(constraint.poly)} 0)"
+    return f"({constraint.operator.replace('!=', 'distinct')} {polynomial(constraint.poly)} 0.0)"
 
 
 def isolate(value: Expr) -> tuple[list[fmpq], fmpq, fmpq]:
@@ -139,7 +140,7 @@ def pinned(name: str, value: Expr) -> str:
     if value.is_Rational:
         return f"(= {name} {numeral(to_fmpq(value))})"
     coefficients, low, high = isolate(value)
-    horner = "0"
+    horner = "0.0"
     for coefficient in coefficients:
         horner = f"(+ (* {horner} {name}) {numeral(coefficient)})"
-    return f"(and (= {horner} 0) (<= {numeral(low)} {name} {numeral(high)}))"
+    return f"(and (= {horner} 0.0) (<= {numeral(low)} {name} {numeral(high)}))"

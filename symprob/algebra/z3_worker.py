@@ -15,7 +15,9 @@ _FIRST_TRY_MS = 250
 
 def _solver(quantified: bool, attempt: int) -> Any:
     if quantified:
-        return z3.Tactic("nlqsat").solver() if attempt % 2 == 0 else z3.Then("qe-light", "nlqsat").solver()
+        return z3.Then(
+            z3.With("simplify", blast_distinct=True), "qe-light" if attempt % 2 else "skip", "nlqsat"
+        ).solver()
     if attempt == 1:
         return z3.SolverFor("QF_NRA")
     return z3.With("qfnra-nlsat", seed=attempt, shuffle_vars=attempt > 0).solver()

@@ -29,7 +29,7 @@ def _dispatch(arguments: list[str]) -> int:
         parser.add_argument("--version", action="version", version=f"symprob {__version__}")
     options = parser.parse_intermixed_args(arguments if name == _DEFAULT else arguments[1:])
     # Importing SymPy makes many objects and no garbage, so collecting meanwhile only costs time.
-    if "sympy" not in sys.modules:
+    if name != _DEFAULT and "sympy" not in sys.modules:  # The REPL imports it behind its first prompt.
         gc.disable()
         import_module("symprob.api")
         gc.freeze()

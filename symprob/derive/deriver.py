@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 import sympy
 from flint import fmpq
@@ -82,6 +83,9 @@ class Deriver:
 
     def derive(self, term: Expr, method: str | None = None) -> list[Step]:
         """The steps to the term's value, which the facts must settle."""
+        return _without_repeats(self._derive(term, method))
+
+    def _derive(self, term: Expr, method: str | None) -> list[Step]:
         if method is not None:
             return self._by_method(term, method)
         if isinstance(term, Prob) and is_distribution(term) and (first := self._usual_normalization(term)):
@@ -279,6 +283,18 @@ def by_solver(facts: Sequence[Fact], term: Expr, value: Expr) -> list[Step]:
     steps = [Step(fact.left, fact.right, "given", ("given",), (fact,), depth=1) for fact in stated[:12]]
     words = ("every solution of the facts gives this; an exact solver decided it, as no short derivation was found",)
     return [*steps, Step(term, written(value), "solver", words, tuple(facts), depth=1)]
+
+
+def _without_repeats(steps: list[Step]) -> list[Step]:
+    """Lemmas are worked out apart from each other, so two may hold the same side calculation."""
+    kept: list[Step] = []
+    seen = set()
+    for (goal, depth), group in groupby(steps, key=lambda step: (step.goal, step.depth)):
+        chain = list(group)
+        if not depth or (goal, chain[-1].expression) not in seen:
+            kept += chain
+        seen.add((goal, chain[-1].expression))
+    return kept
 
 
 def _as_main(steps: list[Step]) -> list[Step]:

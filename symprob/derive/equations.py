@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import sympy
@@ -125,7 +126,6 @@ class Substitution:
         self._keep = keep
         self._solved: dict[Expr, tuple[Form, frozenset[int]]] = {}
         self._current: dict[Event, tuple[Form, frozenset[int]]] = {}
-        self._emitted: set[int] = set()
         self.steps: list[Step] = []
 
     def copy(self) -> Substitution:
@@ -147,7 +147,7 @@ class Substitution:
     def _say(self, goal: Expr, term: Expr, rule: str, words: Words, facts: Sequence[Fact] = ()) -> None:
         last = self.steps[-1] if self.steps else None
         if CODE(goal) != CODE(term) and not (last and last.goal == goal and CODE(last.expression) == CODE(term)):
-            self.steps.append(Step(goal, term, rule, words, tuple(facts), depth=1))
+            self.steps.append(Step(goal, term, rule, words, tuple(facts), depth=1, stands_alone=words == ("solving",)))
 
     def _fresh(self, goal: Expr, form: Form, used: frozenset[int]) -> tuple[Form, frozenset[int]]:
         """Put the solved unknowns into `goal = form`."""
@@ -203,8 +203,11 @@ class Substitution:
         unknowns = [key for key in gap if key is not None]
         if not unknowns:
             return
-        self.steps += [step for step in equation.steps if id(step) not in self._emitted]
-        self._emitted.update(map(id, equation.steps))
+        own = (step.goal == equation.left and step is not equation.steps[0] for step in equation.steps)
+        self.steps += [
+            replace(step, stands_alone=not follows and step.goal == equation.left)
+            for step, follows in zip(equation.steps, own, strict=True)
+        ]
         pivot = min(unknowns, key=lambda key: self._preference(key, gap[key], key in left and len(left) == 1))
         solution = _sum((-1 / gap.pop(pivot), gap))
         defined = self._board.definitions.given
@@ -233,8 +236,12 @@ class Substitution:
             -len(key.variables) if is_prob else 0,
         )
 
-    def squeeze(self, cells: Cells, inequalities: Sequence[tuple[int, Equation]]) -> bool:
-        """Find terms that cannot be negative but sum to 0, and impose that each is 0."""
+    def squeeze(self, cells: Cells, inequalities: Sequence[tuple[int, Equation]]) -> Iterator[None]:
+        """Find terms that cannot be negative but sum to 0, and impose that each is 0, pausing after each."""
+        while (yield from self._squeeze_once(cells, inequalities)):
+            pass
+
+    def _squeeze_once(self, cells: Cells, inequalities: Sequence[tuple[int, Equation]]) -> Generator[None, None, bool]:
         sides = [(prob, -1) for prob in cells.regions] + [(subtract(e.left, e.right), n) for n, e in inequalities]
         trial = self.copy()
         weights = _vanishing_mix([trial.of_side(side)[0] for side, _ in sides])
@@ -251,6 +258,7 @@ class Substitution:
             self.impose(
                 -1, Equation(side, "=", ZERO, facts, (step,) * (len(chosen) > 1)), used | {n for (_, n), _ in chosen}
             )
+            yield
         return True
 
 
@@ -320,11 +328,10 @@ def _attempts(
             step = Step(add(basis.regions), ONE, "axiom", ("these cases cover everything",), cited, depth=1)
             run.impose(-1, Equation(step.goal, "=", ONE, (), (step,)))
         inequalities = [(n, equation) for n, equation in enumerate(equations) if equation.operator != "="]
-        while (found := _finish(board, run, term, target, expected)) is None:
-            if not (isinstance(basis, Cells) and run.squeeze(basis, inequalities)):
+        for _ in chain([None], run.squeeze(basis, inequalities) if isinstance(basis, Cells) else ()):
+            if found := _finish(board, run, term, target, expected):
+                yield found
                 break
-        if found is not None:
-            yield found
 
 
 def _finish(

@@ -32,7 +32,7 @@ from symprob.terms.expressions import (
     row_variables,
     subtract,
 )
-from symprob.terms.facts import Fact, Relation
+from symprob.terms.facts import Exclusion, Fact, Relation
 from symprob.terms.results import WHERE, Step, Words
 from symprob.terms.values import evaluate, written
 
@@ -55,6 +55,7 @@ class Entry(NamedTuple):
     source: str  # "given", "complement", "enumeration", "above" or "unknown"
     facts: tuple[Fact, ...] = ()
     substeps: tuple[Step, ...] = ()
+    uses_above: bool = False
 
 
 class Layout:
@@ -139,7 +140,7 @@ class Layout:
     def _entry(self, prob: Prob) -> Entry | None:
         """How one probability goes in with no lines of its own, if it can."""
         if prob.identity in self._shown:
-            return Entry(self._shown[prob.identity], "above")
+            return Entry(self._shown[prob.identity], "above", uses_above=True)
         way = self._way(prob)
         if way is None:
             return Entry(self._search.goal(prob).prob, "unknown")
@@ -166,7 +167,7 @@ class Layout:
         lines = [first, Step(prob, term, "given", _reason(entries[:1]), entries[0].facts, depth=1)]
         if isinstance(entries[0].term, Number):
             lines += reduce(prob, term, depth=1)
-        return Entry(lines[-1].expression, "complement", facts, tuple(lines))
+        return Entry(lines[-1].expression, "complement", facts, tuple(lines), entries[0].uses_above)
 
     def _is_ready(self, prob: Prob) -> bool:
         return all(self._entry(row) is not None for row in self._rows(prob))
@@ -208,9 +209,12 @@ class Layout:
             term, lambda prob: plans[prob.identity].expression if prob.identity in plans else None
         )
         rewrites = list(plans.values())
+        facts = self._facts(rewrites)
         words = _joined(item.words for item in rewrites)
+        short = [fact for fact in facts if isinstance(fact, Exclusion) and len(fact.members) <= 4 and not fact.of_table]
+        words += (": ", short[0]) if len(short) == 1 and rewrites[0].rule != "independence" else ()
         parts = tuple((name, part, part) for name, part in rewrites[0].parts) if len(rewrites) == 1 else ()
-        return Step(goal, term, rewrites[0].rule, words, self._facts(rewrites), depth, parts=parts)
+        return Step(goal, term, rewrites[0].rule, words, facts, depth, parts=parts)
 
     def chain(self, goal: Expr, depth: int = 0, first: Sequence[Mapping[Identity, Rewrite]] = ()) -> list[Step]:
         """The steps from a term to its value. `first` are lines that a named method prescribes."""
@@ -247,13 +251,11 @@ class Layout:
         return self._lemma(prob.identity, prob, depth)
 
     def _lemma(self, key: object, subject: Expr, depth: int) -> tuple[list[Step], list[Step]]:
-        """A lemma's steps, apart from those of the lemmas that it rests on. The last ones give the subject."""
-        steps = [step for step in self._lemmas[key].steps if id(step) not in self._shown]
-        self._shown.update((id(step), ONE) for step in steps)
+        """A lemma's side calculations, and the steps that then give the subject."""
+        steps = list(self._lemmas[key].steps)
         self._shown[key] = self._lemmas[key].value
         own = next((i + 1 for i in reversed(range(len(steps))) if steps[i].goal != steps[-1].goal), 0)
-        last = [replace(step, goal=subject, depth=depth) for step in steps[own:]]
-        return steps[:own], last or [Step(subject, self._lemmas[key].value, "given", ("found above",), depth=depth)]
+        return steps[:own], [replace(step, goal=subject, depth=depth) for step in steps[own:]]
 
     def _side(self, prob: Prob) -> list[Step]:
         if self._is_ready(prob):
@@ -387,7 +389,7 @@ def _joined(reasons: Iterable[Words]) -> Words:
 def _reason(entries: Iterable[Entry]) -> Words:
     entries = list(entries)
     sources = {entry.source for entry in entries}
-    above = "above" in sources or any(entry.source == "complement" and not entry.facts for entry in entries)
+    above = any(entry.uses_above for entry in entries)
     if not any(entry.facts for entry in entries):
         words: Words = ("found above" if above else "each value in turn",)
     else:

@@ -271,13 +271,12 @@ class Moves:
                 yield self.rules.quotient(prob, more)
                 if found := self.board.separations.between(prob.event, all_of(more), conjuncts(prob.given)):
                     yield self.rules.cofactor(prob, more, found.why, found.facts)
-            if their_given == given and len(union := disjuncts(stated.event)) == 2:
-                for own, other in (union, union[::-1]):
-                    if own.identity == prob.event.identity:
-                        exclusive = self.board.logic.are_exclusive(union, TRUE)
-                        yield (self.rules.from_exclusive_union if exclusive else self.rules.from_union)(
-                            prob, stated.event, other
-                        )
+            if their_given == given and 1 < len(union := disjuncts(stated.event)) <= 3:
+                others = [part for part in union if part.identity != prob.event.identity]
+                if len(others) == 1 and self.board.logic.are_exclusive(union, TRUE):
+                    yield self.rules.from_exclusive_union(prob, stated.event, others[0])
+                elif rewrite := self.rules.from_union(prob, stated, union):
+                    yield rewrite
             narrower = their_given > given and stated.event.variables == prob.event.variables
             usable = narrower and their_given in self.board.possible
             if usable and (found := self.board.separations.between(prob.event, all_of(extra), conjuncts(prob.given))):

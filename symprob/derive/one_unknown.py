@@ -35,7 +35,7 @@ def solve_for(unknown: Expr, fact: Relation, left: Expr, right: Expr, expected: 
     def spelt(value: Expr) -> Expr:
         return written(value.xreplace({_X: unknown}), decimals)
 
-    steps = [Step(left, right, "given", ("given",), (fact,), depth=1)]
+    steps = [Step(left, right, "given", ("given",), (fact,), depth=1, stands_alone=True)]
     if b != 1 or d != 1:
         steps.append(Step(spelt(cleared[0]), spelt(cleared[1]), "algebra", ("multiplying out",), depth=1))
     if poly.degree() == 1:
@@ -71,8 +71,10 @@ def _linear(unknown: Expr, poly: sympy.Poly, equation: Step, decimals: bool) -> 
     collected = multiply((bottom, unknown))
     if {CODE(collected), CODE(top)} != {CODE(equation.goal), CODE(equation.expression)}:
         yield Step(collected, top, "algebra", ("collecting terms",), depth=1)
-    yield Step(unknown, Ratio(top, bottom), "algebra", ("solving",), depth=1)
-    yield from reduce(unknown, Ratio(top, bottom), depth=1)
+    quotient, value = Ratio(top, bottom), written(tidy(-constant / slope), decimals)
+    plain = CODE(quotient) == CODE(value)
+    yield Step(unknown, value if plain else quotient, "algebra", ("solving",), depth=1, stands_alone=True)
+    yield from () if plain else reduce(unknown, quotient, depth=1)
 
 
 def _roots(poly: sympy.Poly) -> list[Expr]:

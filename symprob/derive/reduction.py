@@ -20,6 +20,7 @@ from symprob.terms.expressions import (
     add,
     multiply,
     nodes,
+    probabilities,
     rewrite,
 )
 from symprob.terms.printer import CODE
@@ -92,10 +93,21 @@ def _simplest(term: Expr, decimals: bool) -> Expr:
         return Vector(*(_simplest(entry, decimals) for entry in term.args))
     if isinstance(term, Product) and isinstance(term.args[0], Alpha):
         return Product(term.args[0], _simplest(multiply(term.args[1:]), decimals))
+    if probabilities(term):  # An unknown probability: collect its terms, as for an equation.
+        parts = [
+            written(evaluate(part).expand(), decimals) for part in (term.args if isinstance(term, Ratio) else [term])
+        ]
+        return min(
+            term, Ratio(*parts) if parts[1:] else parts[0], written(value_of(term), decimals), key=_size_with_unknowns
+        )
     value = value_of(term)
     result = written(value, decimals)
     # SymPy's form of a formula may be no better than the one that the rules gave.
     return result if value.is_number or _size(result) <= _size(term) else term
+
+
+def _size_with_unknowns(term: Expr) -> tuple[int, int]:
+    return len(probabilities(term)), sum(isinstance(node, Ratio) for node in nodes(term)) + _size(term) // 3
 
 
 def _size(term: Expr) -> int:

@@ -114,14 +114,19 @@ class Rules:
         both = add(Prob(event, prob.given) for event in (a, b))
         return Rewrite(subtract(both, Prob(any_of((a, b)), prob.given)), "addition", ("addition rule, rearranged",), 16)
 
-    def from_union(self, prob: Prob, union: Event, other: Event) -> Rewrite:
-        """P(a) = P(a ∨ b) − P(b) + P(a ∧ b)"""
-        terms = (
-            Prob(union, prob.given),
-            Negative(Prob(other, prob.given)),
-            self.p((prob.event, other), conjuncts(prob.given)),
-        )
-        return Rewrite(add(terms), "addition", ("addition rule, rearranged",), 18)
+    def from_union(self, prob: Prob, union: Prob, events: Events) -> Rewrite | None:
+        """P(a) = P(a ∨ b) − P(b) + P(a ∧ b), and so for any term of inclusion–exclusion"""
+        signed = [
+            (t.args[0], -1) if isinstance(t, Negative) else (t, 1)
+            for t in self.inclusion_exclusion(union, events).expression.args
+        ]
+        own = [sign for term, sign in signed if term.identity == prob.identity]
+        if len(own) != 1:
+            return None
+        others = [(union, own[0]), *((term, -sign * own[0]) for term, sign in signed if term.identity != prob.identity)]
+        terms = [term if sign > 0 else Negative(term) for term, sign in sorted(others, key=lambda pair: -pair[1])]
+        name = "addition rule" if len(events) == 2 else "inclusion–exclusion"
+        return Rewrite(add(terms), "addition", (f"{name}, rearranged",), 18)
 
     def from_exclusive_union(self, prob: Prob, union: Event, other: Event) -> Rewrite:
         """P(a) = P(a ∨ b) − P(b), where a and b cannot both hold"""

@@ -9,7 +9,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 from flint import fmpq
@@ -21,8 +21,10 @@ from symprob.terms.expressions import Expr, Identity, Number, Prob, probabilitie
 from symprob.terms.facts import Fact
 from symprob.terms.values import fold
 
-_NATURAL_GOALS = 4_000
-_OPEN_GOALS = 700
+# How many rewrites to try. The open search gets one allowance for the whole derivation; equations take over then.
+_NATURAL_WAYS = 6_000
+_OPEN_WAYS = 2_500
+_DIRECT, _NATURAL, _OPEN = range(3)
 _LAYERS = 6
 
 
@@ -31,13 +33,14 @@ class Goal:
     prob: Prob
     ways: list[Way] = field(default_factory=list)
     used_by: list[Way] = field(default_factory=list)
-    expanded: int = 0  # 1: by the natural moves; 2: by all
+    expanded: int = _DIRECT
 
 
 @dataclass(eq=False)
 class Way:
     goal: Goal
     rewrite: Rewrite
+    level: int
     children: dict[int, Goal]  # by the id of each probability in the rewrite
 
 
@@ -62,6 +65,7 @@ class Search:
         self._goals: dict[Identity, Goal] = {}
         self._leaves: list[Way] = []
         self.proofs: Proofs = {}
+        self._allowance = {_NATURAL: _NATURAL_WAYS, _OPEN: _OPEN_WAYS}
 
     def goal(self, prob: Prob) -> Goal:
         key = prob.identity
@@ -71,8 +75,8 @@ class Search:
                 self.add(found, rewrite)
         return found
 
-    def add(self, goal: Goal, rewrite: Rewrite) -> None:
-        way = Way(goal, rewrite, {})
+    def add(self, goal: Goal, rewrite: Rewrite, level: int = _DIRECT) -> None:
+        way = Way(goal, rewrite, level, {})
         goal.ways.append(way)
         way.children = {id(prob): self.goal(prob) for prob in (*probabilities(rewrite.expression), *rewrite.zero)}
         for child in set(way.children.values()):
@@ -83,58 +87,58 @@ class Search:
     def prove(self, probs: Sequence[Prob], *, natural_only: bool = False) -> bool:
         """Whether the rules give all of these."""
         roots = [self.goal(prob) for prob in probs]
-        for _ in self._layers(roots, 1, _NATURAL_GOALS):
+        if all(root in self.proofs for root in roots):
+            return True
+        for _ in self._layers(roots, _NATURAL):
             pass
-        for root in roots if len(roots) == 1 and len(roots[0].prob.variables) <= 3 else ():
-            self._shortcuts(root)
+        if len(roots) == 1 and len(roots[0].prob.variables) <= 3:
+            self._shortcuts(roots[0])
         if self._settled(roots) or natural_only:
             return all(root in self.proofs for root in roots)
         found = False
-        for _, _ in zip(
-            range(_LAYERS),
-            self._layers([root for root in roots if root not in self.proofs], 2, _OPEN_GOALS),
-            strict=False,
-        ):
+        for _ in islice(self._layers([root for root in roots if root not in self.proofs], _OPEN), _LAYERS):
             done, found = found, self._settled(roots)
-            if done or (found and len(self._goals) > _OPEN_GOALS // 3):  # One layer more may hold a shorter proof.
+            # One layer more may hold a shorter proof.
+            if done or (found and self._allowance[_OPEN] < _OPEN_WAYS * 4 // 5):
                 break
         return found
 
     def explore(self, probs: Iterable[Prob], layers: int) -> None:
+        """Work out ways to rewrite stated probabilities, so that `settle` can find them from the other facts."""
         roots = [self.goal(prob) for prob in probs]
-        for _ in zip(range(layers), self._layers(roots, 2, _OPEN_GOALS), strict=False):
+        self._allowance[_OPEN] = max(self._allowance[_OPEN], _OPEN_WAYS // 5)
+        for _ in islice(self._layers(roots, _OPEN), layers):
             pass
 
     def _shortcuts(self, root: Goal) -> None:
         """Any move that needs only stated values, natural or not."""
-        board = self._moves.board
-        for rewrite in self._moves.every(root.prob) if root.expanded == 1 else ():
-            if all(map(board.has_value, probabilities(rewrite.expression))):
-                self.add(root, rewrite)
+        for rewrite in self._moves.every(root.prob) if root.expanded == _NATURAL else ():
+            if all(map(self._moves.board.has_value, probabilities(rewrite.expression))):
+                self.add(root, rewrite, _NATURAL)
 
-    def _layers(self, roots: list[Goal], level: int, budget: int) -> Iterator[None]:
+    def _layers(self, roots: list[Goal], level: int) -> Iterator[None]:
         layer, seen = roots, set(roots)
-        while layer:
+        while layer and self._allowance[level] > 0:
             following = []
             for goal in layer:
                 check_time()
-                if budget < 0:
-                    break
-                budget -= goal.expanded < level
                 self._expand(goal, level)
-                for way in goal.ways:
-                    following += [child for child in way.children.values() if child not in seen]
-                    seen.update(way.children.values())
+                children = [child for way in goal.ways if way.level <= level for child in way.children.values()]
+                following += [child for child in children if child not in seen]
+                seen.update(children)
             layer = list(dict.fromkeys(following))
             yield
 
     def _expand(self, goal: Goal, level: int) -> None:
-        outright = level == 1 and any(not way.children or way.rewrite.rule == "enumeration" for way in goal.ways)
-        for step, moves in enumerate((self._moves.natural, self._moves.every), 1):
-            if goal.expanded < step <= level and not outright:
+        outright = any(not way.children or way.rewrite.rule == "enumeration" for way in goal.ways)
+        if self._allowance[level] <= 0 or (outright and level == _NATURAL):
+            return
+        for step, moves in ((_NATURAL, self._moves.natural), (_OPEN, self._moves.every)):
+            if goal.expanded < step <= level:
                 goal.expanded = step
                 for rewrite in moves(goal.prob):
-                    self.add(goal, rewrite)
+                    self._allowance[level] -= 1
+                    self.add(goal, rewrite, step)
 
     def _settled(self, roots: list[Goal]) -> bool:
         self.proofs = self.settle()

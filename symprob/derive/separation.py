@@ -23,6 +23,7 @@ class Separation(NamedTuple):
 class _Statement:
     def __init__(self, fact: Independence) -> None:
         self.fact = fact
+        self.words: Words = (fact,) if len(fact.events) <= 5 else ("independence",)
         self._required = {part.identity for event in fact.given_events for part in conjuncts(event)}
         self._group_of: dict[Hashable, int] = {}
         for i, group in enumerate(fact.groups):
@@ -88,7 +89,7 @@ class Separations:
             reach = statement.reach(events, given)
             if reach is not None and len(blocks := _blocks(events, reach)) > 1:
                 most = max(most, len(blocks))
-                yield Separation(blocks, (statement.fact,), (statement.fact,))
+                yield Separation(blocks, statement.words, (statement.fact,))
         if self._statements and most < len(events):
             network = self._network
             fixed, others = network.fixed_by(all_of(given))

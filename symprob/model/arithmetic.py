@@ -95,6 +95,8 @@ class Arithmetic(ABC):
                 return self._product(node)
             case "power":
                 return self._checked(node, Power(self.term(parts[0]), self.term(parts[2])))
+            case "radical":
+                return self._checked(node, Call.of("sqrt", self.term(parts[1])))
             case "raised":
                 return self._checked(node, Power(self.term(parts[0]), spelled_number(parts[1])))
             case "postfix" if parts[1].kind == "FACTORIAL":

@@ -63,7 +63,7 @@ class Names:
         known = self.variables.get(_capital(name) if variable.is_boolean else name) or self.variables.get(name)
         if name in self.parameters:
             raise node.error(f"`{name}` is already a parameter; declare a variable before its first use")
-        if known is not None and known.values == variable.values and (known.name == name or known in self.rowed):
+        if known is not None and known.values == variable.values and (known is variable or known in self.rowed):
             variable = known
         elif known in self.declared:
             raise node.error(f"`{known}` was declared with other values on line {self.declared[known].number}")

@@ -85,7 +85,7 @@ def _partition(events: list[Event], node: Node) -> list[Fact]:
         masks = [space.mask(event) for event in events]
         if sum(masks) == space.everything and sum(mask.bit_count() for mask in masks) == space.size:
             return []
-    return [Exclusion(tuple(events), exhaustive=True, span=node.span)]
+    return [Exclusion(tuple(events), exhaustive=True, of_table=True, span=node.span)]
 
 
 def _counts(word: Node, cells: list[Cell]) -> Iterator[Fact]:

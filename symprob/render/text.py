@@ -78,7 +78,7 @@ class Page:
     def result(self, result: Result) -> Iterator[Line]:
         heading = f"({result.label}) " if result.label else ""
         assumed = dict.fromkeys(map(self.show, result.assumptions))
-        heading += self.show(result.question) + (" assuming " + ", ".join(assumed) if assumed else "")
+        heading += self.show(result.question) + (" assuming " + "; ".join(assumed) if assumed else "")
         if result.status == "exact" and self.options.detail == "answer":
             value = Vector(*(row.outcome.value for row in result.rows)) if result.rows else result.outcome.value
             yield from self.paragraph(f"{heading} = {self.with_decimals(written(value))}", indent=0, role="answer")
@@ -235,7 +235,7 @@ class Page:
             heading: list[str] = []
             if step.depth == 0 and step.goal == question:
                 lead = " " * base
-            elif before is None or (before.goal, before.depth) != (step.goal, step.depth):
+            elif before is None or step.stands_alone or (before.goal, before.depth) != (step.goal, step.depth):
                 margin, goal = " " * (base + 4 * (question is not None)), self.show(step.goal)
                 _, chain = next(groupby(steps[i:], key=lambda other: (other.goal, other.depth)))
                 widest = max(len(self.show(other.expression)) for other in chain)

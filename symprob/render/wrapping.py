@@ -19,7 +19,7 @@ def wrap(text: str, width: int) -> list[str]:
         depth += (character in _OPENERS) - (character in _CLOSERS)
         if character == " ":
             kind = next((rank for pattern, rank in _LOOSENESS if re.match(pattern, text[i + 1 : i + 4])), 9)
-            breaks[i] = 10 * depth + (0 if text[i - 1] == "," else kind)
+            breaks[i] = 10 * depth + {";": -1, ",": 0}.get(text[i - 1], kind)
     lines, start = [], 0
     while len(text) - start > width:
         within = [i for i in range(start + width // 3, start + width + 1) if i in breaks]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import product
@@ -151,9 +151,18 @@ class PolynomialProblem:
         def conditions() -> Sequence[Relation]:
             pivots = [(Quotient.of(pivot), "!=") for pivot in formula.pivots]
             ranges = parameter_conditions(system, formula) if value.free_symbols else []
-            return as_relations([*pivots, *ranges], self._meanings, fixed)
+            return as_relations([*pivots, *(self._stated_ranges() if ranges else ()), *ranges], self._meanings, fixed)
 
         return Judgement(Outcome("exact", value), conditions=conditions)
+
+    def _stated_ranges(self) -> Iterator[tuple[Quotient, str]]:
+        """A parameter that is given as a probability lies from 0 to 1. Saying so simplifies the other conditions."""
+        system = self._translation.system
+        for fact in self._facts:
+            if isinstance(fact, Relation) and fact.entry and fact.entry[1] in self._meanings:
+                poly = system.images[self._meanings.index(fact.entry[1])]
+                if system.is_parametric(poly):
+                    yield from ((Quotient.of(poly), ">="), (Quotient.of(1 - poly), ">="))
 
     @staticmethod
     def _is_usable(system: System, formula: Formula) -> bool:

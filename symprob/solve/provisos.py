@@ -10,7 +10,7 @@ from flint import fmpq
 
 from symprob.algebra.polynomials import Poly, Quotient, as_expr, constant_of, factors, linear_form, used
 from symprob.algebra.simplex import CONSTANT
-from symprob.terms.expressions import Expr, add
+from symprob.terms.expressions import ZERO, Expr
 from symprob.terms.facts import Relation
 from symprob.terms.values import number, written
 
@@ -79,17 +79,12 @@ def as_relations(
     for (i, sign), (edge, strict) in sorted(box.sides.items(), key=lambda item: (item[0][0], -item[0][1])):
         sides = (number(sign * edge), meanings[i])[::sign]
         relations.append(Relation(sides[0], "<" if strict else "<=", sides[1]))
-    strict_ones = [poly for poly, operator in pending if operator == ">"]
-    distinct = {
-        (str(poly), op): (poly, op)
-        for poly, op in pending
-        if op in (">", "=") or not any(_same(poly, s) for s in strict_ones)
-    }
+    positive = [factor for poly, operator in pending if operator == ">" for factor in factors(poly)]
+    needed = [
+        (poly, op) for poly, op in pending if not (op in (">=", "!=") and all(f in positive for f in factors(poly)))
+    ]
+    distinct = {(str(poly), operator): (poly, operator) for poly, operator in needed}
     return relations + [_two_sided(as_expr(poly, meanings), operator) for poly, operator in distinct.values()]
-
-
-def _same(a: Poly, b: Poly) -> bool:
-    return bool(a * b.leading_coefficient() == b * a.leading_coefficient())
 
 
 def _simplified(box: _Box, poly: Poly, operator: str) -> tuple[Poly, str] | None:
@@ -110,10 +105,12 @@ def _simplified(box: _Box, poly: Poly, operator: str) -> tuple[Poly, str] | None
 
 
 def _two_sided(expr: Expr, operator: str) -> Relation:
-    """`p - q > 0` as `p > q`."""
+    """`p - q > 0` as `p > q`. A product stays a product."""
+    if (factored := sympy.factor(expr).as_coeff_Mul())[1].is_Mul and len(sympy.Add.make_args(expr)) > 1:
+        return Relation(written(factored[1]), operator if factored[0] > 0 else _FLIPPED[operator], ZERO)
     terms = sympy.Add.make_args(sympy.expand(expr).primitive()[1] if operator in ("=", "!=") else sympy.expand(expr))
     left = sympy.Add(*(term for term in terms if not term.could_extract_minus_sign()))
     right = sympy.Add(*(-term for term in terms if term.could_extract_minus_sign()))
     if left.is_number:
         left, operator, right = right, _FLIPPED[operator], left
-    return Relation(written(left), operator, add([written(right)]))
+    return Relation(written(left), operator, written(right))

@@ -15,7 +15,7 @@ _BY_CHARACTER = {
     ".": "a decimal point needs a digit after it, and a statement needs no full stop",
     "≈": "a fact is exact: write `=`, or give a range such as `0.33 < P(a) < 0.34`",
     "$": "leave out the `$`: symprob reads plain text, such as `P(a | b) = 0.3`",
-    "√": "write `sqrt(…)`",
+    "\\": "LaTeX is not read here; write `|`, `&`, `or`, `~` and `/`",
     "∅": "the impossible event is written `false`",
     "\x00": "this is not plain text; save the file as UTF-8",
 }
@@ -25,7 +25,6 @@ _BY_EXAMPLE = [
     (r"\|▸\|", "`|` is only the conditioning bar; write `or`"),
     (r"&▸&", "write a single `&`"),
     (r"=▸<", "write `<=`"),
-    (r"\\▸?[a-zA-Z]{2,}", "LaTeX is not read here; write `|`, `&`, `or`, `~` and `/`"),
     (
         r"(?:P|Pr|p) ?[(\[][^()]*(?:\||given)[^()]*▸(?:\||given)",
         "a probability has one bar; join the conditions with `,`",

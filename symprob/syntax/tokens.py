@@ -42,7 +42,7 @@ _LABEL = re.compile(r"\(\s*(\w+(?:\.\w+)*)\s*\)")
 _CLOSERS = {"LPAR": "RPAR", "LSQB": "RSQB", "LBRACE": "RBRACE"}
 _ATOMS = {"NUMBER", "NAME", "QUOTED", "SIGN", "UNKNOWN"}
 _ENDS = _ATOMS | {"RPAR", "RSQB", "RBRACE", "CLOSE_VECTOR", "PRIME", "FACTORIAL", "PERCENT", "RAISED"}
-_STARTS = _ATOMS | {"LPAR", "LSQB", "OPEN_VECTOR", "CALL", "INDEXED"}
+_STARTS = _ATOMS | {"LPAR", "LSQB", "OPEN_VECTOR", "CALL", "INDEXED", "ROOT"}
 
 
 @dataclass(slots=True)

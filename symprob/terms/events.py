@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import count, product
 from typing import Any, ClassVar, NamedTuple
+from weakref import WeakValueDictionary
 
 from flint import fmpq
 
@@ -25,10 +26,23 @@ class Value(NamedTuple):
         return self.name if self.number is None else self.number
 
 
-@dataclass(frozen=True, eq=False)
 class Variable:
+    """There is one object for each name and list of values, since SymPy's cache passes terms between models."""
+
+    _known: ClassVar[WeakValueDictionary[tuple[str, tuple[str, ...]], Variable]] = WeakValueDictionary()
+    _serials: ClassVar[Iterator[int]] = count()
     name: str
-    values: tuple[Value, ...] = (Value("true"), Value("false"))
+    values: tuple[Value, ...]
+    key: str
+
+    def __new__(cls, name: str, values: tuple[Value, ...] = (Value("true"), Value("false"))) -> Variable:
+        self = super().__new__(cls)
+        self.name, self.values, self.key = name, values, f"{name!r}#{next(cls._serials)}"
+        spellings = tuple(value.name if value.number is None else f'"{value.name}' for value in values)
+        return cls._known.setdefault((name, spellings), self)
+
+    def __reduce__(self) -> tuple[type[Variable], tuple[str, tuple[Value, ...]]]:
+        return Variable, (self.name, self.values)
 
     @cached_property
     def indices(self) -> dict[str, int]:
@@ -53,6 +67,12 @@ class Event:
     @cached_property
     def key(self) -> str:
         return f"{type(self).__name__}({','.join(part.key for part in self.parts)})"
+
+    @cached_property
+    def spelling(self) -> str:
+        """What `key` leaves out. As SymPy nodes, two spellings of a probability are two terms."""
+        own = (str(vars(self).get(name, "")) for name in ("label", "commas", "sides"))
+        return f"{'/'.join(own)}({','.join(part.spelling for part in self.parts)})"
 
     @cached_property
     def variables(self) -> tuple[Variable, ...]:
@@ -85,10 +105,17 @@ class Event:
     def __repr__(self) -> str:
         return self.key
 
+    def __getstate__(self) -> dict[str, object]:
+        """Without the cached keys, which mean nothing in another process."""
+        return {name: value for name, value in vars(self).items() if name not in ("key", "identity")}
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Constant(Event):
     holds: bool
+
+    def __reduce__(self) -> str:
+        return "TRUE" if self.holds else "FALSE"
 
     @cached_property
     def key(self) -> str:
@@ -108,7 +135,7 @@ class Is(Event):
 
     @cached_property
     def key(self) -> str:
-        return f"{self.variable.name!r}={self.index}"
+        return f"{self.variable.key}={self.index}"
 
     @cached_property
     def variables(self) -> tuple[Variable, ...]:
@@ -129,7 +156,7 @@ class Each(Event):
 
     @cached_property
     def key(self) -> str:
-        return repr(self.variable.name)
+        return self.variable.key
 
     @cached_property
     def variables(self) -> tuple[Variable, ...]:
@@ -147,7 +174,7 @@ class Comparison(Event):
 
     @cached_property
     def key(self) -> str:
-        return f"{[variable.name for variable in self.over]}in{sorted(self.cases)}"
+        return f"{[variable.key for variable in self.over]}in{sorted(self.cases)}"
 
     @cached_property
     def variables(self) -> tuple[Variable, ...]:

@@ -78,8 +78,8 @@ class Prob(Leaf):
     def __getnewargs__(self) -> tuple[Event, Event]:
         return self.event, self.given
 
-    def _hashable_content(self) -> tuple[str, str]:
-        return self.event.key, self.given.key
+    def _hashable_content(self) -> tuple[str, ...]:
+        return self.event.key, self.given.key, self.event.spelling, self.given.spelling
 
     @property
     def identity(self) -> Identity:

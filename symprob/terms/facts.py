@@ -121,6 +121,7 @@ class Exclusion(Fact):
 
     members: tuple[Event, ...]
     exhaustive: bool = False
+    of_table: bool = False
 
     @cached_property
     def events(self) -> tuple[Event, ...]:

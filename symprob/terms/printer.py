@@ -63,25 +63,9 @@ class Level(IntEnum):
 
 Piece = tuple[str, Level]
 _CONNECTIVES: dict[type[Event], str] = {Or: "or", Xor: "xor", Implies: "=>", Iff: "<=>"}
-_UNICODE = {
-    "~": "¬",
-    "&": "∧",
-    "or": "∨",
-    "=>": "⇒",
-    "<=>": "⇔",
-    "!=": "≠",
-    "<=": "≤",
-    ">=": "≥",
-    "in": "∈",
-    "-": "−",
-    "*": "×",
-    "vector(": "⟨",
-    ")vector": "⟩",
-    "oo": "∞",
-    "_|_": "⊥",
-    "~=": "≈",
-    "...": "…",
-}
+_LOGIC = {"~": "¬", "&": "∧", "or": "∨", "=>": "⇒", "<=>": "⇔", "in": "∈", "_|_": "⊥"}
+_ARITHMETIC = {"!=": "≠", "<=": "≤", ">=": "≥", "~=": "≈", "-": "−", "*": "×", "sqrt": "√", "oo": "∞", "...": "…"}
+_UNICODE = _LOGIC | _ARITHMETIC | {"vector(": "⟨", ")vector": "⟩"}
 _ASCII = {"vector(": "<", ")vector": ">", "α": "alpha"}
 
 
@@ -252,6 +236,8 @@ class Printer:
     def call(self, call: Call) -> Piece:
         if call.name == "factorial":
             return self.tight(self.term(call.operands[0]), Level.ATOM) + "!", Level.POWER
+        if call.name == "sqrt" and "sqrt" in self.signs:
+            return self.sign("sqrt") + self.tight(self.term(call.operands[0]), Level.ATOM), Level.POWER
         return f"{self.word(call.name)}({self.listed(call.operands)})", Level.ATOM
 
     def fact(self, fact: Fact) -> str:

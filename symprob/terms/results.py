@@ -40,6 +40,7 @@ class Step:
 
     `depth` is 0 in the main calculation and more in a side calculation. `substeps` are small steps that a
     teacher would do in the head. `parts` names the pieces of Bayes' rule, each with its value.
+    A step that `stands_alone` is an equation in its own right, not the next line of the one above.
     """
 
     goal: Expr
@@ -50,6 +51,7 @@ class Step:
     depth: int = 0
     substeps: tuple[Step, ...] = ()
     parts: tuple[tuple[str, Expr, Expr], ...] = ()
+    stands_alone: bool = False
 
     @property
     def reason(self) -> str:

@@ -161,6 +161,10 @@ def written(value: Expr, decimals: bool = False) -> Expr:
     if value.is_Rational:
         return number(to_fmpq(value), decimals)
     if value.is_Add:
+        divisors = {term.as_coeff_Mul()[0].q for term in value.args}
+        if len(divisors) == 1 and 1 not in divisors and not decimals and not value.has(Prob):
+            divisor = divisors.pop()
+            return Ratio(written(value * divisor), number(fmpq(divisor)))
         terms = [written(term, decimals) for term in value.as_ordered_terms()]
         return add(sorted(terms, key=lambda term: isinstance(term, Negative)))
     if value.is_Mul or (value.is_Pow and value.exp.could_extract_minus_sign()):
@@ -184,7 +188,7 @@ def _written_product(value: Expr, decimals: bool) -> Expr:
     size, negative = abs(to_fmpq(coefficient)), coefficient < 0
     above: list[Expr] = []
     below: list[Expr] = []
-    for factor in rest.as_ordered_factors():
+    for factor in sorted(rest.as_ordered_factors(), key=lambda factor: factor.has(Prob)):
         base, exponent = factor.as_base_exp()
         side = below if exponent.could_extract_minus_sign() else above
         exponent = -exponent if side is below else exponent

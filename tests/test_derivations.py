@@ -1,0 +1,126 @@
+import pytest
+from support import ROOT, last, result, rules
+
+import symprob
+from symprob.derive.deriver import Deriver
+from symprob.render.json import as_json
+from symprob.render.text import TextWriter
+
+DENTIST = (ROOT / "examples" / "dentist.prob").read_text(encoding="utf-8")
+JOINT = "joint { a, ~a; b: 0.1, 0.2; ~b: 0.3, 0.4 }; "
+TEST = "P(d) = 0.1; P(t | d) = 0.9; P(t | ~d) = 0.2; "
+
+
+def ideas(text):
+    return [rule for rule in rules(text) if rule != "arithmetic"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("P(a) = 0.2; P(a)", "given"),
+        ("P(a) = 0.2; P(~a)", "complement given"),
+        ("P(a) = 0.2; P(a & ~a)", "axiom"),
+        ("P(a & b) = 0.2; P(~(~a or ~b))", "logic given"),
+        ("P(a) = 0.2; P(b) = 0.3; P(a & b) = 0.1; P(a or b)", "addition given"),
+        ("P(a) = 0.2; P(b) = 0.3; P(a or b) = 0.4; P(a & b)", "addition given"),
+        ("P(a & b) = 0.1; P(b) = 0.3; P(a | b)", "definition given"),
+        ("P(a | b) = 0.1; P(b) = 0.3; P(a & b)", "product given"),
+        ("P(a) = 0.1; P(b | a) = 0.3; P(c | a, b) = 0.5; P(a, b, c)", "chain given"),
+        ("P(s | m) = 0.5; P(m) = 1/50000; P(s) = 1/20; P(m | s)", "bayes given"),
+        ("P(e | h, k) = 0.5; P(h | k) = 0.2; P(e | k) = 0.4; P(h | e, k)", "bayes given"),
+        (TEST + "P(t)", "total given"),
+        (TEST + "P(T)", "total given"),
+        (TEST + "P(d | t)", "bayes total given given"),
+        (TEST + "P(D | t)", "bayes given normalization"),
+        (TEST + "P(D, T)", "product given"),
+        (TEST + "P(t) by enumeration", "enumeration product given"),
+        (TEST + "P(d | t) by normalization", "bayes given normalization given"),
+        (JOINT + "P(a or b)", "enumeration"),
+        (JOINT + "P(A | b)", "definition given normalization"),
+        (JOINT + "P(a | b) by bayes", "bayes definition enumeration enumeration"),
+        ("P(A) = 0.2; P(B) = 0.3; independent A, B; P(A & ~B)", "independence given"),
+        (
+            "partition A, B; P(A) = 0.2; P(E | A) = 1/2; P(E | B) = 1/4; P(A | E) by normalization",
+            "normalization product given",
+        ),
+    ],
+)
+def test_the_steps_that_a_teacher_would_write(text, expected):
+    assert ideas(text) == expected.split()
+
+
+def test_the_dentist_derivation():
+    assert str(last(DENTIST)).split("\n")[:6] == [
+        "P(Cavity | toothache ∧ catch)",
+        "  = α P(toothache ∧ catch | Cavity) P(Cavity)              Bayes' rule",
+        "  = α P(toothache | Cavity) P(catch | Cavity) P(Cavity)    Toothache ⊥ Catch | Cavity (line 4)",
+        "  = α ⟨0.6 × 0.9 × 0.2, 0.1 × 0.2 × 0.8⟩                   given (lines 1–3), complement",
+        "  = α ⟨0.108, 0.016⟩",
+        "  = ⟨27/31, 4/31⟩ ≈ ⟨0.871, 0.129⟩                         α = 1/0.124",
+    ]
+
+
+def test_bayes_rule_names_its_parts():
+    parts = result(TEST + "P(d | t)")["steps"][0]["parts"]
+    assert {name: (part["term"], part["value"]) for name, part in parts.items()} == {
+        "prior": ("P(d)", "0.1"),
+        "likelihood": ("P(t | d)", "0.9"),
+        "evidence": ("P(t)", "0.27"),
+        "posterior": ("P(d | t)", "1/3"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("P(A) = 0.2\nP(B) = 0.3\nP(C) = 0.9\nexclusive A, B\nP(A or B)", {1, 2, 4}),
+        ("partition A, B\nP(B) = 0.3\nP(~A)", {1, 2}),
+        ("partition A, B, C\nP(A) = P(B)\nP(C) = 0.2\nP(A)", {1, 2, 3}),
+        ("P(a) = 0.2\nP(b) = 0.3\nindependent a, b\nP(a or b)", {1, 2, 3}),
+    ],
+)
+def test_a_derivation_cites_each_fact_that_it_uses_and_no_other(text, lines):
+    assert {line for step in result(text)["steps"] for line in step["lines"]} == lines
+
+
+def test_equations_where_no_chain_of_rules_exists():
+    steps = result("P(a | b) = 1/2; P(b | a) = 1/3; P(a or b) = 4/5; P(a)")["steps"]
+    assert (steps[-1]["goal"], steps[-1]["expression"], steps[-1]["reason"]) == ("P(a)", "3/5", "solving")
+
+
+def test_detail():
+    answer = last(TEST + "P(t)")
+    brief, normal, full = (TextWriter(detail).text(answer) for detail in ("answer", "normal", "full"))
+    assert brief == "P(t) = 27/100 = 0.27"
+    assert "1 − P(d)" in full and "1 − P(d)" not in normal
+
+
+def test_the_users_notation_is_kept():
+    assert "P(A′ ∩ B′)\n  = 1 − P(A ∪ B)" in str(last("P(A ∪ B) = 0.2; P(A' ∩ B')"))
+
+
+@pytest.mark.parametrize("width", [60, 80])
+def test_lines_fit_the_width(width):
+    for answer in symprob.load(ROOT / "examples" / "retest.prob").answers():
+        assert max(map(len, TextWriter(width=width).text(answer).split("\n"))) <= width
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "tests" / "cases" / "rules").glob("core-*")), ids=lambda path: path.stem
+)
+def test_steps_can_be_pasted_back_in(path):
+    model = symprob.load(path)
+    for question in model.questions:
+        asked = symprob.Model()
+        asked.knowledge = question.knowledge
+        for step in as_json(model.answer(question), "full")["steps"]:
+            if not {"α", "<"} & set(step["expression"]):
+                assert asked.ask(step["expression"]).value == asked.ask(step["goal"]).value
+
+
+def test_a_derivation_that_disagrees_with_the_solver_is_never_an_answer(monkeypatch):
+    wrong = last("P(a) = 0.3; P(a)").steps
+    monkeypatch.setattr(Deriver, "derive", lambda *_: list(wrong))
+    with pytest.raises(symprob.InternalError):
+        _ = last("P(a) = 0.2; P(a)").steps
