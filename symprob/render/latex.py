@@ -140,6 +140,17 @@ class LatexPrinter(Printer):
 LATEX = LatexPrinter(_SIGNS)
 
 
+class _Wording(Page):
+    """The text page's way with values and bounds, in LaTeX's signs."""
+
+    def with_decimals(self, term: Expr, brackets: bool = False) -> str:
+        exact = self.show(term)
+        decimals = super().with_decimals(term).removeprefix(exact)
+        decimals = re.sub(r"[\d.]+e-?\d+", lambda number: self.show.number(number[0])[0], decimals)
+        # Without its sign, a decimal in brackets would read as a factor.
+        return exact + (rf"\ ({decimals.strip()})" if brackets and decimals else decimals)
+
+
 class LatexPage:
     """The rows of one result. Each method gives mathematics, without the `$` around it."""
 
@@ -147,17 +158,10 @@ class LatexPage:
         self.show = LATEX.in_notation(complement)
         self.noun, self.numbered = noun, numbered
         self.plain = TextWriter(noun=noun).page(complement)
-        # The wording of values and bounds is the text page's, in this printer's signs.
-        self.wording = Page(self.plain.options, self.show)
+        self.wording = _Wording(self.plain.options, self.show)
 
     def words(self, words: Words) -> str:
         return "".join(escape(word) if isinstance(word, str) else self.show(word) for word in words)
-
-    def value(self, term: Expr) -> str:
-        return self._decimals(self.wording.with_decimals(term))
-
-    def _decimals(self, text: str) -> str:
-        return re.sub(r"(?<![\w{])\d[\d.]*e[+-]?\d+(?![\w}])", lambda number: self.show.number(number[0])[0], text)
 
     def heading(self, result: Result) -> str:
         label = escape(f"({result.label}) ") if result.label else ""
@@ -168,7 +172,7 @@ class LatexPage:
         """Blocks, to be set one under another."""
         if result.status == "exact" and detail == "answer":
             value = Vector(*(row.outcome.value for row in result.rows)) if result.rows else result.outcome.value
-            yield f"{self.heading(result)} = {self.value(written(value))}"
+            yield f"{self.heading(result)} = {self.wording.with_decimals(written(value))}"
         else:
             steps = in_full(result.steps) if detail == "full" else result.steps
             if result.label or result.assumptions or not steps or steps[0].goal != result.question:
@@ -191,7 +195,7 @@ class LatexPage:
             yield status
 
     def _outcome(self, term: Expr, outcome: Outcome) -> str:
-        limits = self._decimals(self.wording.between(term, outcome)) if outcome.bounds else ""
+        limits = self.wording.between(term, outcome) if outcome.bounds else ""
         if outcome.status == "undetermined":
             return limits or escape("the facts put no bound on it")
         return self.words(outcome.why) + (escape("; so far, ") + limits if limits else "")
@@ -199,7 +203,7 @@ class LatexPage:
     def rows(self, result: Result) -> Iterator[str]:
         for row in result.rows:
             if row.outcome.status == "exact":
-                yield f"{self.show(row.term)} &= {self.value(written(row.outcome.value))}"
+                yield f"{self.show(row.term)} &= {self.wording.with_decimals(written(row.outcome.value))}"
             else:
                 verdict = escape(f" is {row.outcome.status}: ")
                 yield f"{self.show(row.term)} &{verdict}{self._outcome(row.term, row.outcome)}"
@@ -209,7 +213,7 @@ class LatexPage:
         for number, (before, step) in enumerate(zip((None, *steps), steps, strict=False), 1):
             goal = "" if before and (before.goal, before.depth) == (step.goal, step.depth) else self.show(step.goal)
             last = step is steps[-1] and step.goal == question
-            lines = [self.value(step.expression)] if last else self.broken(step.expression)
+            lines = [self.wording.with_decimals(step.expression)] if last else self.broken(step.expression)
             cells = [f"{goal} &= {lines[0]}", *(rf"&\quad {line}" for line in lines[1:])]
             notes = self.reason((f"[{number}] " * self.numbered, *step.explained(self.noun)))
             cells += ["&"] * (len(notes) - len(cells))
@@ -221,7 +225,7 @@ class LatexPage:
         """A reason in lines that are short enough to stand beside a formula."""
         lines: list[list[str | Printable]] = [[]]
         for word in words:
-            for part in re.findall(r"\s*\S+|\s+", word) if isinstance(word, str) else [word]:
+            for part in re.findall(r"\s*(?:\([^()]{,24}\)\S*|\S+)|\s+", word) if isinstance(word, str) else [word]:
                 if isinstance(part, str) and part[0] == " " and len(self.plain.words((*lines[-1], part))) > _REASON:
                     lines.append([part.lstrip()])
                 elif isinstance(part, str) and lines[-1] and isinstance(lines[-1][-1], str):
@@ -254,7 +258,10 @@ class LatexPage:
 
 
 def aligned(rows: Iterable[str]) -> str:
-    return "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"
+    """Rows with fractions need more room under them."""
+    *above, last = rows
+    ended = (row + (r" \\[6pt]" if r"\frac" in row or "\n" in row else r" \\") for row in above)
+    return "\n".join((r"\begin{aligned}", *ended, last, r"\end{aligned}"))
 
 
 def answer_latex(result: Result, detail: Detail = "normal", noun: str = "line", *, numbered: bool = False) -> str:

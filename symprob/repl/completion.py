@@ -18,6 +18,7 @@ from symprob.terms.printer import CODE
 from symprob.terms.spelling import NAME
 
 _FILE_WORDS = "|".join(word for word, kind in words.STATEMENT_WORDS.items() if kind == "FILE")
+_JOINING = (words.OPERATOR_WORDS, words.INFIX_WORDS)
 _LAST_WORD = re.compile(rf'(?:"[^"]*"|[^"])*?("[^"]*|{NAME}|)')
 _VALUE_OF = re.compile(rf'({NAME}|"[^"]*")\s*(?:[=!]?=|≠|(?:in|∈)\s*\{{[^}}]*)\s*$')
 
@@ -81,16 +82,14 @@ def _words(before: str, names: Names) -> Iterator[tuple[str, str]]:
         yield from ((word, "statement") for word in words.STATEMENT_WORDS)
     elif previous and not any(previous[1] in table for table in (words.STATEMENT_WORDS, *_JOINING)):
         yield from ((word, "") for table in _JOINING for word in sorted(table) if word.islower())
-        return
+        if not previous[1].isdigit():  # A number may be a factor.
+            return
     yield from ((CODE.name(name), "event") for name in names.events() if name not in names.owners)
     yield from ((CODE.name(name), "variable") for name in names.variables if names.variable(name))
     yield from _values(variable for variable in names.variables.values() if not variable.is_boolean)
     yield from ((CODE.name(name), "parameter") for name in names.parameters)
     if not inside:
         yield from ((f"{word}(", "function") for word in sorted(words.FUNCTION_WORDS | words.PROBABILITY_WORDS))
-
-
-_JOINING = (words.OPERATOR_WORDS, words.INFIX_WORDS)
 
 
 def _values(variables: Iterable[Variable]) -> Iterator[tuple[str, str]]:
