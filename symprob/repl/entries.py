@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal
@@ -31,11 +32,11 @@ class Entry:
     number: int = 0
     owner: str | None = None
 
-    @property
+    @cached_property
     def text(self) -> str:
         return self.span.text
 
-    @property
+    @cached_property
     def numbers(self) -> range:
         return range(self.number, self.number + (self.text.count("\n") + 1 if self.kind == "fact" else 0))
 

@@ -153,11 +153,12 @@ def _outdated(entry: Entry) -> Entry:
 
 def _first_number(new: Sequence[Entry], others: Sequence[Entry], freed: int | None) -> int:
     """Where the numbers of new facts start: at a number just freed if they fit there, or else after the rest."""
-    if freed is not None:
+    end = max((entry.numbers.stop for entry in others if entry.kind == "fact"), default=1)
+    if freed is not None and freed < end:
         needed = sum(len(entry.numbers) for entry in new)
         if not any(freed <= entry.number < freed + needed for entry in others):
             return freed
-    return max((entry.numbers.stop for entry in others if entry.kind == "fact"), default=1)
+    return end if freed is None or end == 1 else max(end, freed)
 
 
 def _read(

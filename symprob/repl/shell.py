@@ -85,7 +85,10 @@ class Shell:
     def load(self, path: Path) -> None:
         """A file's statements replace those that it had before."""
         source, owner = Source(read_text(path), str(path)), str(path.resolve())
-        self.apply(self.propose(source, owner, self.session.owned_by(owner)))
+        change = self.propose(source, owner, self.session.owned_by(owner))
+        if not (change.added or change.repeated or change.replies):
+            self.screen.say(f"{path} has no statements.", "status")
+        self.apply(change)
 
     def apply(self, change: Change) -> None:
         """The facts are kept before any question is answered, so that Ctrl-C in an answer loses none."""
