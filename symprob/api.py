@@ -96,6 +96,11 @@ class Model:
     def __str__(self) -> str:
         return "\n".join(map(UNICODE.in_notation(self.knowledge.names.complement), self.facts))
 
+    def _repr_latex_(self) -> str:
+        from symprob.render.latex import facts_latex
+
+        return f"$\\displaystyle {facts_latex(self.facts, self.knowledge.names.complement)}$"
+
     def __repr__(self) -> str:
         return f"<symprob.Model with {len(self.facts)} fact{'s' * (len(self.facts) != 1)}>"
 

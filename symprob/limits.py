@@ -39,6 +39,22 @@ def time_limit(seconds: float) -> Iterator[None]:
         _deadline.reset(token)
 
 
+class Budget:
+    """Seconds that several pieces of work share, whenever each is done."""
+
+    def __init__(self, seconds: float) -> None:
+        self.left = seconds
+
+    @contextmanager
+    def spend(self, at_most: float = inf, at_least: float = 0) -> Iterator[None]:
+        start = monotonic()
+        try:
+            with time_limit(max(min(self.left, at_most), at_least)):
+                yield
+        finally:
+            self.left -= monotonic() - start
+
+
 def time_left() -> float:
     return _deadline.get() - monotonic()
 

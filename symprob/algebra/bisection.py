@@ -61,9 +61,15 @@ class Bisection:
         low = self._supremum(End(-first.value, first.point))
         return End(-low.value, low.point), high
 
-    def only_value(self) -> Expr | None:
-        first = self._find("true")
-        return first.value if first and self._find("(distinct t r)", first.value) is None else None
+    def values(self, most: int) -> list[Expr] | None:
+        """All the values that the function takes, unless there are more than so many."""
+        found: list[Expr] = []
+        while len(found) <= most:
+            others = " ".join(f"(not {z3_client.pinned('t', value)})" for value in found)
+            if (another := self._find(f"(and true {others})")) is None:
+                return sorted(found)
+            found.append(another.value)
+        return None
 
     def _region(self) -> list[str]:
         top, bottom = z3_client.polynomial(self._value.top * self._sign), z3_client.polynomial(self._value.bottom)

@@ -14,9 +14,9 @@ from symprob.model.names import Names
 from symprob.model.network import Network
 from symprob.model.parameters import Definitions
 from symprob.terms.events import TRUE, And, Event, Not, Variable, all_of, any_of, as_value, as_world, conjuncts
-from symprob.terms.expressions import Expr, Identity, Prob, nodes, probabilities, variables_in
+from symprob.terms.expressions import Expr, Identity, Number, Prob, nodes, probabilities, variables_in
 from symprob.terms.facts import Exclusion, Fact, Relation
-from symprob.terms.space import Axis
+from symprob.terms.space import Axis, Space, bits
 
 _MAX_CASES = 64
 
@@ -36,6 +36,7 @@ class Board:
         )
         self.rules = Rules(next((event.commas for event in joined), names.commas))
         self.given: dict[Identity, list[Rewrite]] = {}
+        self._joints: dict[Identity, Prob] = {}
         self.stated: dict[Identity, Prob] = {}
         self._about: dict[Variable, list[Prob]] = {}
         for fact in self.relations:
@@ -49,9 +50,26 @@ class Board:
 
     def give(self, prob: Prob, rewrite: Rewrite) -> None:
         self.given.setdefault(prob.identity, []).append(rewrite)
+        self.mention(prob)
+
+    def mention(self, prob: Prob) -> None:
+        """Make a probability one that the rules aim at."""
         if self.stated.setdefault(prob.identity, prob) is prob:
             for variable in prob.event.variables:
                 self._about.setdefault(variable, []).append(prob)
+
+    def space_in_order(self, events: Sequence[Event], most: int) -> Space | None:
+        """A space for these events with the variables in the user's order, unless it has too many atomic events."""
+        axes = self.network.axes(events)
+        if len(axes) > 1 and prod(len(axis.states) for axis in axes) > most:
+            return None
+        place = {variable: i for i, variable in enumerate(self.names.variables.values())}
+        return Space(sorted(axes, key=lambda axis: min(map(place.__getitem__, axis.variables), default=0)))
+
+    def joint(self, prob: Prob) -> Prob:
+        """P(a ∧ b) for P(a | b), always spelt the same for one event."""
+        joint = self.rules.p([*dict.fromkeys(conjuncts(prob.joint))])
+        return self._joints.setdefault(joint.identity, joint)
 
     def has_value(self, prob: Prob) -> bool:
         return any(not probabilities(rewrite.expression) for rewrite in self.given.get(prob.identity, ()))
@@ -100,10 +118,25 @@ class Board:
         ]
 
     @cached_property
-    def has_extremes(self) -> bool:
-        """Whether a stated probability is 0 or 1, so that an event may turn out to have probability 0."""
-        values = (self.definitions.evaluate(fact.entry[1]) for fact in self.relations if fact.entry)
-        return any(value in (0, 1) for value in values)
+    def null_events(self) -> list[tuple[Event, Relation]]:
+        """The events that a stated 0 or 1 gives probability 0."""
+        found: list[tuple[Event, Relation]] = []
+        for fact in self.relations:
+            if fact.entry and isinstance(value := fact.entry[1], Number) and value.value in (0, 1):
+                prob = fact.entry[0]
+                found.append((And((Not(prob.event) if value.value else prob.event, prob.given)), fact))
+        return found
+
+    def ruled_out(self, event: Event) -> list[tuple[Event, Relation]] | None:
+        """The fewest of those events that together hold this one. None if they do not."""
+        near = [item for item in self.null_events if not set(item[0].variables).isdisjoint(event.variables)]
+        space = self.logic.space(event, *(null for null, _ in near)) if near else None
+        if space is None or not space.mask(event) or space.mask(event) & ~space.mask(any_of(null for null, _ in near)):
+            return None
+        for item in list(near):
+            fewer = [other for other in near if other is not item]
+            near = near if space.mask(event) & ~space.mask(any_of(null for null, _ in fewer)) else fewer
+        return near
 
     @cached_property
     def tables(self) -> list[list[Prob]]:
@@ -154,4 +187,15 @@ class Board:
                 rest.remove(part)
                 if (rest or parts is given) and not space.mask(all_of((*rest, *context))) & ~space.mask(part):
                     parts[:] = rest
+        if not all(map(as_value, event)) and (plain := self.as_values(space, space.mask(prob.event))):
+            event = plain
         return self.rules.p(event, given)
+
+    def as_values(self, space: Space, mask: int) -> list[Event] | None:
+        """The event with this mask as a conjunction of values, if it is one."""
+        if not mask:
+            return None
+        world = space.world(next(bits(mask)))
+        states = (self.names.describe(axis, world) for axis in space.axes)
+        values = [part for state in states if not mask & ~space.mask(all_of(state)) for part in state]
+        return values if space.mask(all_of(values)) == mask else None

@@ -34,7 +34,6 @@ from symprob.terms.expressions import (
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.printer import CODE
 from symprob.terms.results import Step, Words
-from symprob.terms.space import Space
 from symprob.terms.values import evaluate, is_zero, tidy, to_fmpq, written
 
 # A linear expression: a coefficient for each unknown, and under None the constant.
@@ -60,7 +59,7 @@ def equation_of(board: Board, fact: Relation) -> Equation | None:
     operator = "=" if fact.operator == "=" else ">="
     if fact.entry and fact.entry[0].given is not TRUE:
         prob, value = fact.entry
-        joint, scaled = board.rules.p([prob.event, prob.given]), multiply((value, Prob(prob.given)))
+        joint, scaled = board.joint(prob), multiply((value, Prob(prob.given)))
         return Equation(
             joint, "=", scaled, (fact,), (Step(joint, scaled, "product", ("product rule, given",), (fact,), 1),)
         )
@@ -69,6 +68,14 @@ def equation_of(board: Board, fact: Relation) -> Equation | None:
             left, operator, right, (fact,), (Step(left, right, "given", ("given",), (fact,), 1),) * (operator == "=")
         )
     top, bottom = sympy.cancel(evaluate(by_definition(board, subtract(left, right)))).as_numer_denom()
+    positive = {
+        Prob(f.left.joint).identity
+        for f in board.relations
+        if isinstance(f.left, Prob) and (f.operator, f.right) == (">", ZERO)
+    }
+    if not _is_linear(top):
+        factors = sympy.Mul.make_args(sympy.factor(top))
+        top = sympy.Mul(*(f for f in factors if not (isinstance(f, Prob) and f.identity in positive)))
     if not _is_linear(top) or (
         operator != "=" and any(t.could_extract_minus_sign() for t in sympy.Add.make_args(bottom))
     ):
@@ -77,22 +84,25 @@ def equation_of(board: Board, fact: Relation) -> Equation | None:
     left, right = (
         written(sympy.Add(*(t * s for t in terms if t.could_extract_minus_sign() == (s < 0)))) for s in (1, -1)
     )
-    step = Step(left, right, "definition", ("given, and multiplied out",), (fact,), 1)
+    used = [
+        f for f in board.relations if f.operator == ">" and isinstance(f.left, Prob) and f.left.identity in positive
+    ]
+    step = Step(left, right, "definition", ("given, and multiplied out",), (fact, *used), 1)
     return Equation(left, operator, right, (fact,), (step,) * (operator == "="))
 
 
 def by_definition(board: Board, term: Expr) -> Expr:
     def ratio(prob: Prob) -> Expr | None:
-        return None if prob.given is TRUE else Ratio(board.rules.p([prob.event, prob.given]), Prob(prob.given))
+        return None if prob.given is TRUE else Ratio(board.joint(prob), Prob(prob.given))
 
     return replace_probabilities(term, ratio)
 
 
 def _is_linear(value: Expr, unknowns: Iterable[Expr] = ()) -> bool:
-    return _form(value, set(unknowns)) is not None
+    return linear_form(value, set(unknowns)) is not None
 
 
-def _form(value: Expr, unknowns: set[Expr]) -> Form | None:
+def linear_form(value: Expr, unknowns: set[Expr]) -> Form | None:
     """`unknowns` are the parameters to solve for, beside the probabilities."""
     form: Form = {}
     for term in sympy.Add.make_args(sympy.expand(value)):
@@ -186,7 +196,7 @@ class Substitution:
         return self._current[prob.event]
 
     def of_side(self, side: Expr) -> tuple[Form, frozenset[int]]:
-        form = _form(self._board.definitions.evaluate(side), self._parameters)
+        form = linear_form(self._board.definitions.evaluate(side), self._parameters)
         assert form is not None
         parts = {
             key: self.of_event(key) if isinstance(key, Prob) else self._fresh(key, {key: sympy.S.One}, frozenset())
@@ -311,12 +321,8 @@ def _attempts(
     target = by_definition(board, term)
     sides = [side for equation in equations for side in (equation.left, equation.right)]
     events = list(dict.fromkeys(prob.event for prob in probabilities(target, *sides)))
-    axes = board.network.axes(events)
-    if sympy.prod(len(axis.states) for axis in axes) > _MAX_ATOMS and len(axes) > 1:
+    if (space := board.space_in_order(events, _MAX_ATOMS)) is None:
         return
-    space = Space(
-        sorted(axes, key=lambda axis: min(map(list(board.names.variables.values()).index, axis.variables), default=0))
-    )
     for make in (Conjunctions, Cells):
         basis = make(board, space, events)
         run = Substitution(board, basis, names, uses_decimals(*sides), {prob.event for prob in probabilities(target)})

@@ -113,16 +113,9 @@ class Layout:
         for found, goal, world in zip(options, goals, choices, strict=True):
             for way in goal.ways:
                 cheaper = all(c in self._proofs and self._proofs[c].cost < ceiling for c in way.children.values())
-                if (
-                    way.children
-                    and cheaper
-                    and not way.rewrite.zero
-                    and self._search.value(way, self._proofs) is not None
-                ):
-                    lifted = _lift(way.rewrite.expression, world)
-                    shape = tuple(
-                        n.identity if isinstance(n, Prob) else type(n) if n.args else n for n in nodes(lifted)
-                    )
+                if way.children and cheaper and self._search.value(way, self._proofs) is not None:
+                    lifted = lift(way.rewrite.expression, world)
+                    shape = shape_of(lifted)
                     found.setdefault((way.rewrite.rule, shape), way)
         common = [key for key in options[0] if all(key in found for found in options)]
         if not common:
@@ -130,11 +123,11 @@ class Layout:
         best = min(common, key=lambda key: sum(cost_of(found[key], self._proofs) for found in options))
         rewrites = [found[best].rewrite for found in options]
         return rewrites[0]._replace(
-            expression=_lift(rewrites[0].expression, choices[0]),
-            words=_joined(item.words for item in rewrites),
+            expression=lift(rewrites[0].expression, choices[0]),
+            words=joined(item.words for item in rewrites),
             facts=tuple(fact for item in rewrites for fact in item.facts),
             impossible=tuple(event for item in rewrites for event in item.impossible),
-            parts=tuple((name, _lift(part, choices[0])) for name, part in rewrites[0].parts),
+            parts=tuple((name, lift(part, choices[0])) for name, part in rewrites[0].parts),
         )
 
     def _entry(self, prob: Prob) -> Entry | None:
@@ -190,12 +183,7 @@ class Layout:
             entry = self._entry(prob) if term is prob and not row_variables(prob) else None
             if not self._is_ready(prob) or (entry is not None and entry.source == "complement"):
                 plan = self.plan(prob)
-                if (
-                    plan is not None
-                    and not plan.zero
-                    and plan.rule != "solved"
-                    and (alone or probabilities(plan.expression))
-                ):
+                if plan is not None and plan.rule != "solved" and (alone or probabilities(plan.expression)):
                     plans[prob.identity] = plan
         for rule in dict.fromkeys(plan.rule for plan in plans.values()):
             chosen = {key: plan for key, plan in plans.items() if plan.rule == rule}
@@ -204,13 +192,13 @@ class Layout:
                 return chosen
         return {}
 
-    def _line(self, goal: Expr, term: Expr, plans: Mapping[Identity, Rewrite], depth: int) -> Step:
+    def line(self, goal: Expr, term: Expr, plans: Mapping[Identity, Rewrite], depth: int) -> Step:
         term = replace_probabilities(
             term, lambda prob: plans[prob.identity].expression if prob.identity in plans else None
         )
         rewrites = list(plans.values())
         facts = self._facts(rewrites)
-        words = _joined(item.words for item in rewrites)
+        words = joined(item.words for item in rewrites)
         short = [fact for fact in facts if isinstance(fact, Exclusion) and len(fact.members) <= 4 and not fact.of_table]
         words += (": ", short[0]) if len(short) == 1 and rewrites[0].rule != "independence" else ()
         parts = tuple((name, part, part) for name, part in rewrites[0].parts) if len(rewrites) == 1 else ()
@@ -222,10 +210,10 @@ class Layout:
         term, lines = goal, []
         prescribed = list(first)
         while plans := (prescribed.pop(0) if prescribed else self._next_line(term)):
-            lines.append(self._line(goal, term, plans, depth))
+            lines.append(self.line(goal, term, plans, depth))
             term = lines[-1].expression
         if isinstance(term, Prob) and not row_variables(term) and not self._is_ready(term):
-            before, last = self._special(term, depth)
+            before, last = self._lemma(term.identity, term, depth)
             numbers = [replace(step, goal=goal) if step.goal == term and step.depth == depth else step for step in last]
         else:
             before = [step for prob in probabilities(term) for step in self._side(prob)]
@@ -241,14 +229,6 @@ class Layout:
             results = steps[-1].expression.args if row_variables(goal) else [steps[-1].expression]
             self._shown.update(zip((row.identity for row in self._rows(goal)), results, strict=True))
         return [self._with_parts(step, steps) for step in steps]
-
-    def _special(self, prob: Prob, depth: int) -> tuple[list[Step], list[Step]]:
-        """A probability found by equations, or 0 because it is part of something that is."""
-        if (plan := self.plan(prob)) is not None and plan.zero:
-            before = [step for whole in plan.zero for step in self._side(whole)]
-            cited = tuple(fact for whole in plan.zero if (entry := self._entry(whole)) for fact in entry.facts)
-            return before, [Step(prob, plan.expression, plan.rule, plan.words, cited, depth)]
-        return self._lemma(prob.identity, prob, depth)
 
     def _lemma(self, key: object, subject: Expr, depth: int) -> tuple[list[Step], list[Step]]:
         """A lemma's side calculations, and the steps that then give the subject."""
@@ -305,7 +285,7 @@ class Layout:
                         return before, last
             values = {name: defined[name][0] if name in defined else self._lemmas[name].value for name in known}
             stated = [Relation(name, "=", value) for name, value in values.items() if name != goal]
-            words = _joined((fact,) for fact in stated) or ("given",)
+            words = joined((fact,) for fact in stated) or ("given",)
             term = rewrite(term, values.get)
             lines.append(
                 Step(goal, term, "given", words, tuple(defined[name][1] for name in known if name in defined), depth)
@@ -366,7 +346,7 @@ class Layout:
         )
 
 
-def _lift(term: Expr, world: Mapping[Variable, int]) -> Expr:
+def lift(term: Expr, world: Mapping[Variable, int]) -> Expr:
     """One row's term, with the variables back in place of that row's values."""
 
     def each(part: Event) -> Event:
@@ -381,7 +361,12 @@ def _lift(term: Expr, world: Mapping[Variable, int]) -> Expr:
     return replace_probabilities(term, lambda prob: Prob(side(prob.event), side(prob.given)))
 
 
-def _joined(reasons: Iterable[Words]) -> Words:
+def shape_of(term: Expr) -> tuple[object, ...]:
+    """The same for terms that differ only in how their probabilities are spelt."""
+    return tuple(n.identity if isinstance(n, Prob) else (type(n), len(n.args)) if n.args else n for n in nodes(term))
+
+
+def joined(reasons: Iterable[Words]) -> Words:
     distinct = list(dict.fromkeys(reasons))
     return tuple(word for i, reason in enumerate(distinct) for word in (*(("; ",) if i else ()), *reason))
 
@@ -391,6 +376,8 @@ def _reason(entries: Iterable[Entry]) -> Words:
     sources = {entry.source for entry in entries}
     above = any(entry.uses_above for entry in entries)
     if not any(entry.facts for entry in entries):
+        if not above and "complement" in sources:
+            return ("complement",)
         words: Words = ("found above" if above else "each value in turn",)
     else:
         words = ("adding the cells" if "enumeration" in sources else "given", WHERE, " and above" * above)

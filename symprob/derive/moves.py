@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 
 from flint import fmpq
 
@@ -18,6 +18,7 @@ from symprob.terms.events import (
     TRUE,
     And,
     Comparison,
+    Connective,
     Constant,
     Event,
     Iff,
@@ -34,7 +35,7 @@ from symprob.terms.events import (
     disjuncts,
     restrict,
 )
-from symprob.terms.expressions import Number, Prob
+from symprob.terms.expressions import ONE, ZERO, Number, Prob
 from symprob.terms.space import connected
 
 _MAX_SPLIT = 4
@@ -56,7 +57,8 @@ class Moves:
             if given and not given & ~event:
                 return [self.rules.certain(prob)]
         same = (self.rules.same_event(prob, other) for other in self.board.equivalents(prob))
-        return [*self.board.given.get(prob.identity, ()), *same, *self._enumeration(prob), *self._equally_likely(prob)]
+        stated = self.board.given.get(prob.identity, ())
+        return [*stated, *same, *self._enumeration(prob), *self._equally_likely(prob), *self._sure(prob)]
 
     def natural(self, prob: Prob) -> Iterator[Rewrite]:
         if simpler := self._logic(prob):
@@ -69,7 +71,8 @@ class Moves:
         independent = [*self._factorize(prob), *self._drop_conditions(prob)]
         yield from independent
         yield from self._unions(prob)
-        yield from self._null(prob)
+        yield from self._drop_certain(prob)
+        yield from () if independent else self._cases(prob)
         if independent:
             return
         by_rank = sorted(event, key=self.board.rank, reverse=True)
@@ -112,7 +115,7 @@ class Moves:
         yield from self._toward_facts(prob)
 
     def _is_stated(self, prob: Prob) -> bool:
-        return prob.identity in self.board.given or bool(self.board.equivalents(prob))
+        return prob.identity in self.board.stated or bool(self.board.equivalents(prob))
 
     def _logic(self, prob: Prob) -> Rewrite | None:
         """A plainer spelling of the same probability."""
@@ -156,13 +159,38 @@ class Moves:
                 words = (f"{len(wanted)} equally likely cases",)
                 yield Rewrite(Number(fmpq(1, len(wanted))), "axiom", words, 6, (*links, *facts))
 
-    def _null(self, prob: Prob) -> Iterator[Rewrite]:
+    def _sure(self, prob: Prob) -> Iterator[Rewrite]:
+        """0 or 1, because the facts give the rest of the condition probability 0."""
+        for value, event in ((ZERO, prob.event), (ONE, Not(prob.event))) if self.board.null_events else ():
+            if prob.identity not in self.board.given and (
+                nulls := self.board.ruled_out(rest := And((event, prob.given)))
+            ):
+                yield self.rules.almost_surely(value, rest, nulls)
+
+    def _drop_certain(self, prob: Prob) -> Iterator[Rewrite]:
         event = conjuncts(prob.event)
-        if not self.board.has_extremes:
-            return
-        wholes = [self.rules.p([part], conjuncts(prob.given)) for part in event if len(event) > 1]
-        wholes += [Prob(prob.event)] if prob.given is not TRUE else []
-        yield from map(self.rules.part_of_null, wholes)
+        for part in event if self.board.null_events and 1 < len(event) <= 8 else ():
+            rest = [other for other in event if other is not part]
+            if nulls := self.board.ruled_out(difference := And((Not(part), *rest, prob.given))):
+                yield self.rules.almost_surely(self.rules.p(rest, conjuncts(prob.given)), difference, nulls)
+
+    def _cases(self, prob: Prob) -> Iterator[Rewrite]:
+        """A tangled event as a few exclusive conjunctions, by taking its variables one at a time."""
+
+        def split(event: Event, path: list[Event]) -> Iterator[list[Event]]:
+            if event is TRUE:
+                yield path
+            for index in range(len(event.variables[0].values)) if event.variables else ():
+                variable = event.variables[0]
+                yield from split(restrict(event, {variable: index}), [*path, self.board.names.literal(variable, index)])
+
+        tangled = any(
+            isinstance(part, Connective) and part.parts for inner in prob.event.parts for part in (inner, *inner.parts)
+        )
+        if tangled and len(prob.event.variables) <= 5 and 1 < len(paths := list(islice(split(prob.event, []), 7))) <= 6:
+            yield self.rules.exclusive_sum(prob, [self.rules.p(path).event for path in paths])._replace(
+                effort=9 + 2 * len(paths)
+            )
 
     def _factorize(self, prob: Prob) -> Iterator[Rewrite]:
         event = conjuncts(prob.event)
@@ -214,7 +242,13 @@ class Moves:
             elif len(parts) <= _MAX_INCLUSION_EXCLUSION:
                 yield self.rules.inclusion_exclusion(prob, parts)
             yield self.rules.de_morgan(prob, all_of(map(names.opposite, parts)))
-        if isinstance(event, And) and len(union := [part for part in conjuncts(event) if isinstance(part, Or)]) == 1:
+        union = [part for part in conjuncts(event) if not as_value(part)]
+        if (
+            isinstance(event, And)
+            and len(union) == 1
+            and isinstance(union[0], Or)
+            and all(map(as_value, disjuncts(union[0])))
+        ):
             rest = [part for part in conjuncts(event) if part is not union[0]]
             spread = any_of(all_of(dict.fromkeys((*rest, *conjuncts(case)))) for case in disjuncts(union[0]))
             yield self.rules.same_event(prob, Prob(spread, prob.given))

@@ -23,7 +23,7 @@ from symprob.terms.expressions import (
     multiply,
     subtract,
 )
-from symprob.terms.facts import Fact
+from symprob.terms.facts import Fact, Relation
 from symprob.terms.results import Words
 
 Events = Sequence[Event]
@@ -32,8 +32,8 @@ Events = Sequence[Event]
 class Rewrite(NamedTuple):
     """What a probability equals, and what that rests on.
 
-    It holds if the terms in `nonzero` are not 0, those in `zero` are, and the events in `impossible` are ruled
-    out by logic or by stated exclusions. `effort` is for the search: what the step costs a reader.
+    It holds if the terms in `nonzero` are not 0, and the events in `impossible` are ruled out by logic or by stated
+    exclusions. `effort` is for the search: what the step costs a reader.
     """
 
     expression: Expr
@@ -42,7 +42,6 @@ class Rewrite(NamedTuple):
     effort: int
     facts: tuple[Fact, ...] = ()
     nonzero: tuple[Prob, ...] = ()
-    zero: tuple[Prob, ...] = ()
     impossible: tuple[Event, ...] = ()
     parts: tuple[tuple[str, Prob], ...] = ()
 
@@ -79,9 +78,12 @@ class Rules:
         return Rewrite(other, "logic", ("the same event",), 5, impossible=differences)
 
     @staticmethod
-    def part_of_null(whole: Prob) -> Rewrite:
-        """P(a ∧ b) = 0, where P(b) = 0"""
-        return Rewrite(ZERO, "axiom", ("it is at most ", whole, ", which is 0"), 8, zero=(whole,))
+    def almost_surely(term: Expr, difference: Event, nulls: Sequence[tuple[Event, Relation]]) -> Rewrite:
+        """P(a ∧ b) = P(a), where P(b | a) = 1: events that differ by one of probability 0 are equally likely"""
+        words = [word for _, fact in nulls for word in (" and ", fact)]
+        outside = And((difference, Not(any_of(null for null, _ in nulls))))
+        facts = tuple(fact for _, fact in nulls)
+        return Rewrite(term, "axiom", ("since ", *words[1:]), 5 + 2 * len(nulls), facts, impossible=(outside,))
 
     def complement(self, prob: Prob, others: Events, facts: tuple[Fact, ...] = ()) -> Rewrite:
         """P(a) = 1 − P(¬a)"""

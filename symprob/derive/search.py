@@ -9,6 +9,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from flint import fmpq
 from symprob.derive.moves import Moves
 from symprob.derive.rules import Rewrite
 from symprob.limits import check_time
+from symprob.terms.events import Connective, Event, conjuncts
 from symprob.terms.expressions import Expr, Identity, Number, Prob, probabilities
 from symprob.terms.facts import Fact
 from symprob.terms.values import fold
@@ -34,6 +36,15 @@ class Goal:
     ways: list[Way] = field(default_factory=list)
     used_by: list[Way] = field(default_factory=list)
     expanded: int = _DIRECT
+
+    @cached_property
+    def bulk(self) -> int:
+        """An event with connectives inside connectives is hard to read."""
+        return sum(_connectives(part) for part in conjuncts(self.prob.joint))
+
+
+def _connectives(event: Event) -> int:
+    return isinstance(event, Connective) + sum(map(_connectives, event.parts))
 
 
 @dataclass(eq=False)
@@ -65,6 +76,8 @@ class Search:
         self._goals: dict[Identity, Goal] = {}
         self._leaves: list[Way] = []
         self.proofs: Proofs = {}
+        self.taken_as_known: dict[Goal, fmpq] = {}
+        self.banned: Callable[[Rewrite], bool] = lambda _: False
         self._allowance = {_NATURAL: _NATURAL_WAYS, _OPEN: _OPEN_WAYS}
 
     def goal(self, prob: Prob) -> Goal:
@@ -78,7 +91,7 @@ class Search:
     def add(self, goal: Goal, rewrite: Rewrite, level: int = _DIRECT) -> None:
         way = Way(goal, rewrite, level, {})
         goal.ways.append(way)
-        way.children = {id(prob): self.goal(prob) for prob in (*probabilities(rewrite.expression), *rewrite.zero)}
+        way.children = {id(prob): self.goal(prob) for prob in probabilities(rewrite.expression)}
         for child in set(way.children.values()):
             child.used_by.append(way)
         if not way.children:
@@ -147,7 +160,7 @@ class Search:
     def settle(self, without: Fact | None = None, unknown: Mapping[Goal, fmpq] | None = None) -> Proofs:
         """The cheapest proof of every goal that has one, with one fact left out and some goals taken as known."""
         check_time()
-        proofs: Proofs = {goal: Proof(None, 1, value) for goal, value in (unknown or {}).items()}
+        proofs: Proofs = {goal: Proof(None, 1, value) for goal, value in (unknown or self.taken_as_known).items()}
         order = count()
         queue = [(way.rewrite.effort, next(order), way) for way in self._leaves]
         heapq.heapify(queue)
@@ -179,8 +192,10 @@ class Search:
             return node.value if isinstance(node, Number) else self._stand_in(node)
 
         rewrite = way.rewrite
+        if self.banned(rewrite):
+            return None
         try:
-            if any(leaf(prob) == 0 for prob in rewrite.nonzero) or any(leaf(prob) != 0 for prob in rewrite.zero):
+            if any(leaf(prob) == 0 for prob in rewrite.nonzero):
                 return None
             value: fmpq = fold(rewrite.expression, leaf)
         except ArithmeticError:
@@ -189,4 +204,4 @@ class Search:
 
 
 def cost_of(way: Way, proofs: Proofs) -> int:
-    return way.rewrite.effort + sum(proofs[child].cost for child in set(way.children.values()))
+    return way.rewrite.effort + way.goal.bulk + sum(proofs[child].cost for child in set(way.children.values()))

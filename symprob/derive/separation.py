@@ -52,7 +52,7 @@ class _Statement:
 
     def reach(self, events: Sequence[Event], given: Sequence[Event]) -> list[set[int]] | None:
         """The groups behind each event, with those that a further condition ties to them."""
-        values = {value[0] for part in given if (value := as_value(part))}
+        values = {part.variables[0] for part in given if part.is_variable or as_value(part)}
         if not values.issuperset(self.fact.given_variables) or not self._required <= {part.identity for part in given}:
             return None
         stated = set(self.fact.given_variables)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from symprob.derive.board import Board
-from symprob.terms.events import TRUE, Event, all_of, as_value
+from symprob.terms.events import TRUE, Event, as_value
 from symprob.terms.expressions import Prob
 from symprob.terms.space import Space, bits
 
@@ -39,13 +39,9 @@ class Cells:
 
     def _name(self, board: Board, mask: int, path: list[Event]) -> Event:
         """A conjunction of values if the region is one, and else the events that it lies inside and outside."""
-        worlds = [self._space.world(atom) for atom in bits(mask)]
-        fixed = [axis for axis in self._space.axes if all(w[v] == worlds[0][v] for w in worlds for v in axis.variables)]
-        values = [part for axis in fixed for part in board.names.describe(axis, worlds[0])]
-        for parts in (values, [*values, *path]):
-            if self._space.mask(all_of(parts)) == mask:
-                return board.simplified(board.rules.p(parts or [TRUE])).event
-        raise AssertionError("a region is the conjunction of its path")
+        if values := board.as_values(self._space, mask):
+            return board.rules.p(values).event
+        return board.simplified(board.rules.p(path or [TRUE])).event
 
     def express(self, event: Event) -> Combination:
         mask = self._space.mask(event)

@@ -216,7 +216,7 @@ class Arithmetic(ABC):
         self.bound = outer
         with errors_at(node):
             root = evaluate(Call.of("root", inner, self.term(nearby)))
-        return root if isinstance(root, sympy.CRootOf) else written(root)
+        return written(root)
 
     def misplaced(self, node: Node) -> Exception:
         if node.kind in _EVENT_KINDS or node.kind in ("postfix", "SIGN"):

@@ -93,7 +93,8 @@ def as_independence(left: Expr, right: Expr) -> Independence | None:
         uniform = all(all(flags) or not any(flags) for flags in each) and (len(groups) == 2 or all(map(all, each)))
         if all(groups) and set(kept) <= set(given) and uniform:
             pairs = zip(groups, each, strict=True)
-            return Independence(tuple(group if flags[0] else (all_of(group),) for group, flags in pairs), kept)
+            members = tuple(group if flags[0] else (all_of(group),) for group, flags in pairs)
+            return Independence(members, kept, as_conditional=isinstance(other, Prob))
     return None
 
 

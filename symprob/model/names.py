@@ -12,8 +12,19 @@ import sympy
 from symprob.errors import Span
 from symprob.syntax.hints import did_you_mean
 from symprob.syntax.parser import Node
-from symprob.terms.events import Each, Event, Is, Not, Variable, World, as_value, negation, replace_conjuncts
-from symprob.terms.expressions import Expr, Prob, rewrite
+from symprob.terms.events import (
+    Each,
+    Event,
+    Is,
+    Not,
+    Variable,
+    World,
+    as_value,
+    negation,
+    replace_conjuncts,
+    row_number,
+)
+from symprob.terms.expressions import Expr, Prob, Vector, rewrite
 from symprob.terms.printer import CODE
 from symprob.terms.space import Axis
 from symprob.terms.values import number
@@ -93,6 +104,8 @@ class Names:
                 self.declared.setdefault(variable, node.span)
             if self.labels.get(variable) == variable.name:
                 del self.labels[variable]
+                if _lower(variable.name) not in (*self.variables, *self.owners) and variable.name not in self.in_facts:
+                    self.labels[variable] = _lower(variable.name)
         return variable
 
     def lookup(self, node: Node, use: Use) -> Is | Each:
@@ -223,6 +236,8 @@ class Names:
         def change(node: Expr) -> Expr | None:
             if isinstance(node, Prob):
                 return Prob(replace_conjuncts(node.event, event), replace_conjuncts(node.given, event))
+            if isinstance(node, Vector):
+                return self.instantiate(node.args[row_number(world)], world)
             value = numbers.get(node.name) if node.is_Symbol else None
             return None if value is None else number(value, decimals=True)
 

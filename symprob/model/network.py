@@ -157,22 +157,26 @@ class Network:
         return [{part_of[axis] for axis in side if axis not in fixed} for side in sides]
 
     def fixed_by(self, condition: Event) -> tuple[dict[Axis, int], list[Event]]:
-        """The nodes that a condition leaves one state, and its conjuncts about other nodes."""
+        """The nodes that a condition leaves one state, and its conjuncts about other nodes.
+
+        A node that the condition gives each of its states in turn has the state -1.
+        """
         own: dict[Axis | None, list[Event]] = {}
+        each = [part for part in conjuncts(condition) if part.is_variable]
         for part in conjuncts(condition):
-            axes = self.axes([part])
+            axes = [] if part.is_variable else self.axes([part])
             own.setdefault(axes[0] if len(axes) == 1 else None, []).append(part)
         states = {axis: axis.matching(all_of(parts)) for axis, parts in own.items() if axis}
         fixed = {axis: matching[0] for axis, matching in states.items() if len(matching) == 1}
-        return fixed, [part for axis, parts in own.items() if axis not in fixed for part in parts]
+        fixed |= {axis: -1 for axis in self.axes(each) if self._fixes({*variables_of(each)}, axis)}
+        others = [part for axis, parts in own.items() if axis not in fixed for part in parts]
+        return fixed, [part for part in others if not (part.is_variable and self.axes([part])[0] in fixed)]
 
     @cached_property
     def uncaptured(self) -> list[Independence]:
-        return [fact for fact in self.independences if not self._captures(fact)]
+        return [fact for fact in self.independences if not self.captures(fact)]
 
-    def _captures(self, fact: Independence) -> bool:
-        fixed, others = self.fixed_by(all_of(fact.given_events))
-        each = {axis for axis in self.axes(fact.given) if self._fixes({*fact.given_variables}, axis)}
-        links = [self.axes([item]) for item in (*others, *map(Each, fact.given_variables))]
-        touched = self.reach([self.axes(group) for group in fact.groups], {*fixed, *each}, links)
+    def captures(self, fact: Independence) -> bool:
+        fixed, others = self.fixed_by(all_of(fact.given))
+        touched = self.reach([self.axes(group) for group in fact.groups], set(fixed), [self.axes([o]) for o in others])
         return sum(map(len, touched)) == len(set().union(*touched))

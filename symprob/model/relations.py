@@ -98,9 +98,15 @@ def _entries(reader: Reader, prob: Prob, node: Node, vector: Node) -> list[tuple
 def _vector(reader: Reader, node: Node, vector: Node) -> Iterator[Fact]:
     prob = _distribution(reader, node)
     for row, cell in _entries(reader, prob, node, vector):
-        if cell.kind != "UNKNOWN":
-            value = single_value(reader, cell)
-            yield Relation(reader.names.instantiate(prob, row), "=", value, span=cell.span)
+        for operator, value in cell_values(reader, cell):
+            yield Relation(reader.names.instantiate(prob, row), operator, value, span=cell.span)
+
+
+def cell_values(reader: Reader, node: Node) -> list[tuple[str, Expr]]:
+    """What an entry of a vector or a table says: a value, a range such as `0.1..0.2`, or with `?` nothing."""
+    if node.kind == "range":
+        return [(">=", single_value(reader, node.children[0])), ("<=", single_value(reader, node.children[2]))]
+    return [] if node.kind == "UNKNOWN" else [("=", single_value(reader, node))]
 
 
 def single_value(reader: Reader, node: Node) -> Expr:

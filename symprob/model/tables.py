@@ -11,7 +11,7 @@ import sympy
 from symprob.errors import LimitError
 from symprob.model.arithmetic import errors_at
 from symprob.model.reader import Reader
-from symprob.model.relations import single_value
+from symprob.model.relations import cell_values
 from symprob.syntax.parser import Node
 from symprob.terms.events import Event, all_of, variables_of
 from symprob.terms.expressions import ONE, ZERO, Expr, Number, Prob, Ratio, add, multiply, probabilities
@@ -25,6 +25,7 @@ class Cell(NamedTuple):
     column: Event
     value: Expr | None
     node: Node
+    limits: tuple[tuple[str, Expr], ...]
 
 
 def table(reader: Reader, node: Node, earlier: Sequence[Fact]) -> list[Fact]:
@@ -37,13 +38,16 @@ def table(reader: Reader, node: Node, earlier: Sequence[Fact]) -> list[Fact]:
         if len(entries) != len(columns):
             raise line.children[1].error(f"this row has {len(entries)} cells, but the table has {len(columns)} columns")
         pairs = zip(columns, entries, strict=True)
-        grid.append([Cell(row, column, _value(reader, entry), entry) for column, entry in pairs])
+        grid.append([_cell(reader, row, column, entry) for column, entry in pairs])
     facts = _partition(columns, header)
+    cells = [cell for line in grid for cell in line]
     if word.text == "conditional":
         return facts + _conditional(grid, earlier)
     facts += _partition(rows, word)
-    cells = [cell for line in grid for cell in line]
+    facts += [Relation(_both(cell), *limit, span=cell.node.span) for cell in cells for limit in cell.limits]
     if word.text == "counts":
+        if ranged := [cell for cell in cells if cell.limits]:
+            raise ranged[0].node.error("a count is one number, or `?`")
         return facts + list(_counts(word, cells))
     return facts + [
         Relation(_both(cell), "=", cell.value, "joint", word.span, span=cell.node.span)
@@ -62,13 +66,11 @@ def _headers(reader: Reader, nodes: Sequence[Node], repeats: bool = False) -> li
     return events
 
 
-def _value(reader: Reader, node: Node) -> Expr | None:
-    if node.kind == "UNKNOWN":
-        return None
-    value = single_value(reader, node)
-    if probabilities(value):
-        raise node.error("a cell holds a number, a formula in parameters, or `?`")
-    return value
+def _cell(reader: Reader, row: Event, column: Event, node: Node) -> Cell:
+    said = cell_values(reader, node)
+    if probabilities(*(value for _, value in said)):
+        raise node.error("a cell holds a number, a formula in parameters, a range such as `0.1..0.2`, or `?`")
+    return Cell(row, column, said[0][1], node, ()) if len(said) == 1 else Cell(row, column, None, node, tuple(said))
 
 
 def _both(cell: Cell) -> Prob:
@@ -131,23 +133,20 @@ def _conditional(grid: list[list[Cell]], earlier: Sequence[Fact]) -> list[Fact]:
     """
     facts: list[Fact] = []
     stated = {
-        fact.left.identity: fact for fact in earlier if isinstance(fact, Relation) and fact.table == "conditional"
+        fact.left.identity: fact
+        for fact in earlier
+        if isinstance(fact, Relation) and fact.table == "conditional" and fact.entry
     }
     for line in grid:
-        row = [
-            Relation(Prob(c.column, c.row), "=", c.value, "conditional", span=c.node.span)
-            for c in line
-            if c.value is not None
-        ]
-        limits = [Relation(fact.right, ">=", ZERO, span=fact.span) for fact in row]
-        if row:
-            total = add(fact.right for fact in row)
-            limits.append(
-                Relation(
-                    total, "=" if len(row) == len(line) else "<=", ONE, span=line[0].node.span.to(line[-1].node.span)
-                )
-            )
-        twins = [(stated.setdefault(fact.left.identity, fact), fact) for fact in row]
+        said = [(cell, item) for cell in line for item in (cell.limits if cell.value is None else [("=", cell.value)])]
+        row = [Relation(Prob(c.column, c.row), *item, "conditional", span=c.node.span) for c, item in said]
+        whole = line[0].node.span.to(line[-1].node.span)
+        lows, highs = ([fact.right for fact in row if fact.operator in ("=", side)] for side in (">=", "<="))
+        limits = [Relation(high, ">=", ZERO, span=whole) for high in highs]
+        limits += [Relation(c.limits[0][1], "<=", c.limits[1][1], span=whole) for c in line if c.limits]
+        limits += [Relation(add(lows), "<=", ONE, span=whole)]
+        limits += [Relation(add(highs), ">=", ONE, span=whole)] if len(highs) == len(line) else []
+        twins = [(stated.setdefault(fact.left.identity, fact), fact) for fact in row if fact.entry]
         twins = [(first, fact) for first, fact in twins if first is not fact]
         limits += [Relation(first.right, "=", fact.right, span=fact.span) for first, fact in twins]
         verdicts = [_holds(limit) for limit in limits]

@@ -7,7 +7,7 @@ from typing import Any
 from symprob.errors import InputError
 from symprob.render.text import Detail, in_full
 from symprob.terms.printer import CODE
-from symprob.terms.results import Outcome, Result, Step, say
+from symprob.terms.results import Outcome, Result, Step, Witness, names_in, say
 from symprob.terms.values import written
 
 Json = dict[str, Any]
@@ -18,7 +18,7 @@ def as_json(result: Result, detail: Detail = "normal") -> Json:
         "file": result.span.source.name,
         "line": result.span.number,
         "label": result.label,
-        "question": CODE(result.question),
+        "question": say(result.heading or (result.question,), CODE),
         **_outcome(result.outcome),
     }
     if result.assumptions:
@@ -32,9 +32,17 @@ def as_json(result: Result, detail: Detail = "normal") -> Json:
             for fact in result.conflicting
             if fact.span
         ]
-    if result.status in ("exact", "undetermined"):
+        data["why"] = say(result.clash.explained(), CODE) if result.clash else ""
+        data["rounding"] = bool(result.clash and result.clash.rounding)
+    if result.free_parameters:
+        data["free_parameters"] = dict(zip(("before", "after"), result.free_parameters, strict=True))
+    if result.status in ("undetermined", "refuted") and detail != "answer":
+        data["witnesses"] = list(map(_witness, result.witnesses))
+    if result.status == "undetermined" and detail != "answer":
+        data["needs"] = ["; ".join(map(CODE, need)) for need in result.needs]
+    if result.status in ("exact", "undetermined", "proved"):
         data["provided"] = list(map(CODE, result.provided))
-    if result.status == "exact" and detail != "answer":
+    if result.status in ("exact", "proved") and detail != "answer":
         data["steps"] = list(map(_step, in_full(result.steps) if detail == "full" else result.steps))
     return data
 
@@ -47,9 +55,19 @@ def _outcome(outcome: Outcome) -> Json:
         data["bounds"] = [CODE(written(bound)) for bound in outcome.bounds]
     if outcome.attained is not None:
         data["attained"] = list(outcome.attained)
+    if outcome.choices:
+        data["solutions"] = [CODE(written(value)) for value in outcome.choices]
     if outcome.why:
         data["why"] = say(outcome.why, CODE)
     return data
+
+
+def _witness(witness: Witness) -> Json:
+    return {
+        "rows": [{"when": names_in(atom.when), "value": CODE(written(atom.probability))} for atom in witness.atoms],
+        "parameters": {CODE(name): CODE(written(value)) for name, value in witness.parameters},
+        "values": {CODE(term): CODE(written(value)) for term, value in witness.values},
+    }
 
 
 def _step(step: Step) -> Json:

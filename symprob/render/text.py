@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
+from math import prod
 from typing import Literal
 
 from symprob.errors import Span, excerpt
 from symprob.render.wrapping import wrap
-from symprob.terms.expressions import Expr, Number, Vector
+from symprob.terms.expressions import Expr, Number, Prob, Vector
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.printer import ASCII, UNICODE, Printer
-from symprob.terms.results import Outcome, Result, Step, Words, say
+from symprob.terms.results import Clash, Outcome, Result, Step, Words, say
 from symprob.terms.values import approximate, decimal, evaluate, to_fmpq, written
 
 Detail = Literal["answer", "normal", "full"]
@@ -23,6 +23,11 @@ Line = list[tuple[str, str]]
 _PLAIN = str.maketrans({"–": "-", "×": "*", "−": "-", "¬": "~", "∧": "&", "α": "alpha", "…": "..."})
 _COLOURS = {"question": "1", "answer": "1;32", "reason": "2", "status": "1;33", "problem": "1;31"}
 _MIN_REASON = 18
+_MAX_WITNESS_ROWS = 16
+
+
+def _and(items: Sequence[str]) -> str:
+    return ", ".join(items[:-1]) + " and " * (len(items) > 1) + items[-1]
 
 
 def in_full(steps: Sequence[Step]) -> list[Step]:
@@ -70,16 +75,17 @@ class Page:
         return [[(" " * (indent + 2 * bool(i)), ""), (line, role)] for i, line in enumerate(lines)]
 
     def prose(self, lead: str, words: Words, role: str = "status") -> list[Line]:
-        first, *rest = textwrap.wrap(
-            lead + self.words(words), max(self.width - 4, 30), break_long_words=False, break_on_hyphens=False
-        )
+        first, *rest = wrap(lead + self.words(words), max(self.width - 4, 30))
         return [[("  ", ""), (lead, role), (first[len(lead) :], "")], *([("    " + line, "")] for line in rest)]
 
     def result(self, result: Result) -> Iterator[Line]:
         heading = f"({result.label}) " if result.label else ""
         assumed = dict.fromkeys(map(self.show, result.assumptions))
-        heading += self.show(result.question) + (" assuming " + "; ".join(assumed) if assumed else "")
-        if result.status == "exact" and self.options.detail == "answer":
+        heading += self.words(result.heading or (result.question,)) + (
+            " assuming " + "; ".join(assumed) if assumed else ""
+        )
+        brief = self.options.detail == "answer"
+        if result.status == "exact" and brief:
             value = Vector(*(row.outcome.value for row in result.rows)) if result.rows else result.outcome.value
             yield from self.paragraph(f"{heading} = {self.with_decimals(written(value))}", indent=0, role="answer")
         else:
@@ -89,12 +95,23 @@ class Page:
             result.status != "exact" or len(result.rows) > 2 or not all(v.is_boolean for v in result.rows[0].when)
         ):
             yield from self.rows(result)
+        if result.free_parameters:
+            yield from self.prose(
+                "free parameters: ", ("{} before, {} after".format(*result.free_parameters),), role=""
+            )
+        if result.status in ("undetermined", "refuted") and not brief:
+            yield from self.witnesses(result)
+            yield from self.needs(result)
         if result.provided:
             yield from self.prose("provided ", (self.conditions(result.provided),), role="")
 
     def body(self, result: Result) -> Iterator[Line]:
         if result.status == "exact":
-            yield from self.derivation(result.steps, result.question)
+            yield from self.derivation(result.steps, None if result.heading else result.question)
+        elif result.status in ("proved", "refuted"):
+            if result.status == "proved" and self.options.detail != "answer":
+                yield from self.derivation(result.steps)
+            yield from self.prose(result.status, (), "answer" if result.status == "proved" else "status")
         elif result.status == "contradictory":
             yield from self.prose(
                 "contradictory: ",
@@ -102,6 +119,7 @@ class Page:
                 "problem",
             )
             yield from self.marked([fact.span for fact in result.conflicting if fact.span])
+            yield from self.clash(result.clash)
         elif not result.rows:
             role = "status" if result.status == "undetermined" else "problem"
             yield from self.prose(f"{result.status}: ", self.outcome(result.question, result.outcome), role)
@@ -114,26 +132,36 @@ class Page:
         if outcome.status == "undefined":
             return outcome.why
         assert outcome.bounds is not None or outcome.status == "unknown"
+        if outcome.choices:
+            return (
+                "the facts allow just ",
+                " or ".join(self.with_decimals(written(value)) for value in outcome.choices),
+            )
         limits = self.between(term, outcome) if outcome.bounds else ""
         if outcome.status == "unknown":
             return (*outcome.why, f"; so far, {limits}" if limits else "")
-        return ("the facts give only " + limits if limits else "the facts put no bound on it",)
+        return ("the facts allow " + limits if limits else "the facts put no bound on it",)
 
     def between(self, term: Expr, outcome: Outcome) -> str:
         assert outcome.bounds is not None
-        low, high = (
-            self.with_decimals(written(bound), brackets=True) if bound.is_finite else "" for bound in outcome.bounds
-        )
+        low, high = (self.show(written(bound)) if bound.is_finite else "" for bound in outcome.bounds)
         first, second = (self.show.sign("<=" if closed else "<") for closed in outcome.attained or (True, True))
-        return (
-            (f"{low} {first} " if low else "") + self.show(term) + (f" {second} {high}" if high else "")
-            if low or high
-            else ""
-        )
+        text = (f"{low} {first} " if low else "") + self.show(term) + (f" {second} {high}" if high else "")
+        if low and high and not all(bound.is_Integer for bound in outcome.bounds):
+            digits = [self._digits(bound) for bound in outcome.bounds]
+            text += f" ({'' if all(exact for _, exact in digits) else 'about '}{digits[0][0]} to {digits[1][0]})"
+        return text if low or high else ""
 
-    def with_decimals(self, term: Expr, brackets: bool = False) -> str:
+    def _digits(self, value: Expr) -> tuple[str, bool]:
+        """A number as a decimal, and whether that is exact."""
+        ending = decimal(abs(to_fmpq(value)), 6) if value.is_Rational and abs(value) < 10**9 else None
+        return self.show.sign("-") * bool(value < 0) + (ending or approximate(abs(value))), ending is not None
+
+    def with_decimals(self, term: Expr) -> str:
         """The exact value, and its decimal where that says something more."""
         entries = term.args if isinstance(term, Vector) else [term]
+        if term.has(Prob):
+            return self.show(term)
         values = [evaluate(entry) for entry in entries]
         plain = all(isinstance(entry, Number) and "/" not in entry.text and len(entry.text) < 16 for entry in entries)
         if (
@@ -142,21 +170,16 @@ class Page:
             or all(value.is_Integer and abs(value) < 10**15 for value in values)
         ):
             return self.show(term)
-        ending = [
-            decimal(abs(to_fmpq(value)), 6) if value.is_Rational and abs(value) < 10**9 else None for value in values
-        ]
-        digits = [
-            approximate(v) if text is None else "-" * bool(v < 0) + text for text, v in zip(ending, values, strict=True)
-        ]
-        shown = ", ".join(self.show.sign("-") + text[1:] if text[0] == "-" else text for text in digits)
-        shown = self.show.sign("vector(") + shown + self.show.sign(")vector") if isinstance(term, Vector) else shown
-        sign = "=" if all(ending) else self.show.sign("~=")
-        if shown == self.show(term):
-            return shown
+        digits, exact = zip(*map(self._digits, values), strict=True)
+        shown = (
+            self.show.sign("vector(") + ", ".join(digits) + self.show.sign(")vector")
+            if isinstance(term, Vector)
+            else digits[0]
+        )
         return (
-            f"{self.show(term)} ({'' if all(ending) else sign + ' '}{shown})"
-            if brackets
-            else f"{self.show(term)} {sign} {shown}"
+            shown
+            if shown == self.show(term)
+            else f"{self.show(term)} {'=' if all(exact) else self.show.sign('~=')} {shown}"
         )
 
     def rows(self, result: Result) -> Iterator[Line]:
@@ -165,12 +188,68 @@ class Page:
         for name, row in zip(names, result.rows, strict=True):
             if row.outcome.status == "exact":
                 yield from self.paragraph(f"{name:<{pad}} = {self.with_decimals(written(row.outcome.value))}", indent=4)
+            elif result.heading and row.outcome.bounds == (0, 1):
+                yield from self.paragraph(f"{name:<{pad}} = ?", indent=4)
             elif row.outcome.status == "undetermined":
                 yield from self.paragraph(self.between(row.term, row.outcome) or f"{name} has no bound", indent=4)
             else:
                 yield from self.paragraph(
                     f"{name} is {row.outcome.status}: {self.words(self.outcome(row.term, row.outcome))}", indent=4
                 )
+
+    def clash(self, clash: Clash | None) -> Iterator[Line]:
+        if clash and clash.words:
+            yield from self.prose("", clash.explained(self.options.noun))
+        if clash and clash.rounding:
+            yield from self.prose(
+                "", ("they would agree but for rounding; give exact fractions, or leave one value out",)
+            )
+
+    def witnesses(self, result: Result) -> Iterator[Line]:
+        """The distributions side by side, with what the question comes to in each."""
+        found = result.witnesses
+        order = {atom.event: tuple(atom.when.values()) for witness in found for atom in witness.atoms}
+        if not found or len(order) > _MAX_WITNESS_ROWS:
+            return
+        columns = [
+            {**{Prob(atom.event): atom.probability for atom in w.atoms if atom.when}, **dict(w.parameters)}
+            for w in found
+        ]
+        terms = [
+            *(Prob(event) for event in sorted(order, key=order.__getitem__) if order[event]),
+            *(name for name, _ in found[0].parameters),
+        ]
+        shares = [atom.probability for witness in found for atom in witness.atoms]
+        decimals = all(x.is_Rational and decimal(to_fmpq(x), 16) for x in shares) and any(x.q > 20 for x in shares)
+        table = [
+            [self.show(term), *(self.show(written(c[term], decimals)) if term in c else "0" for c in columns)]
+            for term in terms
+        ]
+        asked = [(i, term) for i, (term, _) in enumerate(found[0].values) if not isinstance(term, Number)]
+        table += [[self.show(term), *(self.show(written(w.values[i][1])) for w in found)] for i, term in asked]
+        lead = "in this distribution" if result.status == "refuted" else "each of these fits the facts"
+        complete = len(order) == prod(len(variable.values) for variable in found[0].atoms[0].when)
+        yield from self.prose("", (lead + (":" if complete else " (other cases have probability 0):"),))
+        widths = [min(max(map(len, column)), self.width // 2) for column in zip(*table, strict=True)]
+        for i, row in enumerate(table):
+            text = "   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+            yield from (
+                self.paragraph(text.rstrip(), 4, "answer" if i >= len(terms) else "")
+                if len(text) > self.width
+                else [[("    ", ""), (text, "answer" if i >= len(terms) else "")]]
+            )
+
+    def needs(self, result: Result) -> Iterator[Line]:
+        if result.needs:
+            yield from self.prose(
+                "", ("this would settle it:" if len(result.needs) == 1 else "any one of these would settle it:",)
+            )
+        code = replace(self.show, juxtapose=False)
+        for need in result.needs:
+            statements = [code(fact) for fact in need if not isinstance(fact, Relation)]
+            values = [self.show(fact.left) for fact in need if isinstance(fact, Relation)]
+            wanted = [f"{'values' if values[1:] else 'a value'} for {_and(values)}"] if values else []
+            yield from self.paragraph(", with ".join([*statements, *wanted]), indent=4)
 
     def conditions(self, facts: Sequence[Fact]) -> str:
         """`0 < p` and `p ≤ 1` read as one."""
@@ -187,7 +266,7 @@ class Page:
                 parts[-1] += f" {self.show.sign(fact.operator)} {self.show(fact.right)}"
             else:
                 parts.append(self.show(fact))
-        return ", ".join(parts[:-1]) + " and " * (len(parts) > 1) + parts[-1]
+        return _and(parts)
 
     def marked(self, spans: Sequence[Span]) -> Iterator[Line]:
         """The source lines, with carets under the facts where a line has more than those."""
@@ -215,9 +294,7 @@ class Page:
             rows: list[Line] = [[(line, role)] for line in lines]
             if self.options.numbered:
                 rows[0] = [(f"{number:>2} ", "reason"), (lines[0][3:], role)]
-            notes = textwrap.wrap(
-                reason, max(self.width - column, _MIN_REASON), break_long_words=False, break_on_hyphens=False
-            )
+            notes = wrap(reason, max(self.width - column, _MIN_REASON)) if reason else []
             if notes and len(lines[-1]) + 2 <= column:
                 rows[-1] += [(" " * (column - len(lines[-1])), ""), (notes.pop(0), "reason")]
             yield from rows
@@ -230,13 +307,17 @@ class Page:
     def _formulas(self, steps: Sequence[Step], question: object) -> Iterator[tuple[list[str], list[str]]]:
         """For each step: lines that introduce a side calculation, and its own lines."""
         base = 4 if self.options.numbered else 2
+        nested = any(step.depth == 0 for step in steps)
         lead = ""
         for i, (before, step) in enumerate(zip((None, *steps), steps, strict=False)):
             heading: list[str] = []
             if step.depth == 0 and step.goal == question:
                 lead = " " * base
             elif before is None or step.stands_alone or (before.goal, before.depth) != (step.goal, step.depth):
-                margin, goal = " " * (base + 4 * (question is not None)), self.show(step.goal)
+                margin, goal = (
+                    " " * (base + 4 * (question is not None or (step.depth > 0 and nested))),
+                    self.show(step.goal),
+                )
                 _, chain = next(groupby(steps[i:], key=lambda other: (other.goal, other.depth)))
                 widest = max(len(self.show(other.expression)) for other in chain)
                 short = len(goal) <= 6 or len(margin + goal) + widest + 3 <= self.width * 3 // 5
@@ -247,7 +328,10 @@ class Page:
             last = step is steps[-1] and question is not None
             text = self.with_decimals(step.expression) if last else self.show(step.expression)
             first, *rest = wrap(text, max(self.width - len(lead) - 4, 20))
-            yield heading, [f"{lead}= {first}", *(" " * (len(lead) + 4) + line for line in rest)]
+            if step.rule == "solver" and step.goal == step.expression:  # An inequality, which its reason states.
+                yield [], [" " * base]
+            else:
+                yield heading, [f"{lead}= {first}", *(" " * (len(lead) + 4) + line for line in rest)]
 
     def legend(self, step: Step | None) -> Iterator[Line]:
         for name, term, value in step.parts if step else ():

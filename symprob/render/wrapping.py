@@ -6,7 +6,14 @@ import re
 
 _OPENERS, _CLOSERS = "([{⟨", ")]}⟩"
 # The looser the operator that follows a space, the better a place it is to break.
-_LOOSENESS = [(r"[=≈]|~=", 0), (r"[-+−] ", 1), (r"/ ", 2), (r"[|∨∪]|or ", 3), (r"[×*∧∩&]|P\(", 4)]
+_LOOSENESS = [
+    (r"[=≈]|~=", 0),
+    (r"[-+−] ", 1),
+    (r"/ ", 2),
+    (r"[∨∪]|or |\((?:li|as|fa)", 3),
+    (r"[×*∧∩&]|P\(", 4),
+    (r"[^\W\d]{2}|\(", 4),
+]
 
 
 def wrap(text: str, width: int) -> list[str]:

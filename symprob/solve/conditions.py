@@ -48,7 +48,7 @@ def where_defined(fact: Relation, definitions: Definitions) -> list[Condition]:
 def claim(fact: Relation, definitions: Definitions) -> Condition:
     left, right = definitions.evaluate(fact.left), definitions.evaluate(fact.right)
     if fact.table == "conditional":  # It holds also where the row's condition is impossible.
-        return Condition(Prob(left.joint) - right * Prob(left.given), "=")
+        left, right = Prob(left.joint), right * Prob(left.given)
     if fact.operator in ("<", "<="):
         return Condition(right - left, fact.operator.replace("<", ">"))
     return Condition(left - right, fact.operator)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from math import prod
@@ -17,6 +18,7 @@ from symprob.algebra.ranges import ends
 from symprob.algebra.roots import by_radicals
 from symprob.algebra.systems import Constraint, System
 from symprob.errors import LimitError
+from symprob.limits import time_limit
 from symprob.solve.conditions import defined
 from symprob.solve.problem import UNDEFINED, Distribution, Example, Judgement, between
 from symprob.solve.provisos import as_relations
@@ -27,6 +29,7 @@ from symprob.terms.results import Outcome
 from symprob.terms.values import is_zero, tidy, to_fmpq
 
 _ATOMS_WORTH_TRYING = 128
+_FEW = 4
 
 
 def _difficulty(system: System) -> tuple[int, int, int]:
@@ -128,7 +131,11 @@ class PolynomialProblem:
             return Judgement(Outcome("undetermined" if only is None else "exact", only))
         low, high = ends(system, value, start, enclosure)
         examples = self._example(system, low.point), self._example(system, high.point)
-        return between(by_radicals(low.value), by_radicals(high.value), *examples)
+        judged = between(by_radicals(low.value), by_radicals(high.value), *examples)
+        if judged.outcome.attained == (True, True) and system.equations:
+            with suppress(LimitError), time_limit(1):
+                return replace(judged, outcome=replace(judged.outcome, choices=_few_values(system, value, _FEW)))
+        return judged
 
     def _as_formula(self, system: System, value: Quotient, start: Solution) -> Judgement | None:
         """The one formula in the parameters that the term has, if it has one."""
@@ -229,7 +236,11 @@ def _only_value(system: System, value: Quotient, samples: list[Solution]) -> Exp
     if first.is_Rational:
         differing = system.with_constraints([Constraint(value.top - to_fmpq(first) * value.bottom, "!=")])
         return first if find_solution(differing) is None else None
+    return next(iter(_few_values(system, value, 1)), None)
+
+
+def _few_values(system: System, value: Quotient, most: int) -> tuple[Expr, ...]:
+    """All the values that a function takes, or none if there are more than so many."""
     from symprob.algebra.bisection import Bisection
 
-    only = Bisection(value, *system.groups(value.unknowns)[0], []).only_value()
-    return None if only is None else by_radicals(only)
+    return tuple(map(by_radicals, Bisection(value, *system.groups(value.unknowns)[0], []).values(most) or ()))

@@ -10,16 +10,21 @@ import sympy
 
 from symprob.algebra.linear import NotLinearError
 from symprob.errors import LimitError
+from symprob.limits import time_limit
 from symprob.model.knowledge import Component, Knowledge, split
 from symprob.model.parameters import Definitions
 from symprob.solve.conditions import domain
 from symprob.solve.linear import LinearProblem
+from symprob.solve.peeling import evidently_consistent
 from symprob.solve.problem import UNDEFINED, Example, Judgement, Problem
 from symprob.terms.expressions import ZERO, Expr, Prob, parameters, probabilities, replace_probabilities, variables_in
-from symprob.terms.facts import Fact, Relation
+from symprob.terms.facts import Fact, Independence, Relation
 from symprob.terms.functions import UndefinedError
 from symprob.terms.results import Outcome
 from symprob.terms.values import tidy, written
+
+_MAX_NEEDS = 6
+_SECONDS_FOR_A_NEED = 1
 
 
 def _polynomial_problem(facts: Sequence[Fact], terms: Sequence[Expr]) -> Problem:
@@ -44,7 +49,7 @@ def example_of(facts: Sequence[Fact], terms: Sequence[Expr] = ()) -> Example | N
 
 
 def fits(facts: Sequence[Fact]) -> bool:
-    return all(example_of(part) is not None for part in split(facts))
+    return all(evidently_consistent(part) or example_of(part) is not None for part in split(facts))
 
 
 class Solver:
@@ -58,7 +63,7 @@ class Solver:
     def inconsistent(self) -> Component | None:
         """A component whose facts cannot all hold."""
         failure = None
-        for component in self.knowledge.components:
+        for component in reversed(list(self.knowledge.components)):  # The newest is the likeliest.
             try:
                 if "fits" not in component.memo:
                     component.memo["fits"] = self._fits(component)
@@ -71,6 +76,8 @@ class Solver:
         return None
 
     def _fits(self, component: Component) -> bool:
+        if evidently_consistent(component.facts):
+            return True
         try:
             component.memo["problem"] = problem = problem_of(component.facts)
             return problem.example() is not None
@@ -134,6 +141,13 @@ class Solver:
         value = Definitions(self.facts(term)).evaluate(numeric)
         return Judgement(Outcome("exact", tidy(value))) if value.is_number else None
 
+    def separates(self, claim: Fact) -> bool:
+        """Whether an independence holds by d-separation, whatever the numbers."""
+        from symprob.model.network import Network
+
+        facts = self.facts(*map(Prob, claim.events))
+        return isinstance(claim, Independence) and Network(facts, claim.variables).captures(claim)
+
     def allows(self, *claims: Relation) -> bool:
         """Whether the facts leave room for these as well."""
         sides = [side for claim in claims for side in (claim.left, claim.right)]
@@ -146,21 +160,23 @@ class Solver:
                     return ("the facts force ", Relation(part, "=" if operator == "!=" else "<", ZERO))
         return ("no distribution that fits the facts makes every part of it defined",)
 
-    def provided(self, term: Expr) -> list[Relation]:
-        """What the term needs in order to be defined, where the facts do not say that already."""
-        needs = []
-        stated = {c for fact in self.facts(term) if isinstance(fact, Relation) for c in fact.conditions}
-        for part, operator in reversed(dict.fromkeys(domain(term))):
-            if (isinstance(part, Prob) and part.joint in stated) or not (probabilities(part) or parameters(part)):
-                continue
-            if self._can_fail(part, operator):
-                needs.append(Relation(part, ">" if isinstance(part, Prob) and operator == "!=" else operator, ZERO))
-        return [*needs, *self.judge(term).conditions()]
+    def provided(self, terms: Sequence[Expr]) -> list[Relation]:
+        """What the terms need in order to be defined, less what the facts and the rest of it say already."""
+        stated = {c for fact in self.facts(*terms) if isinstance(fact, Relation) for c in fact.conditions}
+        needs = [
+            Relation(part, ">" if isinstance(part, Prob) and operator == "!=" else operator, ZERO)
+            for part, operator in dict.fromkeys(item for term in terms for item in reversed(list(domain(term))))
+            if not (isinstance(part, Prob) and part.joint in stated) and (probabilities(part) or parameters(part))
+        ]
+        needs = [need for need in needs if self._can_fail(need, [])]
+        for need in sorted(needs, key=lambda need: isinstance(need.left, Prob)) if 1 < len(needs) <= _MAX_NEEDS else ():
+            others = [other for other in needs if other is not need]
+            needs = needs if self._can_fail(need, others) else others
+        return needs
 
-    def _can_fail(self, part: Expr, operator: str) -> bool:
-        try:
-            if (value := self.value(part)) is not None and value.is_positive:
+    def _can_fail(self, need: Relation, others: Sequence[Relation]) -> bool:
+        with suppress(LimitError), time_limit(_SECONDS_FOR_A_NEED):
+            if not others and (value := self.value(need.left)) is not None and value.is_positive:
                 return False
-            return self.allows(Relation(part, "=" if operator == "!=" else "<", ZERO))
-        except LimitError:
-            return True
+            return self.allows(Relation(need.left, "<" if need.operator == ">=" else "=", ZERO), *others)
+        return True

@@ -18,7 +18,7 @@ from symprob.solve.conditions import Condition, claim, defined, where_defined
 from symprob.solve.coordinates import Coordinates
 from symprob.terms.events import TRUE, Event, all_of
 from symprob.terms.expressions import Expr, Prob, probabilities, variables_in
-from symprob.terms.facts import Fact, Independence, Relation, cases_of
+from symprob.terms.facts import Fact, Independence, Relation
 from symprob.terms.functions import UndefinedError
 
 _MAX_EQUATIONS = 8 * MAX_UNKNOWNS
@@ -124,16 +124,13 @@ class Translation:
             yield from (Constraint(gap.top, "="), Constraint(own.top, ">="))
 
     def _independence(self, fact: Independence) -> Iterator[Constraint]:
-        """P(x, y, z) P(z) = P(x, z) P(y, z), for each group x against the groups y before it."""
+        """P(x, y, z) P(z) = P(x, z) P(y, z), which holds also where z is impossible."""
 
         def chance(*events: Event) -> Poly:
             return self.coordinates.probability(all_of(events))
 
-        for z in fact.conditions():
-            for i, group in enumerate(fact.groups[1:], 1):
-                for x in list(cases_of(group))[:-1]:
-                    for y in cases_of(sum(fact.groups[:i], ())):
-                        yield Constraint(times(chance(x, y, z), chance(z)) - times(chance(x, z), chance(y, z)), "=")
+        for x, y, z in fact.triples():
+            yield Constraint(times(chance(x, y, z), chance(z)) - times(chance(x, z), chance(y, z)), "=")
 
 
 def _is_polynomial(value: Expr) -> bool:

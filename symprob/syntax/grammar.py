@@ -5,9 +5,16 @@ from functools import cache
 from importlib import resources
 
 from lark import Lark
+from lark.lexer import BasicLexer
 from platformdirs import user_cache_path
 
 from symprob.terms.spelling import NAME
+
+
+@cache
+def lexer() -> BasicLexer:
+    """`Lark.lex` would build this again for each text."""
+    return BasicLexer(lark().lexer_conf)
 
 
 def grammar_text() -> str:

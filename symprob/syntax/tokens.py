@@ -7,11 +7,12 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from lark import UnexpectedCharacters
+from lark.lexer import LexerThread
 
 from symprob.errors import InputError, Source, Span, UnfinishedError
 from symprob.limits import MAX_NESTING
 from symprob.syntax import hints
-from symprob.syntax.grammar import lark
+from symprob.syntax.grammar import lexer
 from symprob.syntax.words import FUNCTION_WORDS, INFIX_WORDS, OPERATOR_WORDS, PROBABILITY_WORDS, STATEMENT_WORDS
 from symprob.terms.spelling import normalize
 
@@ -96,7 +97,7 @@ def _keeps_line_end(tokens: list[Token], opened: list[Token], end: Token) -> boo
 
 def _lex(source: Source) -> Iterator[Token]:
     try:
-        for token in lark().lex(source.text.translate(_PLAIN)):
+        for token in LexerThread.from_text(lexer(), source.text.translate(_PLAIN)).lex(None):
             assert token.start_pos is not None and token.end_pos is not None
             span = Span(source, token.start_pos, token.end_pos)
             text = span.text[1:-1] if token.type == "QUOTED" else token.value

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import count, product
 from typing import Any, ClassVar, NamedTuple
 from weakref import WeakValueDictionary
@@ -292,6 +292,11 @@ def worlds(variables: Iterable[Variable]) -> Iterator[dict[Variable, int]]:
     variables = tuple(variables)
     for indices in product(*(range(len(variable.values)) for variable in variables)):
         yield dict(zip(variables, indices, strict=True))
+
+
+def row_number(world: World) -> int:
+    """The place of a world among `worlds` of its variables."""
+    return reduce(lambda number, item: number * len(item[0].values) + item[1], world.items(), 0)
 
 
 def replace_conjuncts(event: Event, change: Callable[[Event], Event]) -> Event:

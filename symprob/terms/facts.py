@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from itertools import product
+from itertools import pairwise, product
 from typing import Literal
 
 from symprob.errors import Span
@@ -81,10 +81,14 @@ class Relation(Fact):
 
 @dataclass(frozen=True, eq=False)
 class Independence(Fact):
-    """The groups are mutually independent under the condition, for each value of the variables in it."""
+    """The groups are mutually independent under the condition, for each value of the variables in it.
+
+    `as_conditional` says that it was stated as P(first | second, given) = P(first | given).
+    """
 
     groups: tuple[tuple[Event, ...], ...]
     given: tuple[Event, ...] = ()
+    as_conditional: bool = False
 
     @cached_property
     def events(self) -> tuple[Event, ...]:
@@ -102,6 +106,14 @@ class Independence(Fact):
         """Each event that the groups are independent under."""
         for world in worlds(self.given_variables):
             yield all_of(literal(e.variable, world[e.variable]) if isinstance(e, Each) else e for e in self.given)
+
+    def triples(self, literal: Literals = Is) -> Iterator[tuple[Event, Event, Event]]:
+        """Events x, y and z such that this says just that P(x ∧ y | z) = P(x | z) P(y | z) for all of them."""
+        for z in self.conditions(literal):
+            for i, group in enumerate(self.groups[1:], 1):
+                # The last case of each side follows from the others.
+                for x, _ in pairwise(cases_of(sum(self.groups[:i], ()), literal)):
+                    yield from ((x, y, z) for y, _ in pairwise(cases_of(group, literal)))
 
 
 def cases_of(members: Sequence[Event], literal: Literals = Is) -> Iterator[Event]:

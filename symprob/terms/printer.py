@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
+from typing import NamedTuple
 
 import sympy
 
@@ -40,9 +41,16 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation
 from symprob.terms.spelling import is_plain_name
-from symprob.terms.values import written
+from symprob.terms.values import spelt_root, written
 
-Printable = Expr | Event | Fact
+
+class Sign(NamedTuple):
+    """A comparison on its own, between the sides of a claim."""
+
+    operator: str
+
+
+Printable = Expr | Event | Fact | Sign
 
 
 class Level(IntEnum):
@@ -85,6 +93,8 @@ class Printer:
     def __call__(self, item: Printable) -> str:
         if isinstance(item, Fact):
             return self.fact(item)
+        if isinstance(item, Sign):
+            return f" {self.sign(item.operator)} "
         return self.event(item)[0] if isinstance(item, Event) else self.term(item)[0]
 
     def in_notation(self, complement: str | None) -> Printer:
@@ -181,7 +191,7 @@ class Printer:
             return self.name(term.name), Level.ATOM
         if term is sympy.oo:
             return self.sign("oo"), Level.ATOM
-        spelt = written(term)
+        spelt = spelt_root(term) if isinstance(term, sympy.CRootOf) else written(term)
         if not isinstance(spelt, Term):
             raise TypeError(f"the language has no spelling for {sympy.srepr(term)}")
         return self.term(spelt)

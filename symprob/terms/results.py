@@ -34,6 +34,12 @@ def cite(facts: Iterable[Fact], noun: str = "line") -> str:
     return " and ".join([*parts, "assumed"] if any(fact.assumed for fact in facts) else parts)
 
 
+class Cited(NamedTuple):
+    """Among the words of a clash: the place of these facts."""
+
+    facts: tuple[Fact, ...]
+
+
 @dataclass(frozen=True)
 class Step:
     """A true equation, `goal = expression`, with the rule that gives it and the facts that it uses.
@@ -63,23 +69,52 @@ class Step:
         return tuple((f" ({where})" if where else "") if word is WHERE else word for word in words)
 
 
-class Witness(NamedTuple):
-    """A distribution that fits the facts: its events of positive probability, and what the question gives in it."""
+class Atom(NamedTuple):
+    event: Event
+    when: dict[Variable, int]
+    probability: Expr
 
-    table: tuple[tuple[Event, Expr], ...]
+
+class Witness(NamedTuple):
+    """A distribution that fits the facts: its atomic events of positive probability, its parameters, and what the
+    question's terms come to in it."""
+
+    atoms: tuple[Atom, ...]
     parameters: tuple[tuple[Expr, Expr], ...] = ()
     values: tuple[tuple[Expr, Expr], ...] = ()
 
 
+class Clash(NamedTuple):
+    """Why facts conflict, in words. `rounding` says that they would agree if their decimals were rounded values."""
+
+    words: tuple[str | Printable | Cited, ...]
+    rounding: bool = False
+
+    def explained(self, noun: str = "line") -> Words:
+        return tuple(_place(word.facts, noun) if isinstance(word, Cited) else word for word in self.words)
+
+
+def _place(facts: Sequence[Fact], noun: str) -> str:
+    return cite(facts, noun).replace("assumed", "the assumption")
+
+
+def names_in(world: dict[Variable, int]) -> dict[str, str]:
+    return {variable.name: variable.values[index].name for variable, index in world.items()}
+
+
 @dataclass(frozen=True)
 class Outcome:
-    """What is true of one number that was asked for. `why` explains `undefined` and `unknown`."""
+    """What is true of one number that was asked for. `why` explains `undefined` and `unknown`.
+
+    `choices` lists the values of an undetermined number that has only a few.
+    """
 
     status: Status
     value: Expr | None = None
     bounds: tuple[Expr, Expr] | None = None
     attained: tuple[bool, bool] | None = None
     why: Words = ()
+    choices: tuple[Expr, ...] = ()
 
 
 class Row(NamedTuple):
@@ -89,7 +124,7 @@ class Row(NamedTuple):
 
     @property
     def names(self) -> dict[str, str]:
-        return {variable.name: variable.values[index].name for variable, index in self.when.items()}
+        return names_in(self.when)
 
 
 def _nothing() -> tuple[()]:
@@ -98,7 +133,11 @@ def _nothing() -> tuple[()]:
 
 @dataclass
 class Result:
-    """One question's result. The costly parts are functions, called when first asked for."""
+    """One question's result. The costly parts are functions, called when first asked for.
+
+    `question` is the term that the steps start from. `heading` is the whole question, where it is more than that.
+    `is_formula` says that the values are in terms of other probabilities, as `express` gives them.
+    """
 
     question: Printable
     span: Span
@@ -108,6 +147,11 @@ class Result:
     rows: tuple[Row, ...] = ()
     conflicting: tuple[Fact, ...] = ()
     complement: str | None = None
+    heading: Words = ()
+    is_formula: bool = False
+    free_parameters: tuple[int, int] | None = None
+    find_clash: Callable[[], Clash | None] = field(default=lambda: None, repr=False)
+    find_needs: Callable[[], Sequence[tuple[Fact, ...]]] = field(default=_nothing, repr=False)
     find_steps: Callable[[], Sequence[Step]] = field(default=_nothing, repr=False)
     find_provided: Callable[[], Sequence[Fact]] = field(default=_nothing, repr=False)
     find_witnesses: Callable[[], Sequence[Witness]] = field(default=_nothing, repr=False)
@@ -145,6 +189,15 @@ class Result:
     def provided(self) -> tuple[Fact, ...]:
         """What must hold for the answer to apply, beyond the facts."""
         return tuple(self.find_provided())
+
+    @cached_property
+    def needs(self) -> tuple[tuple[Fact, ...], ...]:
+        """Alternatives, each of which would settle the question. `P(a) = p`, with a new p, asks for a value."""
+        return tuple(self.find_needs())
+
+    @cached_property
+    def clash(self) -> Clash | None:
+        return self.find_clash()
 
     @cached_property
     def witnesses(self) -> tuple[Witness, ...]:

@@ -160,6 +160,8 @@ def written(value: Expr, decimals: bool = False) -> Expr:
     """An ordinary SymPy value as a term, in the order that a person would write it."""
     if value.is_Rational:
         return number(to_fmpq(value), decimals)
+    if isinstance(value, Term) and not isinstance(value, Vector):
+        return value
     if value.is_Add:
         divisors = {term.as_coeff_Mul()[0].q for term in value.args}
         if len(divisors) == 1 and 1 not in divisors and not decimals and not value.has(Prob):
@@ -172,15 +174,17 @@ def written(value: Expr, decimals: bool = False) -> Expr:
     if value.is_Pow:
         base = written(value.base, decimals)
         return Call.of("sqrt", base) if value.exp == sympy.S.Half else Power(base, written(value.exp))
-    if isinstance(value, sympy.CRootOf):
-        nearby = approximate(value, 10)
-        polynomial = written(value.poly.as_expr(sympy.Symbol("x")))
-        return Call.of("root", polynomial, number(to_fmpq(sympy.Rational(nearby)), decimals=True))
     if value.func in _CALLS:
         return Call.of(_CALLS[value.func], *(written(arg, decimals) for arg in value.args))
     if isinstance(value, Vector):
         return Vector(*(written(arg, decimals) for arg in value.args))
     return Negative(sympy.oo) if value == -sympy.oo else value
+
+
+def spelt_root(root: Expr) -> Expr:
+    """`root(POLYNOMIAL, NEARBY_DECIMAL)`. It is made only for printing, since its x is no parameter."""
+    nearby = number(to_fmpq(sympy.Rational(approximate(root, 10))), decimals=True)
+    return Call.of("root", written(root.poly.as_expr(sympy.Symbol("x"))), nearby)
 
 
 def _written_product(value: Expr, decimals: bool) -> Expr:

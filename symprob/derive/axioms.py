@@ -1,0 +1,152 @@
+"""Proving from the axioms: take both sides down to the same few probabilities, and let algebra finish."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from flint import fmpq
+
+from symprob.derive.board import Board
+from symprob.derive.equations import by_definition
+from symprob.derive.layout import joined
+from symprob.derive.symbolic import ADDITIVITY, are_equal
+from symprob.derive.unknowns import Basis, Cells, Combination, Conjunctions
+from symprob.terms.events import TRUE, any_of, conjuncts
+from symprob.terms.expressions import (
+    ONE,
+    Expr,
+    Negative,
+    Prob,
+    add,
+    multiply,
+    probabilities,
+    replace_probabilities,
+    rewrite,
+    subtract,
+)
+from symprob.terms.facts import Fact
+from symprob.terms.printer import CODE
+from symprob.terms.results import Step, Words
+from symprob.terms.values import number
+
+_MAX_ATOMS = 256
+
+
+class Descent:
+    """The steps from one side of a claim down toward atomic events."""
+
+    def __init__(self, board: Board, term: Expr) -> None:
+        self._board = board
+        self.start = self.term = term
+        self.steps: list[Step] = []
+
+    def go(self, term: Expr, rule: str, words: Words, facts: Sequence[Fact] = ()) -> None:
+        if CODE(term) != CODE(self.term):
+            self.steps.append(Step(self.start, term, rule, words, tuple(facts)))
+        self.term = term
+
+    def define(self) -> None:
+        self.go(by_definition(self._board, self.term), "definition", ("definition of conditional probability",))
+
+    def express(self, basis: Basis) -> None:
+        combinations = {prob.event: basis.express(prob.event) for prob in probabilities(self.term)}
+        sums = []
+        for event, combination in combinations.items():
+            weights = {TRUE if key is None else key.event: -weight for key, weight in combination.items()}
+            sums.append(weights | {event: weights.get(event, 0) + 1})
+        term = replace_probabilities(self.term, lambda prob: _as_term(combinations[prob.event], prob))
+        plain = all(weight == 1 and key is not None for item in combinations.values() for key, weight in item.items())
+        words = ADDITIVITY if plain else "additivity, rearranged"
+        self.go(term, "axiom" if plain else "addition", (words,), self._board.logic.why_zero(sums))
+
+    def split_one(self, cells: Cells) -> None:
+        """1 is the probability of the certain event, which is the union of all the cells."""
+        union = Prob(any_of(prob.event for prob in cells.regions))
+        cited = self._board.logic.why_zero([{union.event: 1, TRUE: -1}])
+        self.go(
+            rewrite(self.term, lambda node: union if node == ONE else None),
+            "axiom",
+            ("a certain event has probability 1",),
+            cited,
+        )
+        self.express(cells)
+
+    def drop_cell(self, cells: Cells) -> None:
+        *others, last = cells.regions
+        cited = self._board.logic.why_zero([{prob.event: 1 for prob in cells.regions} | {TRUE: -1}])
+        term = replace_probabilities(
+            self.term, lambda prob: subtract(ONE, *others) if prob.identity == last.identity else None
+        )
+        self.go(term, "axiom", ("the probabilities of all the cases sum to 1",), cited)
+
+    def factorize(self) -> None:
+        """P(a ∧ b) becomes P(a) P(b) where they are independent."""
+        found = {}
+        for prob in probabilities(self.term):
+            if len(parts := conjuncts(prob.event)) > 1 and (
+                separation := next(self._board.separations.split(parts, ()), None)
+            ):
+                found[prob.identity] = separation
+        rules = self._board.rules
+        term = replace_probabilities(
+            self.term, lambda p: multiply(map(rules.p, found[p.identity].blocks)) if p.identity in found else None
+        )
+        self.go(
+            term,
+            "independence",
+            joined(s.why for s in found.values()),
+            [fact for s in found.values() for fact in s.facts],
+        )
+
+    def reversed(self, goal: Expr) -> Iterator[Step]:
+        """The same steps read upward."""
+        terms = [self.start, *(step.expression for step in self.steps)]
+        for step, term in reversed(list(zip(self.steps, terms, strict=False))):
+            yield replace(step, goal=goal, expression=term)
+
+
+def _as_term(combination: Combination, prob: Prob) -> Expr:
+    if [key and key.identity for key in combination] == [prob.identity] and 1 in combination.values():
+        return prob
+
+    def part(key: Prob | None, weight: int) -> Expr:
+        factors = [*([number(fmpq(abs(weight)))] if abs(weight) != 1 else []), *([] if key is None else [key])]
+        return multiply(factors) if weight > 0 else Negative(multiply(factors))
+
+    return add(part(key, weight) for key, weight in combination.items())
+
+
+def from_axioms(board: Board, left: Expr, right: Expr) -> list[Step] | None:
+    """Steps from `left` to `right` by the definition of conditional probability, the axioms and independence."""
+    for attempt in _attempts(board, left, right):
+        first, second = attempt
+        if are_equal(board, first.term, second.term):
+            middle = Step(left, second.term, "algebra", ("algebra",))
+            return [*first.steps, *([middle] if CODE(first.term) != CODE(second.term) else []), *second.reversed(left)]
+    return None
+
+
+def _attempts(board: Board, left: Expr, right: Expr) -> Iterator[tuple[Descent, Descent]]:
+    def fresh() -> tuple[Descent, Descent]:
+        sides = Descent(board, left), Descent(board, right)
+        for side in sides:
+            side.define()
+        return sides
+
+    yield Descent(board, left), Descent(board, right)
+    yield (sides := fresh())
+    events = list(dict.fromkeys(prob.event for side in sides for prob in probabilities(side.term)))
+    if (space := board.space_in_order(events, _MAX_ATOMS)) is None:
+        return
+    cells = Cells(board, space, events)
+    for finish in (None, Descent.split_one, Descent.drop_cell):
+        for side in (sides := fresh()):
+            side.express(cells)
+            if finish:
+                finish(side, cells)
+        yield sides
+    for side in (sides := fresh()) if board.network.independences else ():
+        side.express(Conjunctions(board, space, []))
+        side.factorize()
+    yield sides

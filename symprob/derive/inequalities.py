@@ -1,0 +1,200 @@
+"""Proving an inequality: the gap between its sides is a sum of terms that cannot be negative."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import sympy
+from flint import fmpq
+
+from symprob.algebra.simplex import CONSTANT, Polytope, integers
+from symprob.derive.axioms import Descent
+from symprob.derive.board import Board
+from symprob.derive.equations import Equation, by_definition, equation_of, linear_form
+from symprob.derive.unknowns import Cells
+from symprob.terms.events import TRUE
+from symprob.terms.expressions import (
+    ONE,
+    ZERO,
+    Call,
+    Expr,
+    Negative,
+    Prob,
+    Ratio,
+    Sum,
+    add,
+    multiply,
+    probabilities,
+    subtract,
+)
+from symprob.terms.facts import Relation
+from symprob.terms.results import WHERE, Step
+from symprob.terms.values import evaluate, number, to_fmpq, written
+
+_MAX_ATOMS = 256
+_MAX_DEGREE = 4
+
+
+def parts_of(small: Expr, large: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """To be below a minimum is to be below each of its arguments, and likewise above a maximum."""
+    if isinstance(large, Call) and large.name == "min":
+        for operand in large.operands:
+            yield from parts_of(small, operand)
+    elif isinstance(small, Call) and small.name == "max":
+        for operand in small.operands:
+            yield from parts_of(operand, large)
+    else:
+        yield small, large
+
+
+def gap_steps(board: Board, small: Expr, large: Expr, strict: bool) -> list[Step] | None:
+    gap = large if small == ZERO else subtract(large, small)
+    conclusion = Relation(small, "<" if strict else "<=", large)
+    return _as_sum(board, gap, conclusion) or next(_as_multiple(board, gap, conclusion), None)
+
+
+def _as_multiple(board: Board, gap: Expr, conclusion: Relation) -> Iterator[list[Step]]:
+    """The gap may be that of a stated inequality, times probabilities that are conditions and so above 0."""
+    for fact in board.relations:
+        if fact.operator in ("<", ">") or (fact.operator in ("<=", ">=") and conclusion.operator == "<="):
+            stated = subtract(fact.left, fact.right) if ">" in fact.operator else subtract(fact.right, fact.left)
+            descent = Descent(board, gap)
+            descent.define()
+            ratio = sympy.cancel(evaluate(descent.term) / evaluate(by_definition(board, stated)))
+            conditions = {Prob(prob.given) for prob in probabilities(gap, stated)}
+            bases = [factor.as_base_exp()[0] for factor in sympy.Mul.make_args(ratio)]
+            if all(base in conditions or (base.is_Rational and base > 0) for base in bases):
+                descent.go(multiply((written(ratio), by_definition(board, stated))), "algebra", ("algebra",))
+                words = (
+                    "definition; the bracket is not negative"
+                    if "=" in conclusion.operator
+                    else "definition; the bracket is above 0",
+                    WHERE,
+                    ", so ",
+                    conclusion,
+                )
+                yield [*descent.steps, Step(gap, multiply((written(ratio), stated)), "definition", words, (fact,))]
+
+
+def _as_sum(board: Board, gap: Expr, conclusion: Relation) -> list[Step] | None:
+    strict = conclusion.operator == "<"
+    for facts in ([], board.relations) if board.relations else ([],):
+        descent = Descent(board, gap)
+        descent.define()
+        stated = [
+            (e, fact.operator in "<>")
+            for fact in facts
+            if (e := equation_of(board, _weakened(fact))) and not fact.parameters
+        ]
+        sides = [side for equation, _ in stated for side in (equation.left, equation.right)]
+        events = list(dict.fromkeys(prob.event for prob in probabilities(descent.term, *sides)))
+        if (space := board.space_in_order(events, _MAX_ATOMS)) is None:
+            continue
+        cells = Cells(board, space, events)
+        descent.express(cells)
+        if _linear(board, descent, cells, stated, strict) or (not strict and not facts and _polynomial(descent, cells)):
+            last = descent.steps.pop() if descent.steps else Step(gap, gap, "axiom")
+            words = (*last.words, WHERE, "; " * bool(last.words), "no term is negative, so ", conclusion)
+            return [*descent.steps, Step(gap, last.expression, last.rule, words, last.facts)]
+    return None
+
+
+def _weakened(fact: Relation) -> Relation:
+    return Relation(
+        fact.left,
+        {"<": "<=", ">": ">="}.get(fact.operator, fact.operator),
+        fact.right,
+        span=fact.span,
+        assumed=fact.assumed,
+    )
+
+
+def _in_cells(cells: Cells, term: Expr) -> Expr:
+    return evaluate(term, lambda prob: sympy.Add(*cells.express(prob.event)) if not prob.is_Symbol else None)
+
+
+def _linear(
+    board: Board, descent: Descent, cells: Cells, stated: Sequence[tuple[Equation, bool]], strict: bool
+) -> bool:
+    """Find the gap as cells, the slack of inequalities and a constant, plus multiples of things that are 0."""
+    top, bottom = sympy.cancel(_in_cells(cells, descent.term)).as_numer_denom()
+    top, bottom = (top / bottom, sympy.S.One) if bottom.is_number else (top, bottom)
+    if any(term.could_extract_minus_sign() for term in sympy.Add.make_args(bottom)):
+        return False
+    zeros = [subtract(e.left, e.right) for e, _ in stated if e.operator == "="] + [subtract(add(cells.regions), ONE)]
+    slacks = [
+        (subtract(e.left, e.right) if e.right != ZERO else e.left, e, above) for e, above in stated if e.operator != "="
+    ]
+    terms = [*cells.regions, *(slack for slack, _, _ in slacks), ONE, *zeros, *map(Negative, zeros)]
+    forms = [linear_form(value, set()) for value in (top, *(_in_cells(cells, term) for term in terms))]
+    if any(form is None or not all(value.is_Rational for value in form.values()) for form in forms):
+        return False
+    rows: dict[object, dict[int, fmpq]] = {}
+    for j, form in enumerate(forms, CONSTANT):
+        for key, value in (form or {}).items():
+            rows.setdefault(key, {})[j] = -to_fmpq(value) if j == CONSTANT else to_fmpq(value)
+    first_zero = len(terms) - 2 * len(zeros)
+    positive = [first_zero - 1, *(len(cells.regions) + i for i, (_, _, above) in enumerate(slacks) if above)]
+    polytope = Polytope(len(terms), [integers(row)[0] for row in rows.values()])
+    if polytope.is_empty:
+        return False
+    weights = polytope.maximize(dict.fromkeys(range(len(cells.regions), len(terms)), -1))
+    if strict and weights.keys().isdisjoint(positive):  # It needs some weight on a term that is above 0.
+        weights = polytope.maximize(dict.fromkeys(positive, 1), until_positive=True)
+        if weights.keys().isdisjoint(positive):
+            return False
+
+    def total(columns: Sequence[int]) -> Expr:
+        parts = [_scaled(weights[j], terms[j]) for j in sorted(columns)]
+        whole = Sum(*parts) if len(parts) > 1 else add(parts)  # Each part keeps its brackets.
+        return whole if bottom == 1 else Ratio(whole, written(bottom))
+
+    kept, vanishing = [j for j in weights if j < first_zero], [j for j in weights if j >= first_zero]
+    equations = [e for e, _ in stated if e.operator == "="]
+    used = [equations[i] for j in vanishing if (i := (j - first_zero) % len(zeros)) < len(equations)]
+    used += [equation for i, (_, equation, _) in enumerate(slacks) if len(cells.regions) + i in weights]
+    facts = [fact for equation in used for fact in equation.facts]
+    if vanishing:
+        descent.go(total([*kept, *vanishing]), "algebra", ("regrouping",))
+        whole = board.logic.why_zero([{prob.event: 1 for prob in cells.regions} | {TRUE: -1}])
+        descent.go(
+            total(kept),
+            "given" if facts else "axiom",
+            ("the facts make the rest 0" if facts else "all the cases sum to 1",),
+            [*facts, *whole],
+        )
+    else:
+        descent.go(total(kept), "algebra", (), facts)
+    return True
+
+
+def _scaled(weight: fmpq, term: Expr) -> Expr:
+    if isinstance(term, Negative):
+        return Negative(_scaled(weight, term.args[0]))
+    if term == ONE:
+        return number(weight)
+    return term if weight == 1 else multiply((number(weight), term))
+
+
+def _polynomial(descent: Descent, cells: Cells) -> bool:
+    """Multiply the lower powers by the sum of the cells, which is 1, and see whether a minus sign is left."""
+    unknowns = list(cells.regions)
+    parts = sympy.cancel(_in_cells(cells, descent.term)).as_numer_denom()
+    if not all(part.is_polynomial(*unknowns) and not part.free_symbols for part in parts):
+        return False
+    top, bottom = (sympy.Poly(part, *unknowns) for part in parts)
+    if top.total_degree() > _MAX_DEGREE or len(unknowns) > 16:
+        return False
+    one = sympy.Poly(sympy.Add(*unknowns), *unknowns)
+    even = sum(
+        (
+            value * sympy.prod(map(pow, unknowns, powers)) * one ** (top.total_degree() - sum(powers))
+            for powers, value in top.terms()
+        ),
+        one * 0,
+    )
+    if any(value < 0 for value in (*even.coeffs(), *bottom.coeffs())):
+        return False
+    words = "algebra" if even == top else "algebra, with all the cases summing to 1"
+    descent.go(written(sympy.factor(even.as_expr()) / sympy.factor(bottom.as_expr())), "algebra", (words,))
+    return True
