@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from symprob.render.text import Detail, Page, TextWriter, in_full
 from symprob.terms.events import Event, Value
-from symprob.terms.expressions import ONE, Call, Expr, Product, Ratio, Sum, Vector
-from symprob.terms.facts import Fact
+from symprob.terms.expressions import ONE, ZERO, Call, Expr, Number, Prob, Product, Ratio, Sum, Vector
+from symprob.terms.facts import Fact, Relation
 from symprob.terms.printer import Level, Piece, Printable, Printer
 from symprob.terms.results import Outcome, Result, Step, Words, cite
 from symprob.terms.spelling import is_plain_name
@@ -75,6 +75,7 @@ _SPECIAL = {
 _RUNS = re.compile(f"([{re.escape(''.join(_SPECIAL))}])")
 _LINE = 70
 _REASON = 44
+_MAX_WITNESS_ROWS = 16
 
 
 def escape(text: str, font: str = r"\text") -> str:
@@ -165,8 +166,12 @@ class LatexPage:
 
     def heading(self, result: Result) -> str:
         label = escape(f"({result.label}) ") if result.label else ""
-        assumed = ", ".join(dict.fromkeys(map(self.show, result.assumptions)))
-        return label + self.show(result.question) + (escape(" assuming ") + assumed if assumed else "")
+        assumed = r";\ ".join(dict.fromkeys(map(self.show, result.assumptions)))
+        return (
+            label
+            + self.words(result.heading or (result.question,))
+            + (escape(" assuming ") + assumed if assumed else "")
+        )
 
     def result(self, result: Result, detail: Detail) -> Iterator[str]:
         """Blocks, to be set one under another."""
@@ -175,12 +180,18 @@ class LatexPage:
             yield f"{self.heading(result)} = {self.wording.with_decimals(written(value))}"
         else:
             steps = in_full(result.steps) if detail == "full" else result.steps
-            if result.label or result.assumptions or not steps or steps[0].goal != result.question:
+            steps = steps if detail != "answer" else ()
+            if result.label or result.assumptions or result.heading or not steps or steps[0].goal != result.question:
                 yield self.heading(result)
-            yield from [self.derivation(steps, result.question)] if steps else []
+            yield from [self.derivation(steps, None if result.heading else result.question)] if steps else []
             yield from self.verdict(result)
         if result.rows:
             yield aligned(self.rows(result))
+        if result.free_parameters:
+            yield escape("free parameters: {} before, {} after".format(*result.free_parameters))
+        if result.status in ("undetermined", "refuted") and detail != "answer":
+            yield from self.witnesses(result)
+            yield from self.needs(result)
         if result.provided:
             yield escape("provided ") + r",\ ".join(map(self.show, result.provided))
 
@@ -189,6 +200,8 @@ class LatexPage:
         if result.status == "contradictory":
             yield status + escape(": these facts cannot all hold" if result.conflicting[1:] else ": this cannot hold")
             yield self.facts(result.conflicting)
+            if result.clash and result.clash.words:
+                yield self.words(result.clash.explained(self.noun))
         elif result.status in ("undetermined", "undefined", "unknown") and not result.rows:
             yield status + escape(": ") + self._outcome(result.question, result.outcome)
         elif result.status != "exact":
@@ -208,10 +221,37 @@ class LatexPage:
                 verdict = escape(f" is {row.outcome.status}: ")
                 yield f"{self.show(row.term)} &{verdict}{self._outcome(row.term, row.outcome)}"
 
+    def witnesses(self, result: Result) -> Iterator[str]:
+        """The distributions side by side, with what the question comes to in each."""
+        columns = [
+            {**{Prob(atom.event): atom.probability for atom in w.atoms if atom.when}, **dict(w.parameters)}
+            for w in result.witnesses
+        ]
+        terms = list(dict.fromkeys(term for column in columns for term in column))
+        if not columns or len(terms) > _MAX_WITNESS_ROWS:
+            return
+        table = [[term, *(written(column[term]) if term in column else ZERO for column in columns)] for term in terms]
+        for values in zip(*(witness.values for witness in result.witnesses), strict=True):
+            if not isinstance(values[0][0], Number):
+                table.append([values[0][0], *(written(value) for _, value in values)])
+        lead = "in this distribution" if result.status == "refuted" else "each of these fits the facts"
+        yield escape(f"{lead} (any other case has probability 0):")
+        yield aligned("&" + " && ".join(map(self.show, row)) for row in table)
+
+    def needs(self, result: Result) -> Iterator[str]:
+        if result.needs:
+            yield escape("any one of these would settle it:" if result.needs[1:] else "this would settle it:")
+        for need in result.needs:
+            parts = (
+                escape("a value for ") + self.show(f.left) if isinstance(f, Relation) else self.show(f) for f in need
+            )
+            yield r"\quad " + escape(" and ").join(parts)
+
     def derivation(self, steps: Sequence[Step], question: object = None) -> str:
         rows: list[str] = []
         for number, (before, step) in enumerate(zip((None, *steps), steps, strict=False), 1):
-            goal = "" if before and (before.goal, before.depth) == (step.goal, step.depth) else self.show(step.goal)
+            goes_on = before and not step.stands_alone and (before.goal, before.depth) == (step.goal, step.depth)
+            goal = "" if goes_on else self.show(step.goal)
             last = step is steps[-1] and step.goal == question
             lines = [self.wording.with_decimals(step.expression)] if last else self.broken(step.expression)
             cells = [f"{goal} &= {lines[0]}", *(rf"&\quad {line}" for line in lines[1:])]

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from symprob.model.names import Names
-from symprob.model.questions import METHODS
+from symprob.model.questions import METHODS, RULES
 from symprob.repl.commands import COMMANDS
 from symprob.repl.symbols import SYMBOLS
 from symprob.syntax import words
@@ -70,7 +70,8 @@ def _files(typed: str) -> list[Offer]:
 def _words(before: str, names: Names) -> Iterator[tuple[str, str]]:
     """What may follow this much of a statement, each with a note."""
     if re.search(r"\bby\s+(?:\w+\s*,\s*)*$", before):
-        yield from ((method, "method") for method in METHODS)
+        rewriting = re.search(r"\brewrite\b", before)
+        yield from dict.fromkeys(RULES if rewriting else METHODS, "rule" if rewriting else "method").items()
         return
     if (of := _VALUE_OF.search(before)) and (variable := names.variables.get(of[1].strip('"'))):
         yield from _values([variable])

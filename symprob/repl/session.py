@@ -30,10 +30,11 @@ class State(NamedTuple):
 
 
 class Refused(NamedTuple):
-    """A fact that was left out, and a minimal set of facts that it belongs to and that cannot all hold."""
+    """A fact that was left out, a minimal set of facts that cannot all hold with it, and the model that had it."""
 
     entry: Entry
     conflict: tuple[Fact, ...]
+    model: Model
 
 
 Reply = Question | InputError | Refused
@@ -136,7 +137,7 @@ class Session:
             if not conflict or (not culprits and self._was_contradictory()):
                 return change
             culprit = (culprits or list(added))[-1]
-            refused[added[culprit]] = Refused(culprit, conflict)
+            refused[added[culprit]] = Refused(culprit, conflict, state.model)
 
     def _was_contradictory(self) -> bool:
         try:

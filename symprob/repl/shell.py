@@ -17,11 +17,22 @@ from symprob.repl.entries import TYPED, Entry, read_entries
 from symprob.repl.export import Answered
 from symprob.repl.screen import Screen, listing, name_facts, relabel
 from symprob.repl.session import Change, Refused, Session
-from symprob.terms.results import Result
+from symprob.terms.results import Cited, Clash, Result, cite
 
 # What a newcomer types without the colon.
 _BARE_COMMANDS = ("help", "?", "quit", "exit")
 _FAILURES = ("contradictory", "undefined", "unknown")
+
+
+def _clash(refused: Refused) -> Clash | None:
+    """Why the facts conflict. The refused fact has no number to be cited by."""
+
+    def place(cited: Cited) -> str:
+        old = [fact for fact in cited.facts if not (fact.span and fact.span.number in refused.entry.numbers)]
+        return " and ".join(filter(None, (cite(old, "fact"), "the new fact" * (len(old) < len(cited.facts)))))
+
+    clash = refused.model.ask("P(true)").clash
+    return clash and clash._replace(words=tuple(place(w) if isinstance(w, Cited) else w for w in clash.words))
 
 
 class Shell:
@@ -127,12 +138,13 @@ class Shell:
 
     def refuse(self, refused: Refused) -> None:
         self.refused, self.status = refused.entry, max(self.status, 1)
-        own, page = refused.entry.numbers, self.screen.writer.page()
+        own, page = refused.entry.numbers, self.screen.writer.page(refused.model.knowledge.names.complement)
         spans = [fact.span for fact in refused.conflict if fact.span]
         rivals = sorted({span.number for span in spans if span.number not in own})
         why = "these facts cannot all hold" if rivals else "this cannot hold"
         lines = page.prose("contradictory: ", (f"{why}, so the new fact was not added",), "problem")
         lines += relabel(page.marked(spans), "new", own.__contains__)
+        lines += page.clash(_clash(refused))
         lines += ([(line, "")] for line in self.screen.wrap(self.screen.how_to_replace(rivals) if rivals else "", "  "))
         self.screen.lines(lines)
 

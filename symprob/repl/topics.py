@@ -60,6 +60,13 @@ When the facts do not settle a question, the answer is the range that they leave
     P(a) = 0.6; P(b) = 0.7
     P(a & b)
     P(a & b) assuming independent a, b""",
+    "proofs": """\
+These work with symbols, and need no numbers. A false claim gets a counterexample.
+    prove P(a or b) <= P(a) + P(b)
+    prove P(a | b) = P(b | a)
+    express P(a | b) using P(b | a), P(a), P(b)
+    rewrite P(a & b) by product
+    factor P(X, Y, Z) assuming X _|_ Y | Z""",
     "parameters": """\
 A name in arithmetic is a parameter, and answers are formulas in it.
     P(d) = p; P(t | d) = 0.9; P(t | ~d) = 0.1

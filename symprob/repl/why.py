@@ -91,7 +91,11 @@ def explain(writer: TextWriter, result: Result, steps: Sequence[Step], number: i
     page = replace(writer, detail="normal", numbered=False).page(result.complement)
     earlier = [other for other in steps[: number - 1] if (other.goal, other.depth) == (step.goal, step.depth)]
     small = in_full(step.substeps)
-    start = [Step(step.goal, other.expression, other.rule, depth=step.depth) for other in earlier[-1:]]
+    start = [
+        Step(step.goal, other.expression, other.rule, depth=step.depth)
+        for other in earlier[-1:]
+        if not step.stands_alone
+    ]
     aside = [other for other in small if other.goal != step.goal]
     chain = [*aside, *start, *(other for other in small if other.goal == step.goal), step]
     yield [(f"Step {number}", "question")]
