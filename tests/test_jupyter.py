@@ -140,4 +140,5 @@ def test_the_example_notebook_runs_in_a_real_kernel_where_a_cell_can_be_edited(t
     *shown, facts = results(notebook)
     typeset = "".join(data.get("text/latex", "") for data in shown if isinstance(data, dict))
     assert r"\frac{11}{566}" in typeset and "Bayes" in typeset and "undetermined" in typeset
+    assert r"T_{1} \perp T_{2} \mid D && \text{line 6}" in typeset  # The model displays as its facts.
     assert "P(extra) = 0.3" in facts and "P(extra) = 0.2" not in facts

@@ -12,6 +12,7 @@ import pytest
 
 import symprob
 from symprob.errors import InputError, Source
+from symprob.limits import TimeLimitError
 from symprob.render.text import TextWriter
 from symprob.repl.commands import COMMANDS, examples
 from symprob.repl.completion import complete
@@ -138,6 +139,18 @@ def test_an_error_leaves_the_session_as_it_was(repl, bad):
     assert printed.startswith("error: ") and "internal" not in printed
     assert repl.session.state.entries == before
     assert "unknown name" in repl("P(new)")
+
+
+def test_a_fact_that_cannot_be_checked_in_time_is_added_with_a_note(repl, monkeypatch):
+    def too_slow(_):
+        raise TimeLimitError
+
+    repl("P(a) = 0.2")
+    with monkeypatch.context() as patch:
+        patch.setattr(symprob.Model, "conflict", too_slow)
+        assert "not yet known" in repl("P(a) = 0.3")
+    assert "not added" not in repl("P(b) = 0.5")
+    assert re.findall(r"(fact \d): ", repl("P(b)")) == ["fact 1", "fact 2"]
 
 
 def test_a_bad_question_in_a_paste_spoils_nothing_else(repl):

@@ -144,12 +144,15 @@ LATEX = LatexPrinter(_SIGNS)
 class _Wording(Page):
     """The text page's way with values and bounds, in LaTeX's signs."""
 
-    def with_decimals(self, term: Expr, brackets: bool = False) -> str:
-        exact = self.show(term)
-        decimals = super().with_decimals(term).removeprefix(exact)
-        decimals = re.sub(r"[\d.]+e-?\d+", lambda number: self.show.number(number[0])[0], decimals)
-        # Without its sign, a decimal in brackets would read as a factor.
-        return exact + (rf"\ ({decimals.strip()})" if brackets and decimals else decimals)
+    def _digits(self, value: Expr) -> tuple[str, bool]:
+        digits, exact = super()._digits(value)
+        return self.show.number(digits)[0], exact
+
+    def between(self, term: Expr, outcome: Outcome) -> str:
+        def in_words(tail: re.Match[str]) -> str:
+            return rf"\quad ({escape(tail[1])}{tail[2]}{escape(' to ')}{tail[3]})"
+
+        return re.sub(r" \((about |)(\S+) to (\S+)\)$", in_words, super().between(term, outcome))
 
 
 class LatexPage:
@@ -232,7 +235,7 @@ class LatexPage:
             return
         table = [[term, *(written(column[term]) if term in column else ZERO for column in columns)] for term in terms]
         for values in zip(*(witness.values for witness in result.witnesses), strict=True):
-            if not isinstance(values[0][0], Number):
+            if not isinstance(values[0][0], Number) and values[0][0] not in terms:
                 table.append([values[0][0], *(written(value) for _, value in values)])
         lead = "in this distribution" if result.status == "refuted" else "each of these fits the facts"
         yield escape(f"{lead} (any other case has probability 0):")

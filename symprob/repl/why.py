@@ -14,9 +14,10 @@ RULES: dict[str, tuple[str, ...]] = {
     "given": ("Given", "A term is replaced by its value, from a fact or from a line above."),
     "axiom": (
         "The axioms",
-        "No probability is negative; what is certain has probability 1, and what is impossible has 0.",
+        "No probability is negative, a certain event has 1, an impossible one has 0, and exclusive cases add up.",
         "P(true) = 1",
         "P(false) = 0",
+        "P(a) = P(a & b) + P(a & ~b)",
     ),
     "logic": (
         "Logic",
@@ -46,7 +47,7 @@ RULES: dict[str, tuple[str, ...]] = {
     ),
     "bayes": (
         "Bayes' rule",
-        "It turns a condition round: the posterior is the likelihood times the prior, over the evidence.",
+        "The posterior is the likelihood times the prior, over the evidence.",
         "P(h | e) = P(e | h) P(h) / P(e)",
     ),
     "total": (
