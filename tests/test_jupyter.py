@@ -113,6 +113,13 @@ def test_without_cell_ids_a_cell_is_known_by_its_name_or_by_what_it_gives_values
     assert cells.value("P(a)") == "4/5"
 
 
+def test_only_a_name_may_follow_the_magic(cells):
+    assert not cells.run("%%symprob P(b) = 0.5\nP(a) = 0.2", "one").success
+    cells("P(a) = 0.2", "one")
+    cells.run("%%symprob prior\nP(a) = 0.3", "one")
+    assert cells.facts() == ["1  P(a) = 0.3"]
+
+
 def test_ipython_is_optional():
     code = "import sys; sys.modules['IPython'] = None; from symprob.cli.main import main; sys.exit(main([]))"
     done = subprocess.run([sys.executable, "-c", code], input="P(a) = .2; P(~a)", capture_output=True, text=True)

@@ -83,7 +83,7 @@ def _path(argument: str) -> Path:
     quoted = re.fullmatch(r"""(["'])(.+)\1""", argument)
     try:
         path = Path(quoted[2] if quoted else argument).expanduser()
-        path.resolve()
+        path.resolve()  # It fails on a name that no file could have.
         return path if path.suffix or path.exists() else path.with_suffix(".prob")
     except (OSError, RuntimeError, ValueError) as error:
         raise InputError(f"{argument}: this cannot name a file: {getattr(error, 'strerror', error)}") from None

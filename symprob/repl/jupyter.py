@@ -99,8 +99,11 @@ class Notebook(Shell):
         """
         if cell is None and not line.strip():
             return self.session.model()
-        if cell is not None and line.strip():
-            self._cell = f"cell named {line.strip()}"
+        if cell is not None and (name := line.partition("#")[0].strip()):
+            if not re.fullmatch(r"[\w-]+", name):
+                raise CellError("error: only a name for the cell may follow `%%symprob`; statements go below it")
+            self._forget([self._cell] if self._cell else [])  # It may have run before it had a name.
+            self._cell = f"cell named {name}"
         self._take_errors()
         self.enter(line if cell is None else cell)
         self.finished = False

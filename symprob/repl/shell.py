@@ -70,8 +70,10 @@ class Shell:
             self.fail(error)
         except (LimitError, RecursionError, MemoryError) as error:
             self.fail(InputError(str(error) if isinstance(error, LimitError) else "this is too large to work with"))
-        except OSError:  # The output has gone, so there is nowhere to report to.
+        except BrokenPipeError:  # The output has gone, so there is nowhere to report to.
             raise
+        except OSError as error:
+            self.fail(InputError(str(error)))
         except Exception as error:
             self.fail(InputError(f"internal error, a fault in symprob: {type(error).__name__}: {error}"), 70)
 
