@@ -42,7 +42,7 @@ def seconds(facts, question):
 
 
 def main():
-    seconds(*linked(4, 0))
+    seconds(*linked(10, 0))  # the imports
     for size in (8, 12, 14):
         times = [seconds(*linked(size, seed)) for seed in range(5)]
         print(

@@ -36,9 +36,8 @@ def main():
     symprob.Model("P(x) = u; P(y | x) = 1/2; P(y | ~x) = 1/3").ask("P(x | y)").steps  # noqa: B018  (the imports)
     times = sorted(question_times())
     median = statistics.median(seconds for seconds, _ in times)
-    print(
-        f"{len(times)} questions with steps: median {median * 1e3:.1f} ms, worst {times[-1][0] * 1e3:.0f} ms ({times[-1][1]})"
-    )
+    worst, where = times[-1]
+    print(f"{len(times)} questions with steps: median {median * 1e3:.1f} ms, worst {worst * 1e3:.0f} ms ({where})")
     program = str(Path(sys.executable).with_name("symprob"))
     commands = {
         "import sympy": (sys.executable, "-c", "import sympy"),

@@ -1,6 +1,6 @@
 """An exact revised simplex method on integers.
 
-No library serves: floating-point solvers call a prior of 1e-10 infeasible, and the exact ones are too slow.
+No library serves alone: floating-point solvers call a prior of 1e-10 infeasible, and the exact ones are too slow.
 """
 
 from __future__ import annotations
@@ -11,11 +11,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from math import gcd, lcm
+from typing import TYPE_CHECKING
 
-from flint import fmpq, fmpz_mat
+from flint import fmpq, fmpq_mat, fmpz_mat
 
 from symprob.errors import LimitError
 from symprob.limits import MAX_MATRIX, check_time
+
+if TYPE_CHECKING:
+    from symprob.algebra.guide import Guide
 
 # An affine form maps columns to integer coefficients. A point maps columns to values, and leaves out zeros.
 Form = dict[int, int]
@@ -26,6 +30,8 @@ CONSTANT = -1
 # perturbation of that which breaks ties, and the coefficient of the row's own basic variable.
 _RHS, _NOISE, _SCALE = -1, -2, -3
 _CANDIDATES = 48
+# Past this many coefficients, a floating-point guess at the best basis repays the import of its library.
+_GUIDED = 5_000
 
 
 class UnboundedError(ArithmeticError):
@@ -66,8 +72,7 @@ class Polytope:
         self._basis: list[int | None] = [None] * len(self._forms)  # None is a row's artificial variable
         self._rows = [{i: 1, _RHS: -form.get(CONSTANT, 0), _SCALE: 1} for i, form in enumerate(self._forms)]
         self._cost: Form = {}
-        self._objective = dict.fromkeys(range(len(self._rows)), -1) | {_SCALE: 1}
-        self._objective[_RHS] = -sum(row[_RHS] for row in self._rows)
+        self._start(feasible=False)
         self._optimize(goal=0, feasible=False)
         self.is_empty |= self._objective.get(_RHS, 0) < 0
 
@@ -94,12 +99,7 @@ class Polytope:
     def maximize(self, form: Form, *, until_positive: bool = False) -> Point:
         """A vertex where the form is greatest, or with `until_positive` the first one found where it is above 0."""
         self._cost = _substitute(form, self._fixed)
-        self._objective = {_RHS: self._cost.get(CONSTANT, 0), _SCALE: 1}
-        for column, row in zip(self._basis, self._rows, strict=True):
-            if column in self._cost:
-                self._objective = _eliminate(
-                    self._objective, -self._cost[column] * self._objective[_SCALE], row, row[_SCALE]
-                )
+        self._start(feasible=True)
         self._optimize(goal=1 if until_positive else None, feasible=True)
         return self.point()
 
@@ -112,6 +112,42 @@ class Polytope:
             yield
         finally:
             self._banned = before
+
+    def _start(self, *, feasible: bool) -> None:
+        """Set up the objective's row: the cost, or until the basis is feasible, minus the artificial variables."""
+        if len(self._forms) * self._width > _GUIDED and len(self._forms) > 4:
+            self._adopt(*self._guide.basis(self._cost, self._banned), feasible)
+        costs = [self._cost.get(j, 0) if j is not None else -(not feasible) for j in self._basis]
+        self._objective = {_RHS: self._cost.get(CONSTANT, 0), _SCALE: 1}
+        for cost, row in zip(costs, self._rows, strict=True):
+            if cost:
+                self._objective = _eliminate(self._objective, -cost * self._objective[_SCALE], row, row[_SCALE])
+
+    @cached_property
+    def _guide(self) -> Guide:
+        from symprob.algebra.guide import Guide
+
+        return Guide(self._forms, self._width)
+
+    def _adopt(self, columns: list[int], artificial: list[int], feasible: bool) -> None:
+        """Move to a guessed basis, if exact arithmetic finds that it is one and that it is allowed."""
+        size = len(self._forms)
+        vectors = [*(dict(self._column(j)) for j in columns), *({i: 1} for i in artificial)]
+        if len(vectors) != size or set(columns) == set(self._basis) - {None}:
+            return
+        try:
+            inverse = fmpq_mat([[vector.get(i, 0) for vector in vectors] for i in range(size)]).inv()
+        except ZeroDivisionError:
+            return
+        values = (inverse * fmpq_mat([[-form.get(CONSTANT, 0)] for form in self._forms])).entries()
+        basis: list[int | None] = [*columns, *(None for _ in artificial)]
+        barred = (j in self._banned or (j is None and feasible) for j in basis)
+        if all(value == 0 if zero else value >= 0 for value, zero in zip(values, barred, strict=True)):
+            self._basis = basis
+            self._rows = [
+                integers(dict(enumerate(row)) | {_RHS: value, _SCALE: fmpq(1)})[0]
+                for row, value in zip(inverse.tolist(), values, strict=True)
+            ]
 
     def _optimize(self, goal: int | None, *, feasible: bool) -> None:
         self._perturb()

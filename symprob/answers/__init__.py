@@ -16,9 +16,9 @@ __all__ = ["Answer", "answer", "find_conflict"]
 # Each kind of question has a module, imported when first needed, with a `start` and a `finish` for it.
 _KINDS: dict[type[questions.Question], str] = {
     questions.Evaluate: "values",
-    questions.ListAtoms: "values",
     questions.ProveChain: "proofs",
     questions.ProveFact: "proofs",
+    questions.Draw: "pictures",
     questions.Express: "formulas",
     questions.Factor: "formulas",
     questions.ApplyRules: "formulas",
@@ -26,7 +26,7 @@ _KINDS: dict[type[questions.Question], str] = {
 
 
 def answer(question: questions.Question, seconds: float) -> Answer:
-    kind = import_module(f"{__name__}.{_KINDS[type(question)]}")
+    kind = import_module(f"{__name__}.{next(name for kind, name in _KINDS.items() if isinstance(question, kind))}")
     subject, heading = kind.start(question)
     names = question.knowledge.names
     result = Answer(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from importlib import import_module
 from itertools import groupby
 
 import sympy
@@ -46,7 +47,7 @@ _MAX_TRIALS = 60
 class Deriver:
     def __init__(self, facts: Sequence[Fact], names: Names, question: Expr, settled: Settled) -> None:
         self.board = Board(facts, names, question)
-        self._settled = settled
+        self.settled = settled
         self._stand_ins: dict[Expr, fmpq] = {}
         self._chance = random.Random(0)
         self._lemmas: dict[object, Lemma] = {}
@@ -56,7 +57,7 @@ class Deriver:
         """A fraction that is 0 just when the term is: free parameters get random values, and roots close ones."""
         if term not in self._stand_ins:
             if term.is_Symbol:
-                fixed = self._settled(term)
+                fixed = self.settled(term)
                 free = fixed is None or fixed == term
                 value = sympy.Rational(self._chance.randrange(1, 10**6), 10**7 + 19) if free else fixed
             else:
@@ -70,13 +71,13 @@ class Deriver:
             self._stand_ins[term] = to_fmpq(value)
         return self._stand_ins[term]
 
-    def _rows(self, term: Expr) -> list[Expr]:
+    def rows(self, term: Expr) -> list[Expr]:
         return [self.board.names.instantiate(term, world) for world in worlds(row_variables(term))]
 
     def _parts(self, term: Expr) -> list[Prob]:
-        return [row for prob in probabilities(term) for row in self._rows(prob)]
+        return [row for prob in probabilities(term) for row in self.rows(prob)]
 
-    def _layout(self, shown: dict[object, Expr] | None = None, proofs: Proofs | None = None) -> Layout:
+    def layout(self, shown: dict[object, Expr] | None = None, proofs: Proofs | None = None) -> Layout:
         return Layout(
             self.board, self.search, proofs or self.search.proofs, self._lemmas, {} if shown is None else shown
         )
@@ -91,26 +92,26 @@ class Deriver:
         if isinstance(term, Prob) and is_distribution(term) and (first := self._usual_normalization(term)):
             return self._chain(term, [first])
         parts = self._parts(term)
-        if (isinstance(term, Prob) or all(self._settled(part) is not None for part in parts)) and self.ensure(parts):
+        if (isinstance(term, Prob) or all(self.settled(part) is not None for part in parts)) and self.ensure(parts):
             return self._chain(term)
         if not row_variables(term):
             return _as_main(self._by_equations(term) or self.by_solver(term))
-        rows = [self._by_equations(row) or self.by_solver(row) for row in self._rows(term)]
+        rows = [self._by_equations(row) or self.by_solver(row) for row in self.rows(term)]
         return [
             *(step for row in rows for step in row),
             Step(term, Vector(*(row[-1].expression for row in rows)), "given", ("found above",)),
         ]
 
     def _chain(self, term: Expr, first: Sequence[dict[Identity, Rewrite]] = ()) -> list[Step]:
-        steps = self._layout().chain(term, first=first) or [Step(term, term, "arithmetic")]
+        steps = self.layout().chain(term, first=first) or [Step(term, term, "arithmetic")]
         # The rules may leave a formula in parameters that the facts go on to fix, or to relate.
         for name in parameters(steps[-1].expression):
-            value = self._settled(name)
+            value = self.settled(name)
             if value is not None and value != name and name not in self._lemmas:
                 lines = self._backwards([name], adopt=False) or self._by_equations(name) or self.by_solver(name)
                 self._lemmas[name] = Lemma(lines[-1].expression, tuple(lines))
                 return self._chain(term, first)
-        wanted = [self._settled(row) for row in self._rows(term)]
+        wanted = [self.settled(row) for row in self.rows(term)]
         found = steps[-1].expression.args if row_variables(term) else [steps[-1].expression]
         if not row_variables(term) and parameters(found[0]) and not is_zero(value_of(found[0]) - wanted[0]):
             steps += [replace(step, depth=0) for step in self.by_solver(term)[-1:]]
@@ -118,7 +119,7 @@ class Deriver:
 
     def _usual_normalization(self, prob: Prob) -> dict[Identity, Rewrite] | None:
         """With α, if each row would go by Bayes' rule or the definition, and the divisor is not simply given."""
-        rows = self._rows(prob)
+        rows = self.rows(prob)
         if not self.ensure(rows) or self.board.has_value(Prob(prob.given)):
             return None
         ways = [self.search.proofs[self.search.goal(row)].way for row in rows]
@@ -131,6 +132,9 @@ class Deriver:
         return None
 
     def _by_method(self, term: Expr, method: str) -> list[Step]:
+        if method not in METHODS:  # It lays out its own steps, in the module of its name.
+            own: list[Step] = import_module(f"symprob.derive.{method}").derive(self, term)
+            return own
         if method == "normalization" and isinstance(term, Prob) and (steps := self._normalized_rows(term)):
             return steps
         probs = [prob for prob in probabilities(term) if prob.given is not TRUE or method == "enumeration"]
@@ -138,7 +142,7 @@ class Deriver:
             raise NotApplicableError("this question has no probability in it")
         first = {prob.identity: self._start(prob, method, alone=prob is term) for prob in probs or probabilities(term)}
         if not self.ensure(
-            [part for prob in probabilities(term) if prob.identity not in first for part in self._rows(prob)]
+            [part for prob in probabilities(term) if prob.identity not in first for part in self.rows(prob)]
         ):
             raise NotApplicableError("the facts do not settle each probability in this question")
         return self._chain(term, [first])
@@ -155,7 +159,7 @@ class Deriver:
         whole = Prob(self.board.rules.p(each).event, prob.given)
         distributions = [names.instantiate(whole, world) for world in worlds(row_variables(Prob(prob.given)))]
         starts = [{item.identity: self._start(item, "normalization")} for item in distributions]
-        layout = self._layout()
+        layout = self.layout()
         steps = [
             step for item, start in zip(distributions, starts, strict=True) for step in layout.chain(item, 1, [start])
         ]
@@ -172,14 +176,14 @@ class Deriver:
 
     def _applies(self, rewrite: Rewrite, by_rules: bool = False) -> str | None:
         """What stands in the way of a rewrite, if anything."""
-        for prob in (row for term in rewrite.nonzero for row in self._rows(term)):
-            if self._settled(prob) == 0:
+        for prob in (row for term in rewrite.nonzero for row in self.rows(term)):
+            if self.settled(prob) == 0:
                 return f"it would condition on an impossible event, since {CODE(prob)} = 0"
         parts = self._parts(rewrite.expression)
         if self.search.prove(parts, natural_only=True):
             return None
         for prob in parts:
-            if by_rules or self._settled(prob) is None:
+            if by_rules or self.settled(prob) is None:
                 return f"it needs {CODE(prob)}, which the facts do not settle"
         self.ensure(parts)
         return None
@@ -214,7 +218,7 @@ class Deriver:
         self.search.explore((prob for fact in facts for prob in fact.probabilities), layers=3)
         trials = 0
         for unknown in candidates:
-            if (value := self._settled(unknown)) is None:
+            if (value := self.settled(unknown)) is None:
                 continue
             known = {self.search.goal(unknown): self._stand_in(written(value))} if isinstance(unknown, Prob) else {}
             options: list[tuple[int, int, Relation, Proofs]] = []
@@ -224,7 +228,7 @@ class Deriver:
                 if all(goal in proofs for goal in goals):
                     options.append((sum(proofs[goal].cost for goal in goals), len(options), fact, proofs))
             for _, _, fact, proofs in sorted(options):
-                layout = self._layout(proofs=proofs)
+                layout = self.layout(proofs=proofs)
                 chains = [layout.chain(side, depth=1) for side in (fact.left, fact.right)]
                 left, right = (
                     chain[-1].expression if chain else side
@@ -238,7 +242,7 @@ class Deriver:
         return None
 
     def _by_equations(self, term: Expr) -> list[Step] | None:
-        expected = self._settled(term)
+        expected = self.settled(term)
         stated = [equation for fact in self.board.relations if (equation := equation_of(self.board, fact))]
         steps = solve_linear(self.board, term, stated, expected)
         if steps is None and self.board.network.independences:
@@ -257,10 +261,10 @@ class Deriver:
                     others = [member for other in (*fact.groups[:i], *fact.groups[i + 1 :]) for member in other]
                     for x in list(cases_of(group, board.names.literal))[:-1]:
                         factor = board.rules.p([x], conjuncts(z))
-                        if (value := self._settled(factor)) is None:
+                        if (value := self.settled(factor)) is None:
                             continue
                         if self.search.prove([factor]):
-                            lines = self._layout().chain(factor, depth=1)
+                            lines = self.layout().chain(factor, depth=1)
                         elif not (lines := solve_linear(board, factor, [*stated, *equations], value) or []):
                             continue
                         for y in cases_of(others, board.names.literal):
@@ -274,7 +278,7 @@ class Deriver:
         return equations
 
     def by_solver(self, term: Expr) -> list[Step]:
-        return by_solver(self.board.facts, term, self._settled(term))
+        return by_solver(self.board.facts, term, self.settled(term))
 
 
 def by_solver(facts: Sequence[Fact], term: Expr, value: Expr) -> list[Step]:

@@ -49,7 +49,7 @@ def decided_by_solver(claim: Relation, facts: Sequence[Fact]) -> Step:
     if claim.operator == "=":
         return Step(claim.left, claim.right, "solver", _SOLVER, tuple(facts))
     gap = subtract(claim.left, claim.right)
-    return Step(gap, gap, "solver", (claim, ": ", *_SOLVER), tuple(facts))
+    return Step(gap, gap, "solver", (claim, ": ", *_SOLVER), tuple(facts), is_remark=True)
 
 
 class Prover:

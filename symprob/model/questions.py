@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from typing import Any
 
 from symprob.errors import Span
-from symprob.model.arithmetic import unavailable
 from symprob.model.comparisons import NAMED, operator_of
 from symprob.model.independence import exclusion, independence
 from symprob.model.knowledge import Knowledge
@@ -21,9 +21,8 @@ from symprob.terms.expressions import ALPHA, Expr, Prob, Product, Vector, row_va
 from symprob.terms.expressions import nodes as nodes_of
 from symprob.terms.facts import Exclusion, Fact, Independence
 
-METHODS = ("bayes", "normalization", "enumeration")
+METHODS = ("bayes", "normalization", "enumeration", "elimination", "odds", "updating", "frequencies")
 RULES = ("complement", "addition", "definition", "product", "chain", "bayes", "total", "independence", "normalization")
-_LATER_METHODS = ("elimination", "odds", "updating", "frequencies")
 _SPELLINGS = {"normalisation": "normalization"}
 
 
@@ -85,6 +84,11 @@ class ApplyRules(Question):
     rules: tuple[tuple[str, Span], ...]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Draw(Question):
+    """A picture. model/pictures.py has the kinds."""
+
+
 def read_question(knowledge: Knowledge, statement: Node, use: Use, assumptions: tuple[Fact, ...]) -> Question:
     said = statement.children[-1]
     body = said.children[0]
@@ -99,8 +103,10 @@ def read_question(knowledge: Knowledge, statement: Node, use: Use, assumptions: 
     word = "" if body.kind == "list" else body.children[0].text
     if methods and word not in ("", "rewrite"):
         raise methods[0].error(f"`{word}` takes no method")
-    if word not in _READERS:
-        raise unavailable(body.children[0], f"`{word}`")
+    if body.kind == "picture":
+        question: Question = import_module("symprob.model.pictures").read_picture(knowledge, body, use, common)
+        knowledge.add(())
+        return question
     question = _READERS[word](
         Reader(knowledge.names, use if word in ("", "atoms") else Use.STRUCTURE), body, methods, common
     )
@@ -126,7 +132,7 @@ def _evaluate(reader: Reader, body: Node, methods: list[Node], common: dict[str,
         **common,
         term=term,
         rows=rows_of(reader, body, [term], row_variables(term)),
-        method=_method(methods[0]) if methods else None,
+        method=_named(methods[0], METHODS, "method") if methods else None,
         method_span=methods[0].span if methods else None,
     )
 
@@ -221,12 +227,6 @@ _READERS = {
     "factor": _factor,
     "rewrite": _rewrite,
 }
-
-
-def _method(node: Node) -> str:
-    if node.text in _LATER_METHODS:
-        raise unavailable(node, f"`by {node.text}`")
-    return _named(node, METHODS, "method")
 
 
 def _named(node: Node, known: Sequence[str], kind: str) -> str:

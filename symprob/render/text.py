@@ -328,7 +328,7 @@ class Page:
             last = step is steps[-1] and question is not None
             text = self.with_decimals(step.expression) if last else self.show(step.expression)
             first, *rest = wrap(text, max(self.width - len(lead) - 4, 20))
-            if step.rule == "solver" and step.goal == step.expression:  # An inequality, which its reason states.
+            if step.is_remark:
                 yield [], [" " * base]
             else:
                 yield heading, [f"{lead}= {first}", *(" " * (len(lead) + 4) + line for line in rest)]

@@ -6,8 +6,8 @@ import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
-from lark import UnexpectedCharacters
-from lark.lexer import LexerThread
+from lark import TextSlice, UnexpectedCharacters
+from lark.lexer import LexerState
 
 from symprob.errors import InputError, Source, Span, UnfinishedError
 from symprob.limits import MAX_NESTING
@@ -97,7 +97,7 @@ def _keeps_line_end(tokens: list[Token], opened: list[Token], end: Token) -> boo
 
 def _lex(source: Source) -> Iterator[Token]:
     try:
-        for token in LexerThread.from_text(lexer(), source.text.translate(_PLAIN)).lex(None):
+        for token in lexer().lex(LexerState(TextSlice.cast_from(source.text.translate(_PLAIN))), None):
             assert token.start_pos is not None and token.end_pos is not None
             span = Span(source, token.start_pos, token.end_pos)
             text = span.text[1:-1] if token.type == "QUOTED" else token.value

@@ -12,9 +12,10 @@ from symprob.errors import Span
 from symprob.terms.events import Event, Variable
 from symprob.terms.expressions import Expr
 from symprob.terms.facts import Fact
+from symprob.terms.pictures import Picture
 from symprob.terms.printer import UNICODE, Printable
 
-Status = Literal["exact", "undetermined", "contradictory", "undefined", "proved", "refuted", "unknown"]
+Status = Literal["exact", "undetermined", "contradictory", "undefined", "proved", "refuted", "approximate", "unknown"]
 Words = tuple[str | Printable, ...]
 # Where among a reason's words its citation goes, if not at the end.
 WHERE = "<where>"
@@ -47,6 +48,7 @@ class Step:
     `depth` is 0 in the main calculation and more in a side calculation. `substeps` are small steps that a
     teacher would do in the head. `parts` names the pieces of Bayes' rule, each with its value.
     A step that `stands_alone` is an equation in its own right, not the next line of the one above.
+    One that `is_remark` is too large to read, or says nothing that its reason does not: only the reason is shown.
     """
 
     goal: Expr
@@ -58,6 +60,7 @@ class Step:
     substeps: tuple[Step, ...] = ()
     parts: tuple[tuple[str, Expr, Expr], ...] = ()
     stands_alone: bool = False
+    is_remark: bool = False
 
     @property
     def reason(self) -> str:
@@ -137,6 +140,7 @@ class Result:
 
     `question` is the term that the steps start from. `heading` is the whole question, where it is more than that.
     `is_formula` says that the values are in terms of other probabilities, as `express` gives them.
+    `notes` are remarks on the answer, such as that a count of 0 decided it.
     """
 
     question: Printable
@@ -149,6 +153,8 @@ class Result:
     complement: str | None = None
     heading: Words = ()
     is_formula: bool = False
+    notes: tuple[Words, ...] = ()
+    picture: Picture | None = None
     free_parameters: tuple[int, int] | None = None
     find_clash: Callable[[], Clash | None] = field(default=lambda: None, repr=False)
     find_needs: Callable[[], Sequence[tuple[Fact, ...]]] = field(default=_nothing, repr=False)

@@ -1,0 +1,1 @@
+"""Filling results into Markdown, LaTeX and Typst documents."""

@@ -1,0 +1,1 @@
+"""Trees, tables, graphs and plots, for the terminal and as vector graphics."""
