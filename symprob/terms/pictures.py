@@ -1,8 +1,119 @@
 """What a picture shows, apart from how it is drawn."""
 
+from __future__ import annotations
+
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from symprob.terms.events import Event
+from symprob.terms.expressions import Expr, Prob
+
+if TYPE_CHECKING:
+    from symprob.terms.results import Outcome, Words
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Picture:
-    """The answer to `tree`, `table`, `graph` or `plot`."""
+    """The answer to `tree`, `table`, `graph` or `plot`. `complement` is the user's mark for it, if they write sets."""
+
+    complement: str | None = None
+
+
+class Cell(NamedTuple):
+    """A probability, and what the facts say of it. It `is_marked` if it was asked for."""
+
+    term: Prob
+    outcome: Outcome
+    is_marked: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Breakdown(Picture):
+    """The cases in which `given` holds, split up. If it `is_counted`, it shows how many of `population` each part has.
+
+    `decimals` says how the facts spell numbers. `asked` is a question that the marked parts answer, and `hits` and
+    `misses` are the parts in which its condition holds, with and without its event.
+    """
+
+    given: Event
+    population: Expr | None = None
+    is_counted: bool = False
+    decimals: bool = False
+    asked: Cell | None = None
+    hits: tuple[Cell, ...] = ()
+    misses: tuple[Cell, ...] = ()
+
+
+class Branch(NamedTuple):
+    """`chance` is that of the event given the path to it, and `share` that of the path and the event together."""
+
+    event: Event
+    chance: Cell
+    share: Cell
+    branches: tuple[Branch, ...] = ()
+
+    def walk(self) -> Iterator[Branch]:
+        yield self
+        for branch in self.branches:
+            yield from branch.walk()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tree(Breakdown):
+    branches: tuple[Branch, ...]
+
+    def walk(self) -> Iterator[Branch]:
+        for branch in self.branches:
+            yield from branch.walk()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table(Breakdown):
+    """The last row and the last column are the margins: their header is the certain event."""
+
+    rows: tuple[Event, ...]
+    columns: tuple[Event, ...]
+    cells: tuple[tuple[Cell, ...], ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Graph(Picture):
+    """Each node comes after its parents. An edge is the places of a parent and a child in `nodes`."""
+
+    nodes: tuple[str, ...]
+    edges: tuple[tuple[int, int], ...]
+    marked: frozenset[int] = frozenset()
+    observed: frozenset[int] = frozenset()
+
+
+class Curve(NamedTuple):
+    """`heights` are shares of `top`, since a likelihood can be too small for a float. An unknown one is None."""
+
+    name: str
+    heights: tuple[float | None, ...]
+    top: Expr
+    formula: Words = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Column:
+    """One case of a plot. Each curve has a height at each of `points`, and the last curve has the mode and the HDI.
+
+    A variable with separate values has `labels` for them. `modes` and the ends of each piece of the `hdi` are places
+    on the axis. `summary` says the same in words.
+    """
+
+    title: Words
+    variable: str
+    points: tuple[float, ...]
+    labels: tuple[str, ...] = ()
+    curves: tuple[Curve, ...]
+    modes: tuple[float, ...] = ()
+    hdi: tuple[tuple[float, float], ...] = ()
+    summary: tuple[Words, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plot(Picture):
+    columns: tuple[Column, ...]

@@ -1,1 +1,68 @@
-"""Trees, tables, graphs and plots, for the terminal and as vector graphics."""
+"""Trees, tables, graphs and plots, for the terminal and as vector graphics.
+
+Each kind of picture is laid out once, as a `Scene` of text, lines and boxes. The writers only copy a scene out.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from symprob.errors import InputError
+from symprob.render.pictures import graphs, plots, tables, trees
+from symprob.render.pictures.scene import Scene
+from symprob.render.pictures.writers import LATEX_PREAMBLE, image, svg, tikz
+from symprob.terms.pictures import Graph, Picture, Plot, Table, Tree
+from symprob.terms.printer import UNICODE, Printer
+
+if TYPE_CHECKING:
+    from types import ModuleType
+
+__all__ = ["ENDINGS", "LATEX_PREAMBLE", "as_bytes", "as_json", "as_latex", "as_lines", "as_svg", "save"]
+
+ENDINGS = ("png", "svg", "pdf")
+_KINDS: dict[type[Picture], ModuleType] = {Tree: trees, Table: tables, Graph: graphs, Plot: plots}
+
+
+def as_lines(picture: Picture, printer: Printer, width: int) -> list[str]:
+    """For a terminal of this width. The lines are ASCII if the printer's signs are."""
+    return [line.rstrip() for line in _KINDS[type(picture)].lines(picture, printer, width)]
+
+
+def as_json(picture: Picture) -> dict[str, Any]:
+    return {"kind": type(picture).__name__.lower(), **_KINDS[type(picture)].data(picture)}
+
+
+def lay_out(picture: Picture, printer: Printer | None = None) -> Scene:
+    scene = Scene(printer or UNICODE.in_notation(picture.complement))
+    _KINDS[type(picture)].draw(picture, scene)
+    return scene
+
+
+def as_svg(picture: Picture, printer: Printer | None = None) -> str:
+    """`printer` is a Unicode one. Without it, the notation is the user's."""
+    return svg(lay_out(picture, printer))
+
+
+def as_latex(picture: Picture, printer: Printer | None = None) -> str:
+    """A box that fits the page. `printer` is a LaTeX one. Without it, the notation is the user's."""
+    from symprob.render.latex import LATEX
+
+    return tikz(lay_out(picture), printer or LATEX.in_notation(picture.complement))
+
+
+def as_bytes(picture: Picture, ending: str) -> bytes:
+    """The contents of a file with one of the `ENDINGS`."""
+    return as_svg(picture).encode() if ending == "svg" else image(lay_out(picture), ending)
+
+
+def save(picture: Picture, path: Path | str) -> None:
+    path = Path(path)
+    ending = path.suffix[1:].lower()
+    if ending not in ENDINGS:
+        raise InputError(f"{path}: a picture is saved as .png, .svg or .pdf")
+    contents = as_bytes(picture, ending)
+    try:
+        path.write_bytes(contents)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror}") from None

@@ -1,0 +1,160 @@
+"""A picture laid out: text, lines and boxes. Lengths are in points, and y grows downward."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from symprob.render.pictures.wording import cells, folded, line_of
+from symprob.terms.printer import Printer
+from symprob.terms.results import Words
+
+Point = tuple[float, float]
+Anchor = Literal["start", "middle", "end"]
+FONT = "DejaVu Sans"
+SIZE, SMALL = 9.0, 8.0
+INK, GREY, RULE, PAPER = "1F2328", "59636E", "9AA4AE", "FFFFFF"
+ACCENT, TINT, SHADE = "0B5CAD", "DCEBFA", "EEF0F2"
+_LEADING = 1.35
+_MARGIN = 4.0
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_GREEK = {
+    unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda"): letter
+    for letter in "αβγδεζηθικλμνξπρστυφχψω"
+}
+
+
+class Text(NamedTuple):
+    """One line. `y` is its middle, and `left` and `width` are as the widest likely font sets it."""
+
+    words: Words
+    left: float
+    y: float
+    width: float
+    anchor: Anchor
+    size: float
+    colour: str
+
+    @property
+    def x(self) -> float:
+        return self.left + self.width * {"start": 0, "middle": 0.5, "end": 1}[self.anchor]
+
+    @property
+    def baseline(self) -> float:
+        return self.y + 0.35 * self.size
+
+
+class Line(NamedTuple):
+    """With a `fill`, it is the edge of a shape."""
+
+    points: Sequence[Point]
+    colour: str | None = RULE
+    width: float = 0.7
+    fill: str | None = None
+    is_dashed: bool = False
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    width: float
+    height: float
+    fill: str
+    colour: str | None = None
+    radius: float = 0
+
+
+class Label(NamedTuple):
+    """Lines of text, measured."""
+
+    lines: tuple[Words, ...]
+    widths: tuple[float, ...]
+    size: float
+
+    @property
+    def width(self) -> float:
+        return max(self.widths, default=0)
+
+    @property
+    def height(self) -> float:
+        return len(self.lines) * self.size * _LEADING
+
+
+class _Typeset(Printer):
+    """Names as a book has them: θ, t₁, and no quotes."""
+
+    def name(self, name: str) -> str:
+        indexed = re.fullmatch(r"([A-Za-z]+)(?:_?([0-9]+)|\[([0-9]+)\])?", name)
+        if not indexed or (len(indexed[1]) > 1 and indexed[1] not in _GREEK):
+            return name
+        return _GREEK.get(indexed[1], indexed[1]) + (indexed[2] or indexed[3] or "").translate(_SUBSCRIPTS)
+
+
+@cache
+def _font() -> Any:
+    from matplotlib import get_data_path
+    from matplotlib.ft2font import FT2Font
+
+    font = FT2Font(f"{get_data_path()}/fonts/ttf/DejaVuSans.ttf")
+    font.set_size(1000, 72)
+    return font
+
+
+@cache
+def _advance(character: str) -> float:
+    """A character's width in ems. Few text fonts are wider than this one, so labels stay apart in others too."""
+    if not _font().get_char_index(ord(character)):
+        return 0.6 * cells(character)
+    return float(_font().load_char(ord(character)).linearHoriAdvance / 65536 / 1000)
+
+
+class Scene:
+    def __init__(self, printer: Printer) -> None:
+        self.printer: Printer = _Typeset(printer.signs, printer.juxtapose, printer.complement, printer.max_digits)
+        self.shapes: list[Line | Box] = []
+        self.texts: list[Text] = []
+
+    def say(self, words: Words) -> str:
+        return line_of(words, self.printer)
+
+    def label(self, *paragraphs: Words, size: float = SIZE, columns: int = 28) -> Label:
+        """A paragraph longer than so many characters is broken into lines of plain text."""
+        lines: list[Words] = []
+        for words in filter(None, paragraphs):
+            parts = folded(self.say(words), columns)
+            lines += [(part,) for part in parts] if parts[1:] else [words]
+        return Label(tuple(lines), tuple(size * sum(map(_advance, self.say(line))) for line in lines), size)
+
+    def write(self, label: Label, x: float, y: float, anchor: Anchor = "middle", colour: str = INK) -> None:
+        """Set a label with its middle at this height."""
+        for i, (words, width) in enumerate(zip(label.lines, label.widths, strict=True)):
+            left = x - width * {"start": 0, "middle": 0.5, "end": 1}[anchor]
+            middle = y - label.height / 2 + (i + 0.5) * label.size * _LEADING
+            self.texts.append(Text(words, left, middle, width, anchor, label.size, colour))
+
+    def add(self, *shapes: Line | Box) -> None:
+        self.shapes += shapes
+
+    def note(self, paragraphs: Iterable[Words]) -> None:
+        """Add remarks under all that is there."""
+        frame = self.frame()
+        label = self.label(*paragraphs, columns=max(int(frame.width / SIZE * 1.7), 60))
+        self.write(label, frame.left + _MARGIN, frame.top + frame.height + 4 + label.height / 2, "start")
+
+    def _corners(self) -> Iterator[Point]:
+        for shape in self.shapes:
+            if isinstance(shape, Line):
+                yield from shape.points
+            else:
+                yield from ((shape.left, shape.top), (shape.left + shape.width, shape.top + shape.height))
+        for text in self.texts:
+            yield from ((text.left, text.y - 0.6 * text.size), (text.left + text.width, text.y + 0.6 * text.size))
+
+    def frame(self) -> Box:
+        """The paper: all that is drawn, and a margin."""
+        xs, ys = zip(*self._corners(), strict=True)
+        left, top = min(xs) - _MARGIN, min(ys) - _MARGIN
+        return Box(left, top, max(xs) + _MARGIN - left, max(ys) + _MARGIN - top, PAPER)
