@@ -64,7 +64,10 @@ def test_any_text_stays_text(text):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("P(a) = .6; P(b) = .7; P(a & b)", r"\frac{3}{10} \leq P(a \land b) \leq \frac{3}{5}\quad (0.3\text{ to }0.6)"),
+        (
+            "P(a) = .6; P(b) = .7; P(a & b)",
+            r"\frac{3}{10} \leq P(a \land b) \leq \frac{3}{5}\text{ (}0.3\text{ to }0.6",
+        ),
         ("P(a) = .6\nP(a) = .7\nP(a)", r"P(a) = 0.7 && \text{line 2}"),
         ("P(a) = 0; P(b) = .5; P(b | a)", r"\textbf{undefined}"),
         ("P(a) = .6; P(b) = .7; P(a or b)", "would settle it"),

@@ -28,9 +28,10 @@ def _sources(name: str | None, statements: list[str]) -> Iterator[tuple[str, str
         yield "\n".join(statements), "<command line>"
 
 
-def _problem(name: str | None, options: Namespace) -> Iterator[Answer | InputError]:
+def _problem(name: str | None, options: Namespace) -> Iterator[Answer | InputError | str]:
     """A bad question spoils nothing else. After a bad fact, later answers could be wrong, so there are none."""
     model = Model(time_limit=options.time_limit)
+    told = 0
     try:
         for text, source in _sources(name, options.statements):
             for statement in model.statements(text, source):
@@ -41,6 +42,9 @@ def _problem(name: str | None, options: Namespace) -> Iterator[Answer | InputErr
                     if not is_surely_question(statement):
                         raise
                     yield error
+                notices = getattr(model, "notices", ())
+                yield from notices[told:]
+                told = len(notices)
     except InputError as error:
         yield error
 
@@ -52,12 +56,16 @@ def run(options: Namespace) -> int:
     as_text = (options.format or ("json" if output and output.suffix == ".json" else "text")) == "text"
     writer = TextWriter(options.detail) if output else writer_for(sys.stdout, options.detail)
     blocks: list[str] = []
-    report: dict[str, list[Json]] = {"results": []}
+    report: dict[str, list[Json | str]] = {"results": []}
     status = 0
     for name in options.files or [None]:
         heading = f"== {name} ==\n\n" if len(options.files) > 1 else ""
         answered = False
         for item in _problem(name, options):
+            if isinstance(item, str):
+                print(f"note: {item}", file=sys.stderr)
+                report.setdefault("notices", []).append(item)
+                continue
             answered = True
             if isinstance(item, InputError):
                 print(item, file=sys.stderr)

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from symprob.errors import InputError
-from symprob.render.text import Detail, in_full
+from symprob.render.describe import bayes_columns, in_full
+from symprob.render.style import Detail
+from symprob.render.values import as_term
 from symprob.terms.printer import CODE
 from symprob.terms.results import Outcome, Result, Step, Witness, names_in, say
-from symprob.terms.values import written
 
 Json = dict[str, Any]
 
@@ -40,23 +41,34 @@ def as_json(result: Result, detail: Detail = "normal") -> Json:
         data["witnesses"] = list(map(_witness, result.witnesses))
     if result.status == "undetermined" and detail != "answer":
         data["needs"] = ["; ".join(map(CODE, need)) for need in result.needs]
-    if result.status in ("exact", "undetermined", "proved"):
+    if result.status in ("exact", "approximate", "undetermined", "proved"):
         data["provided"] = list(map(CODE, result.provided))
-    if result.status in ("exact", "proved") and detail != "answer":
+    if result.status in ("exact", "approximate", "proved") and detail != "answer":
         data["steps"] = list(map(_step, in_full(result.steps) if detail == "full" else result.steps))
+        if result.status == "exact" and (columns := bayes_columns(result)):
+            data["table"] = [
+                {"when": row.names, **{name: CODE(column[i]) for name, column in columns.items()}}
+                for i, row in enumerate(result.rows)
+            ]
+    if result.notes:
+        data["notes"] = [say(note, CODE) for note in result.notes]
+    if result.picture is not None:
+        from symprob.render import pictures
+
+        data["picture"] = pictures.as_json(result.picture)  # type: ignore[attr-defined, unused-ignore]
     return data
 
 
 def _outcome(outcome: Outcome) -> Json:
     data: Json = {"status": outcome.status}
     if outcome.value is not None:
-        data["value"] = CODE(written(outcome.value))
+        data["value"] = CODE(as_term(outcome.value))
     if outcome.bounds is not None:
-        data["bounds"] = [CODE(written(bound)) for bound in outcome.bounds]
+        data["bounds"] = [CODE(as_term(bound)) for bound in outcome.bounds]
     if outcome.attained is not None:
         data["attained"] = list(outcome.attained)
     if outcome.choices:
-        data["solutions"] = [CODE(written(value)) for value in outcome.choices]
+        data["solutions"] = [CODE(as_term(value)) for value in outcome.choices]
     if outcome.why:
         data["why"] = say(outcome.why, CODE)
     return data
@@ -64,9 +76,9 @@ def _outcome(outcome: Outcome) -> Json:
 
 def _witness(witness: Witness) -> Json:
     return {
-        "rows": [{"when": names_in(atom.when), "value": CODE(written(atom.probability))} for atom in witness.atoms],
-        "parameters": {CODE(name): CODE(written(value)) for name, value in witness.parameters},
-        "values": {CODE(term): CODE(written(value)) for term, value in witness.values},
+        "rows": [{"when": names_in(atom.when), "value": CODE(as_term(atom.probability))} for atom in witness.atoms],
+        "parameters": {CODE(name): CODE(as_term(value)) for name, value in witness.parameters},
+        "values": {CODE(term): CODE(as_term(value)) for term, value in witness.values},
     }
 
 
@@ -78,6 +90,8 @@ def _step(step: Step) -> Json:
         "reason": step.reason,
         "lines": sorted({fact.span.number for fact in step.facts if fact.span}),
     }
+    if step.is_remark:
+        data["remark"] = True
     if step.parts:
         data["parts"] = {name: {"term": CODE(term), "value": CODE(value)} for name, term, value in step.parts}
     return data

@@ -6,11 +6,14 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
-from symprob.render.text import Detail, Page, TextWriter, in_full
+from symprob.render.blocks import Phrase
+from symprob.render.style import Style, StyledPrinter
+from symprob.render.text import Detail, TextWriter, in_full
+from symprob.render.values import between, valued
 from symprob.terms.events import Event, Value
 from symprob.terms.expressions import ONE, ZERO, Call, Expr, Number, Prob, Product, Ratio, Sum, Vector
 from symprob.terms.facts import Fact, Relation
-from symprob.terms.printer import Level, Piece, Printable, Printer
+from symprob.terms.printer import Level, Piece, Printable
 from symprob.terms.results import Outcome, Result, Step, Words, cite
 from symprob.terms.spelling import is_plain_name
 from symprob.terms.values import written
@@ -84,7 +87,7 @@ def escape(text: str, font: str = r"\text") -> str:
     return "".join(_SPECIAL.get(run) or f"{font}{{{run}}}" for run in _RUNS.split(text) if run)
 
 
-class LatexPrinter(Printer):
+class LatexPrinter(StyledPrinter):
     def name(self, name: str) -> str:
         if not is_plain_name(name):
             return escape(f"“{name}”" if name.strip() != name or re.fullmatch(r"[\d./]+", name) else name)
@@ -141,31 +144,19 @@ class LatexPrinter(Printer):
 LATEX = LatexPrinter(_SIGNS)
 
 
-class _Wording(Page):
-    """The text page's way with values and bounds, in LaTeX's signs."""
-
-    def _digits(self, value: Expr) -> tuple[str, bool]:
-        digits, exact = super()._digits(value)
-        return self.show.number(digits)[0], exact
-
-    def between(self, term: Expr, outcome: Outcome) -> str:
-        def in_words(tail: re.Match[str]) -> str:
-            return rf"\quad ({escape(tail[1])}{tail[2]}{escape(' to ')}{tail[3]})"
-
-        return re.sub(r" \((about |)(\S+) to (\S+)\)$", in_words, super().between(term, outcome))
-
-
 class LatexPage:
     """The rows of one result. Each method gives mathematics, without the `$` around it."""
 
     def __init__(self, complement: str | None = None, noun: str = "line", *, numbered: bool = False) -> None:
-        self.show = LATEX.in_notation(complement)
+        self.show = Style().printer(LATEX, complement)
         self.noun, self.numbered = noun, numbered
         self.plain = TextWriter(noun=noun).page(complement)
-        self.wording = _Wording(self.plain.options, self.show)
 
-    def words(self, words: Words) -> str:
+    def words(self, words: Phrase) -> str:
         return "".join(escape(word) if isinstance(word, str) else self.show(word) for word in words)
+
+    def with_decimals(self, term: Expr) -> str:
+        return self.words(valued(term, Style())[1:])
 
     def heading(self, result: Result) -> str:
         label = escape(f"({result.label}) ") if result.label else ""
@@ -180,7 +171,7 @@ class LatexPage:
         """Blocks, to be set one under another."""
         if result.status == "exact" and detail == "answer":
             value = Vector(*(row.outcome.value for row in result.rows)) if result.rows else result.outcome.value
-            yield f"{self.heading(result)} = {self.wording.with_decimals(written(value))}"
+            yield f"{self.heading(result)} = {self.with_decimals(written(value))}"
         else:
             steps = in_full(result.steps) if detail == "full" else result.steps
             steps = steps if detail != "answer" else ()
@@ -211,7 +202,7 @@ class LatexPage:
             yield status
 
     def _outcome(self, term: Expr, outcome: Outcome) -> str:
-        limits = self.wording.between(term, outcome) if outcome.bounds else ""
+        limits = self.words(between(term, outcome, Style()))
         if outcome.status == "undetermined":
             return limits or escape("the facts put no bound on it")
         return self.words(outcome.why) + (escape("; so far, ") + limits if limits else "")
@@ -219,7 +210,7 @@ class LatexPage:
     def rows(self, result: Result) -> Iterator[str]:
         for row in result.rows:
             if row.outcome.status == "exact":
-                yield f"{self.show(row.term)} &= {self.wording.with_decimals(written(row.outcome.value))}"
+                yield f"{self.show(row.term)} &= {self.with_decimals(written(row.outcome.value))}"
             else:
                 verdict = escape(f" is {row.outcome.status}: ")
                 yield f"{self.show(row.term)} &{verdict}{self._outcome(row.term, row.outcome)}"
@@ -256,7 +247,7 @@ class LatexPage:
             goes_on = before and not step.stands_alone and (before.goal, before.depth) == (step.goal, step.depth)
             goal = "" if goes_on else self.show(step.goal)
             last = step is steps[-1] and step.goal == question
-            lines = [self.wording.with_decimals(step.expression)] if last else self.broken(step.expression)
+            lines = [self.with_decimals(step.expression)] if last else self.broken(step.expression)
             cells = [f"{goal} &= {lines[0]}", *(rf"&\quad {line}" for line in lines[1:])]
             notes = self.reason((f"[{number}] " * self.numbered, *step.explained(self.noun)))
             cells += ["&"] * (len(notes) - len(cells))

@@ -1,0 +1,125 @@
+"""What is printed, apart from any format. `describe` makes these blocks, and each writer sets them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from symprob.render.style import Token
+from symprob.terms.facts import Fact
+from symprob.terms.pictures import Picture
+from symprob.terms.printer import Printable
+from symprob.terms.results import Step
+
+# Running text. Neighbours that are not strings make one formula.
+Phrase = tuple[str | Printable | Token, ...]
+GAP = Token("sign", "...")
+
+
+def joined(phrases: Iterable[Phrase], between: Phrase, last: Phrase | None = None) -> Phrase:
+    parts = list(phrases)
+    links = [(), *[between] * (len(parts) - 2), between if last is None else last]
+    return tuple(word for link, part in zip(links, parts, strict=False) for word in (*link, *part))
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The question. With a `value`, which starts with its sign, it is the whole answer."""
+
+    question: Phrase
+    label: str | None = None
+    value: Phrase = ()
+
+
+@dataclass(frozen=True)
+class Prose:
+    """A sentence. Its `lead` is stressed as its `role` says: "answer", "status", "problem" or ""."""
+
+    words: Phrase
+    lead: str = ""
+    role: str = "status"
+
+
+class Line(NamedTuple):
+    """One step: its goal, `sign`, `shown` and `reason`.
+
+    It `opens` a chain unless it goes on from the line above. The `main` chain is the question's own.
+    `inside` is the step with its smaller steps, for a writer that can unfold them.
+    """
+
+    step: Step
+    sign: str
+    shown: Phrase
+    reason: Phrase
+    opens: bool
+    main: bool
+    indented: bool
+    is_answer: bool
+    inside: tuple[Line, ...] = ()
+
+
+@dataclass(frozen=True)
+class Derivation:
+    lines: tuple[Line, ...]
+
+
+@dataclass(frozen=True)
+class Legend:
+    """The parts of Bayes' rule, each with its name."""
+
+    parts: tuple[tuple[str, Phrase], ...]
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Items one under another. Where an item has a second part, which starts with its sign, those are aligned.
+
+    Items that are to be `typed` are spelt in a terminal as statements.
+    """
+
+    items: tuple[tuple[Phrase, Phrase], ...]
+    typed: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first column names the rows. The last `stressed` rows are the point of the table."""
+
+    header: tuple[Phrase, ...]
+    rows: tuple[tuple[Phrase, ...], ...]
+    stressed: int = 0
+
+
+@dataclass(frozen=True)
+class Statements:
+    """What was stated, each with the number that derivations cite it by, if it has one."""
+
+    items: tuple[tuple[Phrase, str], ...]
+
+
+@dataclass(frozen=True)
+class Marked(Statements):
+    """Facts that conflict. A terminal marks them in their source lines instead."""
+
+    facts: tuple[Fact, ...]
+
+
+@dataclass(frozen=True)
+class Figure:
+    picture: Picture
+
+
+@dataclass(frozen=True)
+class Blank:
+    """Room for the reader's own working."""
+
+
+Block = Heading | Prose | Derivation | Legend | Listing | Table | Statements | Figure | Blank
+
+
+class Passage(NamedTuple):
+    """Blocks that belong together, such as one result's. `complement` is the user's mark, if the user wrote sets."""
+
+    blocks: tuple[Block, ...]
+    complement: str | None = None

@@ -1,0 +1,304 @@
+"""The one place that decides what a result shows, and in what order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import prod
+
+import sympy
+
+from symprob.errors import Source, Span
+from symprob.render import values
+from symprob.render.blocks import (
+    GAP,
+    Blank,
+    Block,
+    Derivation,
+    Figure,
+    Heading,
+    Legend,
+    Line,
+    Listing,
+    Marked,
+    Passage,
+    Phrase,
+    Prose,
+    Table,
+    joined,
+)
+from symprob.render.style import MAX_ROWS, Figures, Style, Token
+from symprob.render.values import ABOUT, EQUALS, as_term, between, valued
+from symprob.terms.events import Variable
+from symprob.terms.expressions import ZERO, Expr, Number, Prob, Vector
+from symprob.terms.facts import Fact, Relation
+from symprob.terms.printer import CODE, Printable
+from symprob.terms.results import Cited, Clash, Outcome, Result, Row, Step, cite
+from symprob.terms.values import decimal, evaluate, tidy, to_fmpq, written
+
+_MAX_WITNESS_ROWS = 16
+_END_ROWS = 5
+_COLUMNS = ("prior", "likelihood", "posterior")
+
+
+def in_full(steps: Sequence[Step]) -> list[Step]:
+    return [line for step in steps for line in (*in_full(step.substeps), step)]
+
+
+def bayes_columns(result: Result) -> dict[str, tuple[Expr, ...]] | None:
+    """Prior, likelihood, their product and posterior, row by row, if that is how a long answer was reached."""
+    step = _bayes_step(result.steps, result.question) if len(result.rows) > 3 else None
+    parts = {name: value for name, _, value in step.parts} if step else {}
+    if not all(isinstance(parts.get(name), Vector) and len(parts[name].args) == len(result.rows) for name in _COLUMNS):
+        return None
+    prior, likelihood, posterior = (parts[name].args for name in _COLUMNS)
+    decimals = not any("/" in CODE(entry) for entry in (*prior, *likelihood))
+    product = tuple(written(tidy(evaluate(p) * evaluate(q)), decimals) for p, q in zip(prior, likelihood, strict=True))
+    return {"prior": prior, "likelihood": likelihood, "product": product, "posterior": posterior}
+
+
+def _bayes_step(steps: Sequence[Step], question: object) -> Step | None:
+    named = [step for step in steps if step.parts]
+    return next((s for s in named if s.depth == 0), None) or next((s for s in named if s.goal == question), None)
+
+
+@dataclass(frozen=True)
+class Describer:
+    """`places` gives the number to cite for each line, where a document numbers its facts afresh."""
+
+    style: Style
+    places: Mapping[int, int] | None = None
+
+    def passage(self, result: Result) -> Passage:
+        return Passage(tuple(self.result(result)), result.complement)
+
+    def exercise(self, result: Result) -> Passage:
+        """The question, and room to answer it."""
+        return Passage((self.heading(result), Blank()), result.complement)
+
+    def heading(self, result: Result) -> Heading:
+        assumed = joined(((fact,) for fact in {CODE(fact): fact for fact in result.assumptions}.values()), ("; ",))
+        question = result.heading or (result.question,)
+        return Heading((*question, " assuming ", *assumed) if assumed else question, result.label)
+
+    def value(self, result: Result) -> Phrase:
+        """The whole answer after its sign, if it is a value."""
+        if result.status == "approximate" and not result.rows:
+            return values.rounded(result.outcome)
+        value = Vector(*(row.outcome.value for row in result.rows)) if result.status == "exact" else None
+        value = value if result.rows or result.status != "exact" else result.outcome.value
+        return () if value is None else valued(as_term(value), self.style)
+
+    def result(self, result: Result) -> Iterator[Block]:
+        brief = self.style.detail == "answer"
+        table = None
+        if result.picture is not None:
+            yield self.heading(result)
+            yield Figure(result.picture)
+        elif brief and (value := self.value(result)):
+            yield replace(self.heading(result), value=value)
+        else:
+            yield self.heading(result)
+            table = bayes_columns(result) if result.status == "exact" else None
+            yield from self.body(result, table)
+        if result.rows and not table and result.picture is None and not _is_plain_pair(result):
+            yield self.rows(result)
+        if result.free_parameters:
+            yield Prose(("{} before, {} after".format(*result.free_parameters),), "free parameters: ", "")
+        if result.status in ("undetermined", "refuted") and not brief:
+            yield from self.witnesses(result)
+            yield from self.needs(result)
+        if result.provided:
+            yield Prose(values.conditions(result.provided), "provided ", "")
+        yield from (Prose(note, "note: ", "") for note in result.notes)
+
+    def body(self, result: Result, table: Mapping[str, Sequence[Expr]] | None) -> Iterator[Block]:
+        question = None if result.heading else result.question
+        if result.status == "exact":
+            yield from self.worked(result, question, table)
+        elif result.status == "approximate" and not result.rows:
+            yield from self.derivation(result.steps, question, result.outcome)
+            if not result.steps or result.steps[-1].expression != result.outcome.value:
+                yield Prose((*(() if question is None else (question,)), *self.value(result)), "approximate: ")
+        elif result.status in ("proved", "refuted"):
+            if result.status == "proved" and self.style.detail != "answer":
+                yield from self.derivation(result.steps)
+                yield from self.legend(_bayes_step(result.steps, None))
+            yield Prose((), result.status, "answer" if result.status == "proved" else "status")
+        elif result.status == "contradictory":
+            verdict = "these facts cannot all hold" if len(result.conflicting) > 1 else "this fact cannot hold"
+            yield Prose((verdict,), "contradictory: ", "problem")
+            yield self.marked(result.conflicting)
+            yield from self.clash(result.clash)
+        elif not result.rows:
+            role = "status" if result.status == "undetermined" else "problem"
+            yield Prose(self.outcome(result.question, result.outcome), f"{result.status}: ", role)
+        else:
+            mixed = any(row.outcome.status != result.status for row in result.rows)
+            yield Prose((" in some rows",) if mixed else (), result.status)
+
+    def worked(self, result: Result, question: object, table: Mapping[str, Sequence[Expr]] | None) -> Iterator[Block]:
+        steps = result.steps
+        step = _bayes_step(in_full(steps) if self.style.detail == "full" else steps, question)
+        if table and step:
+            if self.style.detail != "full":  # The table says what the vectors of numbers would.
+                steps = tuple(s for s in steps if s.goal != question or s.expression.has(Prob) or s.is_remark)
+            yield from self.derivation(steps, question, ends=steps == result.steps)
+            yield self.bayes_table(result.rows, table)
+            evidence = [(name, (term, *valued(value, self.style))) for name, term, value in step.parts]
+            yield from (Legend((part,)) for part in evidence if part[0] == "evidence")
+        elif steps:
+            yield from self.derivation(steps, question)
+            yield from self.legend(step)
+        elif not result.rows and (value := self.value(result)):
+            yield Listing((((), value),))
+
+    def derivation(
+        self, steps: Sequence[Step], question: object = None, rounded: Outcome | None = None, *, ends: bool = True
+    ) -> Iterator[Derivation]:
+        """With a question, the last step gives the answer, if it `ends` there."""
+        steps = in_full(steps) if self.style.detail == "full" else steps
+        nested = any(step.depth == 0 for step in steps)
+        lines: list[Line] = []
+        before: Step | None = None
+        for step in steps:
+            last = step is steps[-1] and question is not None and ends
+            sign, *shown = valued(step.expression, self.style) if last and not rounded else (EQUALS, step.expression)
+            if rounded and step.expression == rounded.value:
+                sign, *shown = values.rounded(rounded)
+            small = [*in_full(step.substeps), replace(step, substeps=())] if self.style.detail != "full" else []
+            line = Line(
+                step,
+                sign="~=" if sign is ABOUT else "=",
+                shown=tuple(shown),
+                reason=replace(step, facts=self.cited(step.facts)).explained(self.style.noun),
+                opens=before is None or step.stands_alone or (before.goal, before.depth) != (step.goal, step.depth),
+                main=step.depth == 0 and step.goal == question,
+                indented=question is not None or (step.depth > 0 and nested),
+                is_answer=last,
+                inside=next(self.derivation(small)).lines if small[1:] else (),
+            )
+            lines.append(line)
+            before = before if step.is_remark else step
+        if lines:
+            yield Derivation(tuple(lines))
+
+    def cited(self, facts: Sequence[Fact]) -> tuple[Fact, ...]:
+        """Stand-ins for the facts, at the numbers that the document gives them. One that it hides has none."""
+        if self.places is None:
+            return tuple(facts)
+        numbers = ((self.places.get(fact.span.number) if fact.span else None, fact.assumed) for fact in facts)
+        return tuple(
+            Fact(span=Span(Source("", offset=number - 1), 0, 0) if number else None, assumed=assumed)
+            for number, assumed in dict.fromkeys(numbers)
+        )
+
+    def legend(self, step: Step | None) -> Iterator[Legend]:
+        if step:
+            yield Legend(tuple((name, (term, EQUALS, value)) for name, term, value in step.parts))
+
+    def shown_rows(self, rows: Sequence[Row]) -> list[int | None]:
+        """The ends of a long list, and its largest row. None stands for the rows between."""
+        if len(rows) <= MAX_ROWS or self.style.detail == "full":
+            return list(range(len(rows)))
+        sizes = [
+            value if isinstance(value := row.outcome.value, sympy.Expr) and value.is_Rational else 0 for row in rows
+        ]
+        peak = sizes.index(max(sizes))
+        kept = {*range(_END_ROWS), *range(len(rows) - _END_ROWS, len(rows)), peak - 1, peak, peak + 1}
+        kept |= {i + 1 for i in kept if i + 2 in kept}
+        return [i if i in kept else None for i in range(len(rows)) if i in kept or i - 1 in kept]
+
+    def bayes_table(self, rows: Sequence[Row], columns: Mapping[str, Sequence[Expr]]) -> Table:
+        def row(i: int) -> tuple[Phrase, ...]:
+            name = joined((_value_name(*pair) for pair in rows[i].when.items()), (", ",))
+            return name, *(values.cell(column[i], self.style, both=key == "posterior") for key, column in cells)
+
+        cells = list(columns.items())
+        variables = joined(((Token("name", variable.name),) for variable in rows[0].when), (", ",))
+        body = (((GAP,),) * (len(cells) + 1) if i is None else row(i) for i in self.shown_rows(rows))
+        return Table((variables, *((name,) for name in columns)), tuple(body))
+
+    def rows(self, result: Result) -> Listing:
+        def item(row: Row) -> tuple[Phrase, Phrase]:
+            if row.outcome.status == "exact":
+                return (row.term,), valued(as_term(row.outcome.value), self.style)
+            if row.outcome.status == "approximate":
+                return (row.term,), values.rounded(row.outcome)
+            if result.heading and row.outcome.bounds == (0, 1):
+                return (row.term,), (EQUALS, Token("sign", "?"))
+            if row.outcome.status == "undetermined":
+                return between(row.term, row.outcome, self.style) or (row.term, " has no bound"), ()
+            return (row.term, f" is {row.outcome.status}: ", *self.outcome(row.term, row.outcome)), ()
+
+        return Listing(tuple(((GAP,), ()) if i is None else item(result.rows[i]) for i in self.shown_rows(result.rows)))
+
+    def outcome(self, term: Printable, outcome: Outcome) -> Phrase:
+        if outcome.status == "undefined":
+            return outcome.why
+        if outcome.choices:
+            choices = (valued(as_term(value), self.style) for value in outcome.choices)
+            return "the facts allow just ", *joined((c[1:] if c[0] is EQUALS else c for c in choices), (" or ",))
+        limits = between(term, outcome, self.style)
+        if outcome.status == "unknown":
+            return (*outcome.why, "; so far, ", *limits) if limits else outcome.why
+        if outcome.bounds is None:
+            return outcome.why or ("the facts allow more than one answer",)
+        return ("the facts allow ", *limits) if limits else ("the facts put no bound on it",)
+
+    def marked(self, facts: Sequence[Fact]) -> Marked:
+        return Marked(tuple(((fact,), cite(self.cited([fact]), self.style.noun)) for fact in facts), tuple(facts))
+
+    def clash(self, clash: Clash | None) -> Iterator[Prose]:
+        if clash and clash.words:
+            words = tuple(Cited(self.cited(word.facts)) if isinstance(word, Cited) else word for word in clash.words)
+            yield Prose(tuple("the facts" if word == "" else word for word in Clash(words).explained(self.style.noun)))
+        if clash and clash.rounding:
+            yield Prose(("they would agree but for rounding; give exact fractions, or leave one value out",))
+
+    def witnesses(self, result: Result) -> Iterator[Block]:
+        """The distributions side by side, with what the question comes to in each."""
+        found = result.witnesses
+        order = {atom.event: tuple(atom.when.values()) for witness in found for atom in witness.atoms}
+        if not found or len(order) > _MAX_WITNESS_ROWS:
+            return
+        columns = [
+            {**{Prob(atom.event): atom.probability for atom in w.atoms if atom.when}, **dict(w.parameters)}
+            for w in found
+        ]
+        terms = [
+            *(Prob(event) for event in sorted(order, key=order.__getitem__) if order[event]),
+            *(name for name, _ in found[0].parameters),
+        ]
+        shares = [atom.probability for witness in found for atom in witness.atoms]
+        decimals = all(x.is_Rational and decimal(to_fmpq(x), 16) for x in shares) and any(x.q > 20 for x in shares)
+        table = [[term, *(written(c[term], decimals) if term in c else ZERO for c in columns)] for term in terms]
+        asked = [(i, term) for i, (term, _) in enumerate(found[0].values) if not isinstance(term, Number)]
+        table += [[term, *(as_term(w.values[i][1]) for w in found)] for i, term in asked]
+        lead = "in this distribution" if result.status == "refuted" else "each of these fits the facts"
+        complete = len(order) == prod(len(variable.values) for variable in found[0].atoms[0].when)
+        yield Prose((lead + (":" if complete else " (other cases have probability 0):"),))
+        yield Table((), tuple(tuple((entry,) for entry in row) for row in table), stressed=len(asked))
+
+    def needs(self, result: Result) -> Iterator[Block]:
+        def wish(need: Sequence[Fact]) -> Phrase:
+            statements: list[Phrase] = [(fact,) for fact in need if not isinstance(fact, Relation)]
+            terms: list[Phrase] = [(fact.left,) for fact in need if isinstance(fact, Relation)]
+            wanted = [("values for " if terms[1:] else "a value for ", *values.listed(terms))] if terms else []
+            return joined([*statements, *wanted], (", with ",))
+
+        if result.needs:
+            yield Prose(("any one of these would settle it:" if result.needs[1:] else "this would settle it:",))
+            yield Listing(tuple((wish(need), ()) for need in result.needs), typed=True)
+
+
+def _is_plain_pair(result: Result) -> bool:
+    """⟨0.6, 0.4⟩ for a Boolean variable needs no key."""
+    return result.status == "exact" and len(result.rows) <= 2 and all(v.is_boolean for v in result.rows[0].when)
+
+
+def _value_name(variable: Variable, index: int) -> Phrase:
+    value = variable.values[index]
+    if value.number is not None:
+        return (Figures(value.number, value.name),)
+    return (Token("sign" if value.name in ("+", "-") else "name", value.name),)

@@ -1,0 +1,103 @@
+"""The choices that change how a result looks and not what it says."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, TypeVar
+
+from symprob.terms.events import And, Event
+from symprob.terms.expressions import Compound, Expr, Number, Prob, Vector
+from symprob.terms.printer import Level, Piece, Printable, Printer
+from symprob.terms.values import decimal
+
+Detail = Literal["answer", "normal", "full"]
+Notation = Literal["logic", "sets", "commas"]
+Numbers = Literal["fractions", "decimals", "both"]
+DETAILS: tuple[Detail, ...] = ("answer", "normal", "full")
+# A longer list of rows or entries is shortened in the middle, unless every detail is asked for.
+MAX_ROWS = 24
+_ENDS = 3
+
+
+class Token(NamedTuple):
+    """A name, a word or a sign on its own."""
+
+    kind: Literal["name", "word", "sign"]
+    text: str
+
+
+@dataclass(frozen=True)
+class StyledPrinter(Printer):
+    """With `commas` true or false, every conjunction in P(…) is written with commas or with its sign."""
+
+    commas: bool | None = None
+    numbers: Numbers = "both"
+    whole: bool = True
+
+    def __call__(self, item: Printable | Token) -> str:
+        if isinstance(item, Token):
+            return {"name": self.name, "word": self.word, "sign": self.sign}[item.kind](item.text)
+        return super().__call__(item)
+
+    def term(self, term: Expr) -> Piece:
+        if self.numbers != "both":  # A node's brackets depend on how the numbers in it are spelt.
+            term = term.func(*map(self._respelt, term.args)) if isinstance(term, Compound) else self._respelt(term)
+        if isinstance(term, Vector) and len(term.args) > MAX_ROWS and not self.whole:
+            entries = self.listed(term.args[:_ENDS]), self.sign("..."), self.listed(term.args[-_ENDS:])
+            return self.sign("vector(") + ", ".join(entries) + self.sign(")vector"), Level.ATOM
+        return super().term(term)
+
+    def _respelt(self, term: Expr) -> Expr:
+        """Only ever the same number: a fraction whose decimal does not end stays, or its step would be false."""
+        if not isinstance(term, Number) or isinstance(term, Figures):
+            return term
+        return Number(term.value, decimal(term.value) or term.text if self.numbers == "decimals" else None)
+
+    def probability(self, prob: Prob) -> str:
+        if self.commas is not None:
+            prob = Prob(self._joined(prob.event), self._joined(prob.given))
+        return super().probability(prob)
+
+    def _joined(self, event: Event) -> Event:
+        if not isinstance(event, And):
+            return event
+        return replace(event, operands=tuple(map(self._joined, event.operands)), commas=bool(self.commas))
+
+
+class Figures(Number):
+    """A number that keeps its spelling in every style, such as a decimal that stands beside its fraction."""
+
+    __slots__ = ()
+
+
+P = TypeVar("P", bound=StyledPrinter)
+
+
+@dataclass(frozen=True)
+class Style:
+    """With no `notation`, the user's own is kept. `noun` is what the numbers in citations count.
+
+    With `numbered`, each step has its number beside it. `highlight` colours what a step changed.
+    """
+
+    detail: Detail = "normal"
+    notation: Notation | None = None
+    numbers: Numbers = "both"
+    digits: int = 3
+    highlight: bool = False
+    noun: str = "line"
+    numbered: bool = False
+
+    def printer(self, base: P, complement: str | None = None) -> P:
+        """`complement` is the user's own mark, if the user wrote sets."""
+        if self.notation:
+            complement = (complement or "ᶜ") if self.notation == "sets" else None
+        notated = base.in_notation(complement)
+        return replace(
+            base,
+            signs=notated.signs,
+            complement=notated.complement,
+            commas=self.notation == "commas" if self.notation else None,
+            numbers=self.numbers,
+            whole=self.detail == "full",
+        )
