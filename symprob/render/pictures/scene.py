@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from symprob.render.pictures.wording import cells, folded, line_of
-from symprob.terms.printer import Printer
+from symprob.terms.printer import Printer, Sign
 from symprob.terms.results import Words
 
 Point = tuple[float, float]
@@ -121,12 +121,19 @@ class Scene:
         return line_of(words, self.printer)
 
     def label(self, *paragraphs: Words, size: float = SIZE, columns: int = 28) -> Label:
-        """A paragraph longer than so many characters is broken into lines of plain text."""
+        """A paragraph longer than so many characters is broken before a sign, or else into lines of plain text."""
         lines: list[Words] = []
-        for words in filter(None, paragraphs):
+        for words in (line for words in filter(None, paragraphs) for line in self._at_signs(words, columns)):
             parts = folded(self.say(words), columns)
             lines += [(part,) for part in parts] if parts[1:] else [words]
         return Label(tuple(lines), tuple(size * sum(map(_advance, self.say(line))) for line in lines), size)
+
+    def _at_signs(self, words: Words, columns: int) -> list[Words]:
+        cuts = [i for i, word in enumerate(words) if i and isinstance(word, Sign)]
+        if not cuts or cells(self.say(words)) <= columns:
+            return [words]
+        cut = max((i for i in cuts if cells(self.say(words[:i])) <= columns), default=cuts[0])
+        return [words[:cut], *self._at_signs(words[cut:], columns)]
 
     def write(self, label: Label, x: float, y: float, anchor: Anchor = "middle", colour: str = INK) -> None:
         """Set a label with its middle at this height."""
@@ -141,7 +148,7 @@ class Scene:
     def note(self, paragraphs: Iterable[Words]) -> None:
         """Add remarks under all that is there."""
         frame = self.frame()
-        label = self.label(*paragraphs, columns=max(int(frame.width / SIZE * 1.7), 60))
+        label = self.label(*paragraphs, columns=max(int(frame.width / SIZE * 1.7), 80))
         self.write(label, frame.left + _MARGIN, frame.top + frame.height + 4 + label.height / 2, "start")
 
     def _corners(self) -> Iterator[Point]:

@@ -1,0 +1,188 @@
+"""Filling in trees and tables."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+from typing import TypeVar
+
+from symprob.answers.answer import Work
+from symprob.answers.values import outcome_of
+from symprob.derive.board import Board
+from symprob.derive.frequencies import round_population, shares, ways_to_count
+from symprob.derive.inferences import Inference
+from symprob.derive.reduction import uses_decimals
+from symprob.errors import LimitError
+from symprob.limits import time_left
+from symprob.model.pictures import MAX_PARTS, DrawBreakdown, Level
+from symprob.terms.events import TRUE, Event, all_of, as_value, conjuncts
+from symprob.terms.expressions import Expr, Prob, row_variables
+from symprob.terms.facts import Relation
+from symprob.terms.pictures import Branch, Breakdown, Cell, Table, Tree
+from symprob.terms.results import Outcome, Words
+from symprob.terms.values import written
+
+B = TypeVar("B", bound=Breakdown)
+Path = tuple[Event, ...]
+# Unless counts were asked for, they are left out where they need more than this, or a derivation's tree more leaves.
+_MAX_POPULATION = 10**12
+_MAX_LEAVES = 24
+
+
+def start(question: DrawBreakdown) -> tuple[Expr, Words]:
+    listed = all_of(question.items, commas=True)
+    subject: Words = (question.asked,) if question.asked else (listed,)
+    condition: Words = () if question.given is TRUE else (" | ", question.given)
+    size: Words = () if question.population is None else (" of ", written(question.population))
+    return question.asked or Prob(listed, question.given), (f"{question.word} ", *subject, *condition, *size)
+
+
+def finish(question: DrawBreakdown, work: Work) -> None:
+    filler = _Filler(work, question.levels, question.given)
+    if question.asked:
+        filler = _for_question(work, question.asked, as_table=question.word == "table")
+    if (whole := filler.cell((), ())).outcome.status == "undefined":
+        work.result.outcome = whole.outcome
+        return
+    picture = filler.tree() if question.word == "tree" else filler.table()
+    work.result.picture = filler.counted(picture, question.population, is_counted=question.is_counted)
+    work.result.outcome = overall([cell.outcome for cell in filler.cells])
+    formulas = [
+        cell.term for cell in filler.cells if cell.outcome.value is not None and not cell.outcome.value.is_number
+    ]
+    work.provide([whole.term, *formulas])
+
+
+def illustrate(work: Work, term: Expr) -> None:
+    """Give `by frequencies` its tree, where one tree shows the question and is small enough to read."""
+    if isinstance(term, Prob) and not row_variables(Prob(term.given)):
+        kinds = {part.is_variable for part in conjuncts(term.event)}
+        with work.budget.spend():
+            filler = _for_question(work, term) if len(kinds) == 1 else None
+            if filler and len(filler.levels[0].cases) * len(filler.levels) <= _MAX_LEAVES:
+                tree = filler.counted(replace(filler.tree(), asked=None), None, is_counted=True)
+                work.result.picture = tree
+
+
+def overall(outcomes: Sequence[Outcome]) -> Outcome:
+    """A picture is `exact` if nothing in it is left open."""
+    for outcome in outcomes:
+        if outcome.status == "unknown":
+            return Outcome("unknown", why=outcome.why)
+    return Outcome("undetermined" if any(outcome.status == "undetermined" for outcome in outcomes) else "exact")
+
+
+def _for_question(work: Work, prob: Prob, *, as_table: bool = False) -> _Filler:
+    """The hypotheses and then each observation, as `by frequencies` counts them."""
+    board = Board(work.solver.facts(prob), work.solver.knowledge.names, prob)
+    ways = [way for way in ways_to_count(board, prob) if len(way.hypotheses.cases) <= MAX_PARTS]
+
+    def is_settled(way: Inference) -> bool:
+        return all(outcome_of(work.solver, share).value is not None for share in shares(board, way))
+
+    if not ways:
+        raise LimitError(f"this has more than {MAX_PARTS:,} cases")
+    way = next(filter(is_settled, ways), ways[0])
+    cases, asked, *_ = way.hypotheses
+    seen = [board.rules.p(way.observations).event] if as_table and way.observations else way.observations
+    levels = [Level(cases), *(_either_way(board, event) for event in seen)]
+    levels[0] = Level(cases, None if seen or asked is None else frozenset(cases[i] for i in asked))
+    filler = _Filler(work, levels, board.rules.p([TRUE], way.background).given, follows_marks=True)
+    filler.question = None if asked is None else (prob, {cases[i] for i in asked})
+    return filler
+
+
+def _either_way(board: Board, event: Event) -> Level:
+    cases, value = (event, board.names.opposite(event)), as_value(event)
+    is_second = value is not None and value[1] == len(value[0].values) - 1 == 1
+    return Level(cases[::-1] if is_second else cases, frozenset([event]))
+
+
+class _Filler:
+    """If it `follows_marks`, a tree grows only towards the marked leaves.
+
+    `question` is a probability that the picture answers, with the cases of the first level in which its event holds.
+    """
+
+    def __init__(self, work: Work, levels: Sequence[Level], given: Event, *, follows_marks: bool = False) -> None:
+        self.solver, self.names = work.solver, work.solver.knowledge.names
+        self.levels, self.given, self.follows_marks = levels, given, follows_marks
+        self.question: tuple[Prob, set[Event]] | None = None
+        self.cells: list[Cell] = []
+        self._shares: list[tuple[Path, Cell]] = []
+
+    def judged(self, term: Prob, *, is_marked: bool = False) -> Cell:
+        late = Outcome("unknown", why=("the time limit came first",))
+        self.cells.append(Cell(term, outcome_of(self.solver, term) if time_left() > 0 else late, is_marked))
+        return self.cells[-1]
+
+    def cell(self, events: Path, given: Path, *, is_marked: bool = False) -> Cell:
+        commas = self.names.commas
+        return self.judged(Prob(all_of(events, commas), all_of((*given, self.given), commas)), is_marked=is_marked)
+
+    def _is_marked(self, path: Path) -> bool:
+        """Whether the path leads to the events that were named."""
+        agrees = (level.named is None or case in level.named for level, case in zip(self.levels, path, strict=False))
+        return any(level.named for level in self.levels) and all(agrees)
+
+    def _share(self, path: Path) -> Cell:
+        self._shares.append((path, self.cell(path, (), is_marked=self._is_marked(path))))
+        return self._shares[-1][1]
+
+    def tree(self) -> Tree:
+        return self._answered(Tree(given=self.given, branches=self._branches(())))
+
+    def _branches(self, path: Path) -> tuple[Branch, ...]:
+        """Nothing grows from an impossible branch, and among many it is left out."""
+        level, branches = self.levels[len(path)], []
+        for case in level.cases:
+            share = self._share((*path, case))
+            is_impossible = share.outcome.value == 0
+            if is_impossible and len(level.cases) > 2 and case not in (level.named or ()):
+                continue
+            ends = is_impossible or len(path) + 1 == len(self.levels) or (self.follows_marks and not share.is_marked)
+            chance = self.cell((case,), path)
+            branches.append(Branch(case, chance, share, () if ends else self._branches((*path, case))))
+        return tuple(branches)
+
+    def table(self) -> Table:
+        """The first half of the levels go down the side, and the rest along the top."""
+        cut = max(len(self.levels) // 2, 1)
+        down, across = (list(product(*(lv.cases for lv in part))) for part in (self.levels[:cut], self.levels[cut:]))
+        down, across = [*down, ()], [*filter(None, across), ()]
+
+        def cell(path: Path) -> Cell:
+            return self._share(path) if len(path) == len(self.levels) else self.cell(path, ())
+
+        rows, columns = (tuple(all_of(path, self.names.commas) for path in side) for side in (down, across))
+        cells = tuple(tuple(cell((*row, *column)) for column in across) for row in down)
+        return self._answered(Table(given=self.given, rows=rows, columns=columns, cells=cells))
+
+    def _answered(self, picture: B) -> B:
+        if self.question is None:
+            return picture
+        prob, hits = self.question
+        ends = [
+            (path[0] in hits, cell) for path, cell in self._shares if cell.is_marked and path[len(self.levels) - 1 :]
+        ]
+        ends = ends if prob.given is not TRUE else []
+        return replace(
+            picture,
+            asked=self.judged(prob),
+            hits=tuple(cell for hit, cell in ends if hit),
+            misses=tuple(cell for hit, cell in ends if not hit),
+        )
+
+    def counted(self, picture: B, population: Expr | None, *, is_counted: bool) -> B:
+        """With a population, and with numbers spelt as the facts spell them."""
+        values = [cell.outcome.value for _, cell in self._shares]
+        fractions = [value for value in values if value is not None and value.is_Rational]
+        if population is None and (is_counted or len(fractions) == len(values)):
+            population = round_population(fractions)
+            population = population if is_counted or population <= _MAX_POPULATION else None
+        facts = self.solver.facts(*(Prob(level.cases[0]) for level in self.levels))
+        decimals = uses_decimals(*(side for f in facts if isinstance(f, Relation) for side in (f.left, f.right)))
+        return replace(
+            picture, population=population, is_counted=is_counted, decimals=decimals, complement=self.names.complement
+        )

@@ -1,0 +1,123 @@
+"""`by frequencies`: follow a round population through the hypotheses and the observations, and count."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from math import lcm
+from typing import TYPE_CHECKING
+
+import sympy
+
+from symprob.derive.board import Board
+from symprob.derive.inferences import Inference, hypotheses_for, inferences
+from symprob.derive.methods import NotApplicableError
+from symprob.derive.reduction import reduce, value_of
+from symprob.derive.working import Line, Working, derive_each, first_that_works, independence
+from symprob.terms.events import TRUE, Event, conjuncts
+from symprob.terms.expressions import ALPHA, ZERO, Expr, Prob, Product, Ratio, Vector, add, row_variables
+from symprob.terms.facts import Fact
+from symprob.terms.printer import CODE
+from symprob.terms.results import Step, Words
+from symprob.terms.values import written
+
+if TYPE_CHECKING:
+    from symprob.derive.deriver import Deriver
+
+_SMALLEST = 100
+# With more cases than this, their counts are worked out together, as a vector.
+_MAX_APART = 4
+
+
+def round_population(shares: Iterable[Expr]) -> Expr:
+    """A number of which each of these fractions is a whole number: a power of ten, or else a multiple of one."""
+    divisor = lcm(*(int(share.q) for share in shares))
+    twos, fives = (int(sympy.multiplicity(prime, divisor)) for prime in (2, 5))
+    population = divisor // (2**twos * 5**fives) * 10 ** max(twos, fives)
+    while population < _SMALLEST:
+        population *= 10
+    return sympy.Integer(population)
+
+
+def ways_to_count(board: Board, prob: Prob) -> Iterator[Inference]:
+    """Without a condition, an event is counted under each of its causes in turn, or else as it is."""
+    yield from inferences(board, prob)
+    if prob.given is TRUE and not row_variables(prob) and not board.has_value(prob):
+        conditions = (part for stated in board.about(prob.event) for part in conjuncts(stated.given))
+        for cause in sorted(dict.fromkeys(conditions), key=board.rank)[:1]:
+            own = set(cause.variables) & set(prob.variables)
+            for hypotheses in () if own else hypotheses_for(board, cause):
+                yield Inference(prob, hypotheses, conjuncts(prob.event))
+    if prob.given is TRUE:
+        *_, coarsest = hypotheses_for(board, prob.event)
+        yield Inference(prob, coarsest, ())
+
+
+def shares(board: Board, inference: Inference) -> list[Prob]:
+    """The parts of the population that are counted."""
+    _, hypotheses, observations, background = inference
+    paths = ((case, *observations[:i]) for case in hypotheses.cases for i in range(len(observations) + 1))
+    return [board.rules.p(path, background) for path in paths]
+
+
+def derive(deriver: Deriver, term: Expr) -> list[Step]:
+    return derive_each(
+        deriver, term, lambda prob: first_that_works(deriver, ways_to_count(deriver.board, prob), _count)
+    )
+
+
+def _count(working: Working, inference: Inference) -> None:
+    question, (cases, asked, whole, facts), observations, _ = inference
+    values = {share: working.value(share) for share in shares(working.deriver.board, inference)}
+    for share, value in values.items():
+        if not value.is_Rational:
+            raise NotApplicableError(f"it needs fractions to count with, and {CODE(share)} = {CODE(written(value))}")
+    census = _Census(working, inference, written(round_population(values.values())))
+    counts = census.follow(whole) if whole and len(cases) > _MAX_APART else [census.follow(case)[0] for case in cases]
+    words: Words = ("among those with ", question.given)
+    if asked is None:
+        share = Product(ALPHA, Vector(*counts))
+    elif question.given is not TRUE:
+        share = Ratio(add(counts[i] for i in asked), add(counts))
+    else:
+        share = Ratio(add(counts if observations else [counts[i] for i in asked]), census.population)
+    words = words if question.given is not TRUE else (f"out of {_spoken(census.population)}",)
+    working.calculate(question, 0, [Line(share, "frequencies", words, facts)])
+
+
+def _spoken(count: Expr) -> str:
+    return f"{int(count.value):,}" if len(count.text) < 25 else "them all"
+
+
+class _Census:
+    def __init__(self, working: Working, inference: Inference, population: Expr) -> None:
+        self.working, self.population = working, population
+        self.observations, self.background = inference.observations, inference.background
+
+    def follow(self, case: Event) -> Sequence[Expr]:
+        """How many have the case and all the observations. There is a count for each row."""
+        p, rows = self.working.p, self.working.deriver.rows
+        prior = p([case], self.background)
+        words: Words = (f"of {_spoken(self.population)}, the share ", prior)
+        counts = self._thin((case,), [self.population] * len(rows(prior)), prior, words)
+        for i, observation in enumerate(self.observations):
+            likelihood = self.working.likelihood(observation, case, (*self.background, *self.observations[:i]))
+            why, facts = independence([likelihood])
+            words = ("of those, the share ", likelihood.short, *((", as ", *why) if why else ()))
+            path = (case, *self.observations[: i + 1])
+            counts = self._thin(path, counts, likelihood.short, words, facts)
+        return counts
+
+    def _thin(
+        self, path: Sequence[Event], counts: Sequence[Expr], chance: Prob, words: Words, facts: tuple[Fact, ...] = ()
+    ) -> Sequence[Expr]:
+        working = self.working
+        goal = Product(self.population, working.p(path, self.background))
+        pairs = zip(counts, working.deriver.rows(chance), strict=True)
+        parts = [ZERO if value_of(count) == 0 else Product(count, row) for count, row in pairs]
+        numeric, substeps = working.numbers(Vector(*parts) if row_variables(chance) else parts[0])
+        words = words if parts != [ZERO] else ("there are none left",)
+        facts = tuple(dict.fromkeys((*numeric.facts, *facts)))
+        working.steps.append(Step(goal, numeric.expression, "frequencies", words, facts, 1, substeps))
+        working.steps += reduce(goal, numeric.expression, 1)
+        result = working.steps[-1].expression
+        return list(result.args) if isinstance(result, Vector) else [result]

@@ -1,0 +1,131 @@
+"""`by odds`: prior odds times likelihood ratios."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import lcm
+from typing import TYPE_CHECKING
+
+from symprob.derive.inferences import Hypotheses, Inference, inferences
+from symprob.derive.reduction import value_of
+from symprob.derive.working import Line, Working, derive_by, first_that_works, independence
+from symprob.terms.events import TRUE, Event, conjuncts
+from symprob.terms.expressions import (
+    ALPHA,
+    ONE,
+    ZERO,
+    Expr,
+    Prob,
+    Product,
+    Ratio,
+    Vector,
+    add,
+    multiply,
+    probabilities,
+    row_variables,
+)
+from symprob.terms.results import Step, Words
+from symprob.terms.values import written
+
+if TYPE_CHECKING:
+    from symprob.derive.deriver import Deriver
+
+# With more cases than this, their odds are worked out together, as a vector.
+_MAX_APART = 4
+
+
+def derive(deriver: Deriver, term: Expr) -> list[Step]:
+    if not _is_odds(term):
+        return derive_by(deriver, term, _by_odds)
+    pair = Hypotheses((term.args[0].event, term.args[1].event), None)
+    ways = dict.fromkeys(way._replace(hypotheses=pair) for way in inferences(deriver.board, term.args[0]))
+    return first_that_works(deriver, ways, lambda working, way: _just_odds(working, way, term))
+
+
+def _is_odds(term: Expr) -> bool:
+    """As `odds(h | e)` and `P(a | e) / P(b | e)` are."""
+    return (
+        isinstance(term, Ratio)
+        and all(isinstance(part, Prob) for part in term.args)
+        and term.args[0].given == term.args[1].given is not TRUE
+        and not row_variables(term)
+    )
+
+
+def _just_odds(working: Working, inference: Inference, goal: Expr) -> None:
+    case, rival = inference.hypotheses.cases
+    if working.possible([case], inference.background):
+        working.calculate(goal, 0, _lines(working, inference, case, rival), decimals=False)
+    else:
+        working.calculate(goal, 0, [_ruled_out(working, inference, case, rival)])
+
+
+def _ruled_out(working: Working, inference: Inference, case: Event, rival: Event) -> Line:
+    prior_odds = Ratio(*(working.p([event], inference.background) for event in (case, rival)))
+    return Line(prior_odds, "odds", ("odds of 0 stay 0",))
+
+
+def _by_odds(working: Working, inference: Inference) -> None:
+    """The odds of each case against one that is still possible, and then each as a share of their sum."""
+    question, (cases, asked, _, facts), observations, background = inference
+    unasked_last = (
+        sorted(cases, key=lambda case: asked is None or cases.index(case) not in asked) if cases[2:] else cases
+    )
+    rival = next(case for case in reversed(unasked_last) if working.possible([case], (*background, *observations)))
+    odds = [value_of(value) for value in _against(working, inference, rival)]
+    scale = lcm(*(value.q for value in odds)) if all(value.is_Rational for value in odds) else 1
+    weights = [written(value * scale) for value in odds]
+    ratio: Words = tuple(word for weight in weights for word in (" : ", weight))[1:]
+    words = ("odds of ", *ratio) if len(weights) <= _MAX_APART else ("in proportion to the odds",)
+    share = Product(ALPHA, Vector(*weights)) if asked is None else Ratio(add(weights[i] for i in asked), add(weights))
+    working.calculate(question, 0, [Line(share, "odds", words, facts)])
+
+
+def _against(working: Working, inference: Inference, rival: Event) -> Sequence[Expr]:
+    _, (cases, _, whole, _), observations, background = inference
+    possible = dict.fromkeys(working.possible(cases, background))
+
+    def goal(case: Event) -> Expr:
+        return Ratio(*(working.p([event], (*background, *observations)) for event in (case, rival)))
+
+    def odds(case: Event) -> Expr:
+        if case not in possible:
+            return working.calculate(goal(case), 1, [_ruled_out(working, inference, case, rival)])
+        return working.calculate(goal(case), 1, _lines(working, inference, case, rival), decimals=False)
+
+    if not whole or len(cases) <= _MAX_APART:
+        return [ONE if case is rival else odds(case) for case in cases]
+    lines = _lines(working, inference, whole, rival)
+    rows = zip(cases, working.deriver.rows(lines[-1].expression), strict=True)
+    vector = Vector(*(row if case in possible else ZERO for case, row in rows))
+    impossible = [working.p([case], background) for case in cases if case not in possible]
+    return list(working.calculate(goal(whole), 1, lines, rows=vector, also=impossible, decimals=False).args)
+
+
+def _lines(working: Working, inference: Inference, case: Event, rival: Event) -> list[Line]:
+    """One likelihood ratio for all that was observed; then one for each observation, if the facts give those."""
+    p, pair = working.p, (case, rival)
+    observations, background = inference.observations, inference.background
+    prior = Ratio(*(p([event], background) for event in pair))
+    together = Ratio(*(p(observations, (*conjuncts(event), *background)) for event in pair))
+    first = Line(Product(prior, together), "odds", ("prior odds × likelihood ratio",))
+    likelihoods = [
+        [working.likelihood(observation, event, (*background, *observations[:i])) for event in pair]
+        for i, observation in enumerate(observations)
+    ]
+    apart = multiply((prior, *(Ratio(top.short, bottom.short) for top, bottom in likelihoods)))
+    why, facts = independence(item for both in likelihoods for item in both)
+    if apart == first.expression or all(map(working.deriver.board.has_value, together.args)):
+        return [first]
+    if not _is_settled(working, apart):
+        return [first]
+    return [first, Line(apart, "independence", why, facts) if why else Line(apart, "chain", ("chain rule",))]
+
+
+def _is_settled(working: Working, term: Expr) -> bool:
+    """Whether each probability has a value, in each row whose prior is not 0."""
+    for row in working.deriver.rows(term):
+        prior, *others = probabilities(row)
+        if working.value(prior) != 0 and any(working.deriver.settled(prob) is None for prob in others):
+            return False
+    return True

@@ -1,0 +1,138 @@
+"""`tree`, `table`, `graph` and `plot`, with their names resolved."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import prod
+from typing import Any
+
+from symprob.model.knowledge import Knowledge
+from symprob.model.names import Use
+from symprob.model.questions import Draw, Question
+from symprob.model.reader import Reader
+from symprob.syntax.parser import Node
+from symprob.terms.events import TRUE, Each, Event, as_value, conjuncts
+from symprob.terms.expressions import Expr, Prob, row_variables
+from symprob.terms.facts import Exclusion
+from symprob.terms.values import rational, to_sympy
+
+MAX_PARTS = 1_024
+
+
+@dataclass(frozen=True)
+class Level:
+    """The cases that a tree or a table splits into, and those of them that were named. Any, if none was."""
+
+    cases: tuple[Event, ...]
+    named: frozenset[Event] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawBreakdown(Draw):
+    """A `tree` or a `table`, of some levels or for one question. Without a `population`, a round one is chosen."""
+
+    word: str
+    items: tuple[Event, ...]
+    given: Event
+    levels: tuple[Level, ...]
+    asked: Prob | None
+    population: Expr | None
+    is_counted: bool
+
+
+def read_picture(
+    knowledge: Knowledge, body: Node, use: Use, common: dict[str, Any], methods: Sequence[Node] = ()
+) -> Question:
+    word = body.children[0].text
+    for i, method in enumerate(methods):
+        if word not in ("tree", "table"):
+            raise method.error(f"`{word}` takes no method")
+        if i or method.text.lower() != "frequencies":
+            raise method.error(f"the only method of `{word}` is `by frequencies`")
+    return _breakdown(Reader(knowledge.names, use), knowledge, body, common, is_counted=bool(methods))
+
+
+def _condition(reader: Reader, node: Node) -> Event:
+    for condition in node.all("condition"):
+        given = reader.listed(condition.children[1])
+        _check_single(given, condition.children[1])
+        return given
+    return TRUE
+
+
+def _check_single(given: Event, node: Node) -> None:
+    for variable in row_variables(Prob(given)):
+        example = f"{variable.name} = {variable.values[0].name}"
+        raise node.error(f"a picture has one condition, so `{variable.name}` needs a value, as in `{example}`")
+
+
+def _question(reader: Reader, body: Node) -> Prob | None:
+    """The question in `tree P(d | t)`."""
+    listed = body.all("list")[0]
+    call = listed.bare()
+    if call.kind != "call" or call.children[0].text not in ("P", "Pr", "p"):
+        return None
+    for condition in body.all("condition"):
+        raise condition.error("put the condition inside `P(…)`")
+    prob: Prob = reader.term(call)
+    _check_single(prob.given, call)
+    if 0 < sum(part.is_variable for part in conjuncts(prob.event)) < len(conjuncts(prob.event)):
+        raise call.error(f"`{body.children[0].text}` takes the probability of an event or of variables, not of both")
+    return prob
+
+
+def _breakdown(
+    reader: Reader, knowledge: Knowledge, body: Node, common: dict[str, Any], *, is_counted: bool
+) -> Question:
+    word = body.children[0].text
+    if not body.all("list"):
+        raise body.error(f"`{word}` needs variables or events, as in `{word} D, T`")
+    listed = body.all("list")[0]
+    asked = _question(reader, body)
+    items = conjuncts(asked.event) if asked else tuple(map(reader.item, listed.children))
+    given = TRUE if asked else _condition(reader, body)
+    levels = _levels(knowledge, items)
+    if prod(len(level.cases) for level in levels if not asked or level.named is None) > MAX_PARTS:
+        raise listed.error(f"this {word} would have more than {MAX_PARTS:,} {'leaves' if word == 'tree' else 'cells'}")
+    population = _population(reader, body.children[-1]) if body.all("OF") else None
+    return DrawBreakdown(
+        **common,
+        word=word,
+        items=items,
+        given=given,
+        levels=levels,
+        asked=asked,
+        population=population,
+        is_counted=is_counted or population is not None,
+    )
+
+
+def _population(reader: Reader, node: Node) -> Expr:
+    size = rational(reader.term(node), reader.names.constants)
+    if size is None or size <= 0 or size.q != 1:
+        raise node.error("`of` takes a whole number above 0, as in `of 100000`")
+    return to_sympy(size)
+
+
+def _levels(knowledge: Knowledge, items: tuple[Event, ...]) -> tuple[Level, ...]:
+    """Events from one partition share a level."""
+    levels: dict[frozenset[object], Level] = {}
+    for item in items:
+        cases = cases_of(knowledge, item)
+        key = frozenset(case.identity for case in cases)
+        earlier = levels.get(key, Level(cases))
+        named = {case for case in earlier.cases if case.identity == item.identity} | (earlier.named or set())
+        levels[key] = Level(earlier.cases, frozenset(named) if 0 < len(named) < len(cases) else None)
+    return tuple(levels.values())
+
+
+def cases_of(knowledge: Knowledge, item: Event) -> tuple[Event, ...]:
+    """A variable's values, the partition that an event is stated to be in, or else the event and its opposite."""
+    names, value = knowledge.names, as_value(item)
+    for fact in (fact for component in knowledge.about(item.variables) for fact in component.facts):
+        if isinstance(fact, Exclusion) and fact.exhaustive and item.identity in (m.identity for m in fact.members):
+            return fact.members
+    if isinstance(item, Each) or (value and len(value[0].values) == 2):
+        return tuple(names.literal(item.variables[0], i) for i in range(len(item.variables[0].values)))
+    return item, names.opposite(item)
