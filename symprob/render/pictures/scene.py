@@ -123,7 +123,7 @@ class Scene:
     def label(self, *paragraphs: Words, size: float = SIZE, columns: int = 28) -> Label:
         """A paragraph longer than so many characters is broken before a sign, or else into lines of plain text."""
         lines: list[Words] = []
-        for words in (line for words in filter(None, paragraphs) for line in self._at_signs(words, columns)):
+        for words in (line for whole in filter(None, paragraphs) for line in self._at_signs(whole, columns)):
             parts = folded(self.say(words), columns)
             lines += [(part,) for part in parts] if parts[1:] else [words]
         return Label(tuple(lines), tuple(size * sum(map(_advance, self.say(line))) for line in lines), size)
