@@ -42,7 +42,8 @@ def finish(question: DrawBreakdown, work: Work) -> None:
     filler = _Filler(work, question.levels, question.given)
     if question.asked:
         filler = _for_question(work, question.asked, as_table=question.word == "table")
-    if (whole := filler.cell((), ())).outcome.status == "undefined":
+    whole = filler.judged(Prob(TRUE, question.asked.given if question.asked else question.given))
+    if whole.outcome.status == "undefined":
         work.result.outcome = whole.outcome
         return
     picture = filler.tree() if question.word == "tree" else filler.table()

@@ -86,8 +86,8 @@ def _breakdown(
     reader: Reader, knowledge: Knowledge, body: Node, common: dict[str, Any], *, is_counted: bool
 ) -> Question:
     word = body.children[0].text
-    if not body.all("list"):
-        raise body.error(f"`{word}` needs variables or events, as in `{word} D, T`")
+    for case in body.all("case"):
+        raise case.error("only `plot` takes cases in brackets")
     listed = body.all("list")[0]
     asked = _question(reader, body)
     items = conjuncts(asked.event) if asked else tuple(map(reader.item, listed.children))

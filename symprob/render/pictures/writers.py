@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from html import escape
 from io import BytesIO
 from math import sqrt
@@ -13,6 +12,7 @@ from symprob.terms.results import say
 
 LATEX_PREAMBLE = "\\usepackage{graphicx}\n\\usepackage{tikz}"
 _FONTS = f"'{FONT}', Verdana, Arial, 'Libertinus Serif', sans-serif"
+_MORE_SCRIPTS = ("Noto Sans CJK JP", "WenQuanYi Zen Hei", "Microsoft YaHei", "Arial Unicode MS")
 _DOTS_PER_INCH = 200
 _MAX_PIXELS, _MAX_SIDE = 4e7, 30_000
 # TeX's lengths end at 16,384 pt.
@@ -94,10 +94,10 @@ def _tikz_shape(shape: Line | Box, unit: float) -> str:
 
 def image(scene: Scene, ending: str) -> bytes:
     """PNG or PDF. The user's matplotlib settings are left out, since they could send names through TeX."""
-    from matplotlib import style
+    from matplotlib import font_manager, style
 
-    with style.context(["default", {"pdf.fonttype": 42}]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    fonts = [FONT, *(name for name in _MORE_SCRIPTS if name in font_manager.get_font_names())]
+    with style.context(["default", {"pdf.fonttype": 42, "font.family": fonts}]):
         return _painted(scene, ending)
 
 
@@ -122,7 +122,7 @@ def _painted(scene: Scene, ending: str) -> bytes:
     anchors = {"start": "left", "middle": "center", "end": "right"}
     for text in scene.texts:
         drawn = axes.text(text.x, text.baseline, scene.say(text.words), parse_math=False)
-        drawn.set(size=text.size, color=_css(text.colour), horizontalalignment=anchors[text.anchor], family=FONT)
+        drawn.set(size=text.size, color=_css(text.colour), horizontalalignment=anchors[text.anchor])
     dots = min(_DOTS_PER_INCH, sqrt(_MAX_PIXELS / width / height), _MAX_SIDE / max(width, height))
     file = BytesIO()
     figure.savefig(file, format=ending, dpi=dots, metadata={"CreationDate": None} if ending == "pdf" else None)
