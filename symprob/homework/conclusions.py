@@ -1,0 +1,130 @@
+"""Finding what a student gives as the answer, among all that they wrote."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from symprob.homework.digits import MIN_DIGITS, numeral
+from symprob.homework.problem import Task, key
+from symprob.homework.steps import EQUALITIES
+from symprob.homework.working import Chain, Side
+from symprob.terms.expressions import Number
+
+_CONCLUDING = re.compile(
+    r"\b(?:is|be|get|got|gives|equals|so|therefore|thus|hence|about|approximately|approx|roughly|around|only|"
+    r"(?:probability|chance)(?: of)?|(?:is|s) (?:a|an))$"
+)
+
+
+class Conclusion(NamedTuple):
+    """The chain that answers one row, and its sides that could be the answer, in order."""
+
+    chain: Chain
+    values: list[Side]
+
+
+def _equal_run(chain: Chain, start: int) -> list[Side]:
+    """The sides that are said to equal the one at `start`."""
+    sides = chain.sides
+    after = takewhile(lambda side: side.relation in EQUALITIES, sides[start + 1 :])
+    before = takewhile(lambda i: sides[i + 1].relation in EQUALITIES, range(start - 1, -1, -1))
+    return [*reversed([sides[i] for i in before]), sides[start], *after]
+
+
+def place_of(task: Task, row: int, chain: Chain) -> int | None:
+    """Where the chain has the question itself."""
+    return next((i for i, side in enumerate(chain.sides) if key(side.term) == task.keys[row]), None)
+
+
+def _values(task: Task, chain: Chain, start: int) -> list[Side]:
+    return [side for side in _equal_run(chain, start) if task.is_final(side.term)]
+
+
+def conclusion(task: Task, row: int, chains: Sequence[Chain]) -> Conclusion | None:
+    """The last value given for the question by name, unless the student then states another as the answer."""
+    rows = len(task.targets)
+    places = [(i, place) for i, chain in enumerate(chains) if (place := place_of(task, row, chain)) is not None]
+    named = [(i, Conclusion(chains[i], values)) for i, place in places if (values := _values(task, chains[i], place))]
+    start = named[-1][0] + 1 if named else 0
+    free = [
+        Conclusion(chain, values)
+        for chain in chains[start:]
+        if (chain.rows, chain.sides[0].row) == ((rows, row + 1) if rows > 1 else (1, 0))
+        and not chain.sides[0].relation
+        and all(side.relation in EQUALITIES for side in chain.sides[1:])
+        and (values := _values(task, chain, 0))
+    ]
+    if named:
+        stated = [c for c in free if c.chain.source.cued or (c.chain.source.alone and _is_bare(c.chain))]
+        stated = [c for c in stated if c.chain.sides[0].is_value]
+        return stated[-1] if stated and not _restates(task, stated[-1], named[-1][1]) else named[-1][1]
+    if any(len(chains[i].sides) > 1 for i, _ in places):  # Side calculations for a formula are not its value.
+        free = [c for c in free if c.chain.sides[0].is_value or c.chain.source.cued]
+    return _unnamed(task, free) if free or rows == 1 else _listed(task, row, chains)
+
+
+def _is_bare(chain: Chain) -> bool:
+    return chain.source.name is None and all(isinstance(side.term, Number) or side.row for side in chain.sides)
+
+
+def _is_mention(chain: Chain) -> bool:
+    source = chain.source
+    return len(chain.sides) == 1 and not source.alone and source.name is None and source.column is None
+
+
+def _unnamed(task: Task, free: list[Conclusion]) -> Conclusion | None:
+    if cued := [found for found in free if found.chain.source.cued]:
+        return cued[-1]
+    last = max((i for i, found in enumerate(free) if not _is_mention(found.chain)), default=-1)
+    mentions = free[last + 1 :]
+    concluding = [found for found in mentions if _CONCLUDING.search(found.chain.source.lead)]
+    if last >= 0:
+        fresh = [c for c in concluding if task.truth.number(c.values[-1].term) not in task.givens and not _is_count(c)]
+        return fresh[-1] if fresh and not _restates(task, fresh[-1], free[last]) else free[last]
+    shares = [found for found in concluding if not _is_count(found)] or [c for c in mentions if not _is_count(c)]
+    opening = [found for found in mentions if not found.chain.source.lead]
+    return next(reversed(shares or concluding or opening), None)
+
+
+def _is_count(found: Conclusion) -> bool:
+    return found.values[-1].text.isdigit()
+
+
+def _restates(task: Task, later: Conclusion, earlier: Conclusion) -> bool:
+    """Whether it is only the earlier answer again, more roughly, as in `so about 30%`."""
+    shown, value = numeral(later.values[-1].term), task.truth.number(earlier.values[-1].term)
+    if value is None or shown is None:
+        rough = task.truth.number(later.values[-1].term)
+        return rough is not None and value is not None and rough != value and abs(rough - value) * 20 < value
+    return shown.shows(value) and (shown.digits < MIN_DIGITS or not later.chain.source.cued)
+
+
+def _listed(task: Task, row: int, chains: Sequence[Chain]) -> Conclusion | None:
+    """A distribution given as its numbers in order: `0.6, 0.4`."""
+    rows = len(task.targets)
+    if any(
+        place_of(task, other, chain) is not None and len(chain.sides) > 1 for other in range(rows) for chain in chains
+    ):
+        return None
+    plain = [chain for chain in chains if chain.rows == 1 and all(side.is_value for side in chain.sides)]
+    return Conclusion(plain[row - rows], plain[row - rows].sides) if len(plain) >= rows else None
+
+
+def bounds(task: Task, chains: Sequence[Chain]) -> tuple[list[Side], list[Side]]:
+    """The values that the student puts below the question, and those above it."""
+    below: list[Side] = []
+    above: list[Side] = []
+    for chain in chains:
+        if (place := place_of(task, 0, chain)) is None:
+            continue
+        for end, step in ((len(chain.sides), 1), (-1, -1)):
+            rising: set[bool] = set()
+            for i in range(place + step, end, step):
+                if (relation := chain.sides[max(i, i - step)].relation)[0] in "<>":
+                    rising.add(("<" in relation) == (step > 0))
+                if len(rising) == 1 and chain.sides[i].is_value:
+                    (above if True in rising else below).append(chain.sides[i])
+    return below, above

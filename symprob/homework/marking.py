@@ -1,0 +1,287 @@
+"""The verdict on one answer: its steps are judged, and then its conclusion."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from math import gcd
+from typing import Literal, NamedTuple
+
+from symprob.homework import feedback
+from symprob.homework.conclusions import Conclusion, bounds, conclusion, place_of
+from symprob.homework.digits import JUDGED_DIGITS, MIN_DIGITS, numeral, rounded
+from symprob.homework.marks import LineState, Mark, Verdict
+from symprob.homework.notation import RESTATED
+from symprob.homework.problem import Task, key
+from symprob.homework.proofs import Argument, claim_holds
+from symprob.homework.prose import Piece
+from symprob.homework.steps import Judge, Link, State
+from symprob.homework.working import Abbreviations, Chain, Side, Working
+from symprob.terms.expressions import Expr, Negative, Number, Prob, nodes
+from symprob.terms.values import written
+
+_CANNOT = r"(?:can ?not|can't|cant|impossible to|not possible to|unable to|no way to) (?:\w+ ){0,2}?"
+_UNDETERMINED = re.compile(
+    rf"\b(?:{_CANNOT}(?:determin|tell|say|know|find|found|calculat|comput|work|answer|express|decid)"
+    r"|(?:un|in|under)-?determin|not (?:\w+ )?(?:determin|fixed|unique)"
+    r"|(?:not|n't) (?:have |given )?(?:enough|sufficient)"
+    r"|insufficient|(?:need|missing|without) (?:more|further) info|no (?:unique|single) (?:answer|value))",
+    re.I,
+)
+_GIVING_UP = re.compile(rf"\bI (?:\w+ )?{_CANNOT}(?:work|answer|find|calculat)", re.I)
+_UNDEFINED = re.compile(r"\b(?:undefined|not defined|does(?: not|n't) exist|meaningless)", re.I)
+_FALSE = re.compile(
+    r"\b(?:false|untrue|refuted|counter-?example|dependent|cannot be proved|(?:not|n't) "
+    r"(?:\w+ )?(?:true|hold|follow|equal|independent|valid))\b|^\W*no\b|≠|!=",
+    re.I | re.M,
+)
+_REQUIRED = {
+    "exact": "Give the exact value, not only a rounded one.",
+    "reduced": "Give the value as one number, in lowest terms.",
+    "working": "Show your working.",
+}
+Accuracy = Literal["exact", "rounded", "coarse", "off"]
+
+
+class Finding(NamedTuple):
+    """How the conclusion stands. `right` is the verdict if every step holds, and None if it is not the answer."""
+
+    right: Verdict | None
+    remark: str = ""
+    line: int | None = None
+    mistake: str | None = None
+
+
+class Marker:
+    """`links` and `false_claims` say afterwards how each step fared."""
+
+    def __init__(self, task: Task, working: Working, known: Abbreviations) -> None:
+        self.task, self.truth, self.working = task, task.truth, working
+        self.chains = [found for chain in working.chains for found in self._about_question(chain)]
+        examples = self._examples()
+        firm = [chain for chain in self.chains if chain not in examples]
+        self.conclusions = [conclusion(task, row, firm) for row in range(len(task.targets))]
+        if task.is_open and working.find(_UNDETERMINED):  # Its other numbers are then steps, not answers.
+            self.conclusions = [c if c and self._is_named(row, c) else None for row, c in enumerate(self.conclusions)]
+        self.names_question = all(c and self._is_named(row, c) for row, c in enumerate(self.conclusions))
+        self.chains = [self._headed(chain) for chain in self.chains]
+        judge = Judge(task, examples=examples)
+        for chain in self.chains:
+            judge.judge(chain)
+        self.links = judge.links
+        self.false_claims = [claim for claim in working.claims if not claim_holds(task, claim, known.events)]
+
+    def _examples(self) -> set[Chain]:
+        """A student who sees that the facts leave room may suppose things, to show it."""
+        if self.task.answer.status == "refuted":
+            return set(self.chains) if self.working.find(_FALSE) else set()
+        if not self.task.is_open or not self.task.targets:
+            return set()
+        sees = self.working.find(_UNDETERMINED) or any(bounds(self.task, self.chains))
+        return {chain for chain in self.chains if sees and chain.source.supposed}
+
+    def _is_named(self, row: int, found: Conclusion) -> bool:
+        return place_of(self.task, row, found.chain) is not None
+
+    def _question_side(self, row: int, line: int) -> Side:
+        return Side(self.task.targets[row], self.task.show(self.task.targets[row]), line)
+
+    def _about_question(self, chain: Chain) -> list[Chain]:
+        """Bounds with no subject, as in `at most 0.3` or `[0.1, 0.3]`, are the question's, if it has bounds."""
+        first, bounded = chain.sides[0], self.task.is_open and len(self.task.targets) == 1
+        if bounded and chain.rows == 2 and len(chain.sides) <= 2 and chain.sides[-1].text[0] in "[(":
+            end = chain.sides[-1]
+            end = end._replace(relation=">=" if end.row == 1 else "<=")
+            return [Chain([*(chain.sides[:-1] or [self._question_side(0, first.line)]), end], chain.source)]
+        if not first.relation:
+            return [chain]
+        if bounded and (chain.source.name is None or chain.source.cued):
+            return [replace(chain, sides=[self._question_side(0, first.line), *chain.sides])]
+        return [chain]
+
+    def _headed(self, chain: Chain) -> Chain:
+        """An answer that does not name the question still claims to equal it."""
+        for row, found in enumerate(self.conclusions):
+            if found and found.chain is chain and not self._is_named(row, found):
+                first, *rest = chain.sides
+                chain.sides = [self._question_side(row, first.line), first._replace(relation="="), *rest]
+        return chain
+
+    def mark(self, require: Collection[str]) -> Mark:
+        finding = self._finding()
+        failing = sorted((link for link in self.links if link.state is State.FAILS), key=lambda link: link.right.line)
+        first = next((link for link in self.links if link.state is State.FAILS), None)
+        claim = min(self.false_claims, key=lambda claim: claim.line, default=None)
+        if first is None and claim is None:
+            if finding is None:
+                return Mark(self.task.label, "missing", "There is no attempt.")
+            unmet = self._unmet(require) if finding.right else ()
+            text = " ".join([finding.remark, *(_REQUIRED[name] for name in unmet)])
+            return Mark(self.task.label, finding.right or "wrong", text, finding.line, finding.mistake, unmet=unmet)
+        answers = [found.chain for found in self.conclusions if found]
+        hedged = any(link.chain in answers and link.right.relation == RESTATED for link in failing)
+        right = finding is not None and finding.right is not None and not hedged
+        if first is None or (claim is not None and claim.line < first.right.line):
+            line, mistake, text = self._false_claim(claim)
+        else:
+            line, mistake, text = first.right.line, first.mistake, feedback.about_step(self.task, first)
+        others = sorted({link.right.line for link in failing} - {line})
+        remarks = [f"Line {line}: {text}"]
+        if others:
+            remarks.append(f"There is a separate error on line{'s' * (len(others) > 1)} {', '.join(map(str, others))}.")
+        elif any(link.state is State.CARRIED for link in self.links):
+            remarks.append("The later steps only carry this forward.")
+        remarks += ["The final answer is right."] if right else []
+        unmet = self._unmet(require) if right else ()
+        return Mark(self.task.label, "flawed" if right else "wrong", " ".join(remarks), line, mistake, unmet=unmet)
+
+    def _false_claim(self, claim: Piece | None) -> tuple[int, str | None, str]:
+        assert claim is not None
+        return claim.line, "assumed-independence", f"{feedback.quote(claim.text)} does not follow from the facts."
+
+    def _finding(self) -> Finding | None:
+        """None if there is no attempt."""
+        status, working = self.task.answer.status, self.working
+        if not self.task.targets:
+            return self._proof()
+        if status == "undefined" and working.find(_UNDEFINED):
+            return Finding("correct", "Correct.")
+        unsettled = None if working.find(_GIVING_UP) else working.find(_UNDETERMINED)
+        if status == "undetermined":
+            return self._bounds(unsettled)
+        if all(self.conclusions):
+            return self._values([found for found in self.conclusions if found])
+        if line := unsettled or working.find(_UNDEFINED):
+            remark = "The facts do settle this." if status == "exact" else "Look at the condition's probability."
+            return Finding(None, f"Line {line}: {remark}", line)
+        return self._unfinished("Some of the rows have no value." if any(self.conclusions) else "")
+
+    def _unfinished(self, remark: str = "") -> Finding | None:
+        said = [c for c in self.chains if len(c.sides) > 1 or (c.source.alone and c.source.column is None)]
+        if not said and not self.working.claims:
+            return None
+        if said and all(key(side.term) in self.task.keys for chain in said for side in chain.sides):
+            return Finding(None, "This only restates the question.", said[-1].sides[-1].line)
+        return Finding(None, remark or f"The working never reaches an answer to {feedback.quote(self.task.text)}.")
+
+    def _values(self, conclusions: list[Conclusion]) -> Finding:
+        judged = [
+            (found, *self._final(target, found)) for target, found in zip(self.task.targets, conclusions, strict=True)
+        ]
+        for found, side, accuracy in judged:
+            loose = any(link.chain is found.chain and link.state is State.LOOSE for link in self.links)
+            if accuracy == "coarse" and not (loose and self.truth.equal(found.values[0].term, side.term)):
+                advice = f"{feedback.quote(side.text)} is too rough; give at least two significant digits."
+                return Finding(None, f"Line {side.line}: {advice}", side.line)
+            if accuracy in ("coarse", "off"):
+                return self._spoilt(found, side)
+        if all(accuracy == "exact" for _, _, accuracy in judged):
+            return Finding("correct", "Correct.")
+        return Finding("rounded", "Correct to the digits shown.")
+
+    def _final(self, target: Expr, found: Conclusion) -> tuple[Side, Accuracy]:
+        """The last value decides, unless it is only a rougher way to say the one before, as in `0.336 ≈ 1/3`."""
+        *earlier, last = found.values
+        accuracy = self._accuracy(target, last, found.chain)
+        holds = any(link.right.term is last.term and link.state is State.HOLDS for link in self.links)
+        if earlier and holds and (accuracy in ("coarse", "off") or last.relation == RESTATED):
+            before, better = self._final(target, Conclusion(found.chain, earlier))
+            if better in ("exact", "rounded") and (isinstance(before.term, Number) or last.relation == RESTATED):
+                return before, better if last.relation == RESTATED else "rounded"
+        return last, accuracy
+
+    def _accuracy(self, target: Expr, side: Side, chain: Chain) -> Accuracy:
+        if self.truth.equal(target, side.term):
+            return "exact"
+        true, shown = self.truth.number(target), numeral(side.term)
+        if true is None:
+            return "off"
+        if shown is None:  # A formula of rounded numbers, such as 0.00099/0.051, must agree to two digits.
+            value = self.truth.number(side.term)
+            loose = any(link.chain is chain and link.state is State.LOOSE for link in self.links)
+            sound = all(link.state in (State.HOLDS, State.LOOSE) for link in self.links if link.chain is chain)
+            close = value is not None and rounded(value, MIN_DIGITS) == rounded(true, MIN_DIGITS)
+            return "rounded" if loose and sound and close and side.term.args else "off"
+        if shown.is_noisy and rounded(shown.value, JUDGED_DIGITS) == true:
+            return "exact"
+        if not shown.shows(true):
+            return "off"
+        return "rounded" if shown.digits >= MIN_DIGITS else "coarse"
+
+    def _spoilt(self, found: Conclusion, side: Side) -> Finding:
+        """The answer is off. If every step holds to its digits, rounding has built up."""
+        loose = [link for link in self.links if link.state is State.LOOSE]
+        link = next((link for link in loose if link.chain is found.chain), loose[0] if loose else None)
+        if link is None:
+            return Finding(None, f"Line {side.line}: {feedback.quote(side.text)} is not the answer.", side.line)
+        text = f"Line {link.right.line}: {feedback.quote(link.right.text)} is only roughly right."
+        return Finding(None, f"{text} {feedback.EARLY_ROUNDING}", link.right.line, "early-rounding")
+
+    def _bounds(self, unsettled: int | None) -> Finding | None:
+        limits = self.task.answer.bounds if len(self.task.targets) == 1 else None
+        if unsettled:
+            return Finding("correct", "Correct.")
+        given = bounds(self.task, self.chains) if limits else ([], [])
+        if limits is None or not any(given) or any(self.conclusions):
+            return self._unfinished()
+        accuracies = []
+        for limit, sides, trivial in zip(limits, given, (0, 1), strict=True):
+            obvious = not limit.is_finite or (limit == trivial and isinstance(self.task.term, Prob))
+            found = {self._accuracy(written(limit), side, self.chains[0]) for side in sides if limit.is_finite}
+            accuracies.append("exact" if obvious or "exact" in found else "rounded" if "rounded" in found else "off")
+        if "off" in accuracies:
+            line = max(side.line for sides in given for side in sides)
+            return Finding(None, f"Line {line}: The facts give tighter bounds than these.", line)
+        return Finding("rounded" if "rounded" in accuracies else "correct", "Correct.")
+
+    def _proof(self) -> Finding | None:
+        denied = self.working.find(_FALSE)
+        if self.task.answer.status != "proved":
+            if denied or (self.task.answer.status == "undefined" and self.working.find(_UNDEFINED)):
+                return Finding("correct", "Correct.")
+            return self._unfinished("The working does not settle whether the claim is true.")
+        argument = Argument(self.task, self.links)
+        if not argument.is_complete():
+            if denied and not self.links:
+                return Finding(None, f"Line {denied}: The claim does follow from the facts.", denied)
+            return self._unfinished("The steps do not lead from one side of the claim to the other.")
+        if argument.only_restates(self.working):
+            return Finding(None, "This only restates the claim; show why it holds.", self.links[0].right.line)
+        return Finding("correct", "Correct.")
+
+    def _unmet(self, require: Collection[str]) -> tuple[str, ...]:
+        if not require or not all(self.conclusions):
+            return ("working",) if "working" in require and not self._has_working() else ()
+        exact = [
+            [side for side in found.values if self.truth.equal(target, side.term)]
+            for target, found in zip(self.task.targets, self.conclusions, strict=True)
+            if found
+        ]
+        last = [found.values[-1] for found in self.conclusions if found]
+        met = {
+            "exact": all(exact),
+            "reduced": all(any(map(self._is_reduced, [*sides, end])) for sides, end in zip(exact, last, strict=True)),
+            "working": self._has_working(),
+        }
+        return tuple(name for name in met if name in require and not met[name])
+
+    def _is_reduced(self, side: Side) -> bool:
+        term = side.term.args[0] if isinstance(side.term, Negative) else side.term
+        fractions = [node.text.split("/") for node in nodes(term) if isinstance(node, Number) and "/" in node.text]
+        lowest = all(gcd(int(top), int(bottom)) == 1 and bottom != "1" for top, bottom in fractions)
+        return lowest and (isinstance(term, Number) or self.truth.fraction(term) is None or not side.is_value)
+
+    def _has_working(self) -> bool:
+        """Whether there is a formula or a calculation, beyond the question, its answer and the given numbers."""
+        sides = (side for chain in self.chains for side in chain.sides)
+        return any(side.term.args and key(side.term) not in self.task.keys for side in sides) or any(
+            not link.left.is_value and not link.right.is_value and key(link.left.term) != key(link.right.term)
+            for link in self.links
+        )
+
+
+def line_states(links: Sequence[Link], mark: Mark) -> dict[int, LineState]:
+    states: dict[int, LineState] = {link.right.line: "carried" for link in links if link.state is State.CARRIED}
+    states.update((link.right.line, "fails") for link in links if link.state is State.FAILS)
+    return states | ({mark.line: "fails"} if mark.line else {})

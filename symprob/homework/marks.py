@@ -1,0 +1,124 @@
+"""What marking gives back, and the policy that turns verdicts into points."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from symprob.errors import InputError, SymprobError
+
+Verdict = Literal["correct", "rounded", "flawed", "wrong", "unreadable", "missing"]
+LineState = Literal["", "fails", "carried", "unreadable"]
+VERDICTS: tuple[Verdict, ...] = ("correct", "rounded", "flawed", "wrong", "unreadable", "missing")
+REQUIREMENTS = ("exact", "reduced", "working")
+# `unmet` caps the credit for an answer that misses a requirement. An unreadable answer has no score by default.
+CREDIT = {"correct": 1.0, "rounded": 1.0, "flawed": 0.5, "wrong": 0.0, "missing": 0.0, "unmet": 0.5}
+
+
+class UnreadableError(SymprobError):
+    """Mathematics in a submission that cannot be read. `piece` is the text at fault."""
+
+    def __init__(self, message: str, line: int, piece: str = "") -> None:
+        super().__init__(message)
+        self.message, self.line, self.piece = message, line, piece
+
+
+class Line(NamedTuple):
+    """A line as the student typed it. It is `carried` if it only inherits an earlier error."""
+
+    number: int
+    text: str
+    state: LineState = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """One answer. `score` is None where a person must decide, and `place` is then the line to look at."""
+
+    label: str
+    verdict: Verdict
+    feedback: str
+    line: int | None = None
+    mistake: str | None = None
+    place: int | None = None
+    unmet: tuple[str, ...] = ()
+    lines: tuple[Line, ...] = ()
+    score: Fraction | None = None
+    points: Fraction = Fraction(1)
+
+
+@dataclass(frozen=True, slots=True)
+class Marked:
+    """One student. `details` are the other columns of a class export."""
+
+    name: str
+    answers: tuple[Mark, ...]
+    details: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def score(self) -> Fraction:
+        return sum((mark.score for mark in self.answers if mark.score), Fraction(0))
+
+    @property
+    def points(self) -> Fraction:
+        return sum((mark.points for mark in self.answers), Fraction(0))
+
+    @property
+    def to_review(self) -> list[str]:
+        return [mark.label for mark in self.answers if mark.verdict == "unreadable"]
+
+
+@dataclass(frozen=True)
+class Report:
+    """`questions` and `solutions` are by label. There are solutions only if the policy reveals them."""
+
+    problem: str
+    questions: Mapping[str, str]
+    solutions: Mapping[str, str]
+    submissions: tuple[Marked, ...]
+
+    def verdicts(self, label: str) -> Counter[str]:
+        return Counter(m.verdict for marked in self.submissions for m in marked.answers if m.label == label)
+
+    def mistakes(self) -> list[tuple[str, str, int]]:
+        """Each label and mistake with how many made it, the commonest first."""
+        counts = Counter((m.label, m.mistake) for marked in self.submissions for m in marked.answers if m.mistake)
+        return [(label, mistake, count) for (label, mistake), count in counts.most_common()]
+
+
+@dataclass(frozen=True)
+class Policy:
+    """`points` are by label, 1 if not given. `credit` is by verdict, as a share of the points."""
+
+    points: Mapping[str, float | Fraction] = field(default_factory=dict)
+    credit: Mapping[str, float | Fraction] = field(default_factory=dict)
+    require: Collection[str] = ()
+    reveal: bool = False
+
+    def validate(self, labels: Collection[str]) -> None:
+        named = (
+            ("question", self.points, labels),
+            ("verdict", self.credit, (*VERDICTS, "unmet")),
+            ("requirement", self.require, REQUIREMENTS),
+        )
+        for noun, given, known in named:
+            for name in given:
+                if name not in known:
+                    raise InputError(f"there is no {noun} `{name}`; choose from {', '.join(known)}")
+        if not all(0 <= points < 10**9 for points in self.points.values()):
+            raise InputError("points must be 0 or more, and under a billion")
+        if not all(0 <= share <= 1 for share in self.credit.values()):
+            raise InputError("credit is a share of the points, from 0 to 1")
+
+    def points_for(self, label: str) -> Fraction:
+        return Fraction(str(self.points.get(label, 1)))
+
+    def score(self, mark: Mark) -> Fraction | None:
+        credit = {**CREDIT, **self.credit}
+        if mark.verdict not in credit:
+            return None
+        share = min(credit[mark.verdict], credit["unmet"] if mark.unmet else 1)
+        return Fraction(str(share)) * self.points_for(mark.label)

@@ -1,0 +1,119 @@
+"""The teacher's problem: its questions, each with what is needed to mark it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable
+from functools import cached_property
+
+from flint import fmpq
+
+from symprob.api import Model
+from symprob.errors import InputError, LimitError, SymprobError
+from symprob.homework.diagnosis import Diagnosis
+from symprob.homework.rows import by_rows
+from symprob.homework.truth import Truth, quantities
+from symprob.homework.vocabulary import Vocabulary
+from symprob.model.questions import Evaluate, Express, ProveChain, ProveFact, Question
+from symprob.terms.expressions import ONE, Expr, Number, Prob, Product, Sum, nodes, probabilities
+from symprob.terms.facts import Independence, Relation
+from symprob.terms.printer import UNICODE
+
+_MAX_ROWS = 1_000
+
+
+class UnmarkableError(SymprobError):
+    """The problem has no answer to mark against: its facts conflict, or the solver could not finish."""
+
+
+def key(term: Expr) -> Hashable:
+    """The same for terms that differ only in order and spelling."""
+    if isinstance(term, Prob):
+        return term.identity
+    if isinstance(term, Number):
+        return term.value
+    if isinstance(term, Sum | Product):
+        return type(term).__name__, frozenset(Counter(map(key, term.args)).items())
+    return (type(term), *map(key, term.args)) if term.args else term
+
+
+class Task:
+    """One question. `targets` are the numbers that it asks for, one for each row."""
+
+    def __init__(self, model: Model, question: Question, label: str) -> None:
+        self.question, self.label, self.seconds = question, label, model.time_limit
+        provable = isinstance(question, ProveChain) or (
+            isinstance(question, ProveFact) and isinstance(question.claim, Independence)
+        )
+        if not (provable or isinstance(question, Evaluate | Express)):
+            kinds = "a value, a distribution, `express`, and `prove` of a relation or an independence"
+            raise InputError(f"symprob cannot mark this kind of question; it marks {kinds}", question.span)
+        self.answer = model.answer(question)
+        if self.answer.status in ("contradictory", "unknown"):
+            raise UnmarkableError(f"{question.span.source.name}: nobody was marked, because of this\n{self.answer}")
+        names = question.knowledge.names
+        self.truth, self.vocabulary = Truth(question.knowledge), Vocabulary(names)
+        self.diagnosis = Diagnosis(self.truth, names)
+        self.show = UNICODE.in_notation(names.complement)
+        self.term: Expr = ONE
+        self.targets: list[Expr] = []
+        self._using: set[Hashable] = set()
+        if isinstance(question, Evaluate):
+            if len(question.rows) > _MAX_ROWS:
+                raise InputError(f"a question to be marked has at most {_MAX_ROWS:,} rows", question.span)
+            self.term, self.targets = question.term, [names.instantiate(question.term, row) for row in question.rows]
+        elif isinstance(question, Express):
+            rows = by_rows([question.term, *question.using], names, question.term)
+            self.term, self.targets = question.term, list(dict.fromkeys(row[0] for row in rows))
+            self._using = {key(term) for row in rows for term in row[1:]}
+        elif isinstance(question, ProveChain):
+            self.term = max(question.sides, key=lambda side: bool(probabilities(side)))
+        self.keys = list(map(key, self.targets))
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the facts leave the answer unsettled."""
+        return self.answer.status in ("undetermined", "refuted")
+
+    @cached_property
+    def text(self) -> str:
+        return self.question.span.text.removeprefix(f"({self.label})").strip()
+
+    @cached_property
+    def givens(self) -> set[fmpq]:
+        """The numbers in the facts, and their complements."""
+        sides = (s for f in self.question.knowledge.facts if isinstance(f, Relation) for s in (f.left, f.right))
+        values = {node.value for side in sides for node in nodes(side) if isinstance(node, Number)}
+        return values | {1 - value for value in values}
+
+    @cached_property
+    def _stated(self) -> set[Hashable]:
+        facts = self.question.knowledge.facts
+        return {key(fact.entry[0]) for fact in facts if isinstance(fact, Relation) and fact.entry}
+
+    def is_given(self, prob: Prob) -> bool:
+        return key(prob) in self._stated
+
+    def is_final(self, term: Expr) -> bool:
+        """Whether an answer may end with this: a number, a formula in parameters, or what `express` allows."""
+        return all(key(part) in self._using for part in quantities(term))
+
+
+def tasks_of(model: Model) -> list[Task]:
+    """The labelled questions. Where none has a label, they are numbered."""
+    if not model.questions:
+        raise InputError("the problem has no question; add one with a label, as in `(a) P(x | y)`")
+    labelled = [(question, question.label) for question in model.questions if question.label]
+    labelled = labelled or [(question, str(number)) for number, question in enumerate(model.questions, 1)]
+    tasks: dict[str, Task] = {}
+    for question, label in labelled:
+        if label in tasks:
+            raise InputError(f"two questions have the label `{label}`", question.span)
+        tasks[label] = Task(model, question, label)
+    try:
+        conflict = model.conflict()  # Facts below the last question may be at fault too.
+    except LimitError:
+        conflict = ()
+    if conflict:
+        raise UnmarkableError(f"nobody was marked, because of this\n{model.ask('P(true)')}")
+    return list(tasks.values())

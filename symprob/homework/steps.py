@@ -1,0 +1,219 @@
+"""Judging each link of a student's chains, in order, with a memory of what they have rounded or got wrong."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Iterator
+from enum import Enum, auto
+from itertools import islice, pairwise, product
+from typing import TYPE_CHECKING, NamedTuple
+
+from flint import fmpq
+
+from symprob.homework.diagnosis import Slip
+from symprob.homework.digits import MIN_DIGITS, Numeral, numeral
+from symprob.homework.notation import RESTATED
+from symprob.homework.truth import quantities
+from symprob.homework.working import Chain, Side
+from symprob.terms.expressions import Expr, Identity, Number, Prob, nodes, probabilities
+from symprob.terms.values import to_fmpq
+
+if TYPE_CHECKING:
+    from symprob.homework.problem import Task
+
+EQUALITIES = ("=", "≈", RESTATED)
+_MAX_READINGS = 200
+# How far off a fraction may be after `≈`, as in `0.336 ≈ 1/3`.
+_ROUGHLY = fmpq(1, 20)
+
+
+class State(Enum):
+    HOLDS = auto()
+    LOOSE = auto()  # it holds once its rounded numbers are read as what they were rounded from
+    CARRIED = auto()  # it would hold but for an earlier error
+    FAILS = auto()
+
+
+class Link(NamedTuple):
+    chain: Chain
+    left: Side
+    right: Side
+    state: State
+    mistake: str | None = None
+    slip: Slip | None = None
+
+
+class Judge:
+    """The chains in `examples` say only what could be, as in `if A is inside B then P(A ∧ B) = 0.3`."""
+
+    def __init__(self, task: Task, *, examples: Container[Chain] = ()) -> None:
+        self.task, self.truth, self._examples = task, task.truth, examples
+        self.links: list[Link] = []
+        self._found: list[fmpq] = []  # the true values of earlier chains
+        self._rounded: dict[fmpq, fmpq] = {}  # what each rounded result was rounded from
+        self._spoilt: dict[fmpq, fmpq] = {}  # what each wrong result should have been
+        self._believed: dict[Identity, fmpq] = {}
+        self._misbelieved: dict[Identity, fmpq] = {}
+        self._worked: set[Identity] = set()
+
+    def judge(self, chain: Chain) -> None:
+        first = chain.sides[0]
+        head = first
+        meant = true = self.truth.number(first.term)
+        failed = False
+        for left, right in pairwise(chain.sides):
+            if right.relation not in EQUALITIES:
+                link, head = Link(chain, left, right, self._inequality(chain, left, right)), right
+                meant = true = self.truth.number(right.term)
+                failed = False
+            else:
+                link = self._equation(chain, head, left, right, meant)
+                if link.state in (State.FAILS, State.CARRIED):
+                    head, meant, failed = right, self.truth.number(right.term), True
+                elif meant is None or (left is first and numeral(left.term)):
+                    meant = true = self.truth.number(right.term)
+                self._remember(first, right, true, failed)
+            self.links.append(link)
+        if true is not None:
+            self._found += (true, 1 - true)
+        if isinstance(first.term, Prob) and len(chain.sides) > 1 and not self.task.is_given(first.term):
+            self._worked.add(first.term.identity)
+
+    def _remember(self, first: Side, side: Side, true: fmpq | None, failed: bool) -> None:
+        value = self.truth.fraction(side.term) if side.is_value else None
+        if value is None or true is None or value == true:
+            return
+        (self._spoilt if failed else self._rounded).update({value: true, 1 - value: 1 - true})
+        if isinstance(first.term, Prob):
+            (self._misbelieved if failed else self._believed)[first.term.identity] = value
+
+    def _inequality(self, chain: Chain, left: Side, right: Side) -> State:
+        ask = self.truth.possible if chain in self._examples else self.truth.follows
+        if ask(left.term, right.relation, right.term):
+            return State.HOLDS
+        # `P(a) ≥ 0.67` is right to the digits shown when the bound is 2/3.
+        for term, other, upper in ((left, right, "<" in right.relation), (right, left, ">" in right.relation)):
+            shown = numeral(other.term)
+            if shown and shown.digits >= MIN_DIGITS and right.relation != "!=" and not term.is_value:
+                bounds = self.truth.solver.judge(term.term).outcome.bounds
+                if bounds and (bound := bounds[upper]).is_Rational and shown.shows(to_fmpq(bound)):
+                    return State.FAILS if shown.value == to_fmpq(bound) else State.HOLDS
+        return State.FAILS
+
+    def _equation(self, chain: Chain, head: Side, left: Side, right: Side, meant: fmpq | None) -> Link:
+        def link(state: State, mistake: str | None = None, slip: Slip | None = None) -> Link:
+            return Link(chain, left, right, state, mistake, slip)
+
+        if self.truth.equal(left.term, right.term):
+            return link(State.HOLDS)
+        targets = {value for value in (self.truth.number(left.term), meant) if value is not None}
+        if self._shows(right, targets) or (left is chain.sides[0] and self._shows_reversed(left, right)):
+            return link(State.HOLDS)
+        if chain in self._examples and self.truth.possible(left.term, "=", right.term):
+            return link(State.HOLDS)
+        if not targets and (sample := self.truth.sample(left.term)) is not None:
+            targets = {sample}
+        if self._agrees(left, right, self._believed, self._rounded, targets):
+            return link(State.LOOSE)
+        pool = self._pool(head, left)
+        crude = right.relation != "="
+        if targets & self._readings(right.term, pool, crude) or self._is_within_rounding(right.term, pool, targets):
+            return link(State.LOOSE)
+        if self._spoilt and self._agrees(left, right, self._misbelieved, self._spoilt | self._rounded, targets):
+            return link(State.CARRIED)
+        if any(earlier.state is State.FAILS for earlier in self.links):
+            return link(State.FAILS)
+        return link(State.FAILS, *self._diagnose(head, left, right, pool, targets))
+
+    def _shows(self, side: Side, values: Iterable[fmpq]) -> bool:
+        """Whether the side is one of the values, to the digits shown."""
+        shown, exact = numeral(side.term), self.truth.fraction(side.term)
+        loosely = side.relation != "="
+        if shown and (loosely or not shown.whole or shown.digits >= MIN_DIGITS):
+            shown = shown.coarse() if loosely else shown
+            return (shown.digits > 0 or loosely) and any(map(shown.shows, values))
+        slack = _ROUGHLY if loosely and isinstance(side.term, Number) else 0
+        return exact is not None and any(abs(exact - value) <= slack * abs(value) for value in values)
+
+    def _shows_reversed(self, left: Side, right: Side) -> bool:
+        """`0.372 = P(d | t)` and `0.333 = 1/3`, though not `0.3 = 0.25`."""
+        value = self.truth.number(right.term)
+        return value is not None and not numeral(right.term) and self._shows(left._replace(relation="="), [value])
+
+    def _agrees(
+        self, left: Side, right: Side, beliefs: dict[Identity, fmpq], sources: dict[fmpq, fmpq], targets: set[fmpq]
+    ) -> bool:
+        """Whether the step holds with the student's own earlier results on the left, or their sources on the right."""
+        swap = {prob: beliefs[prob.identity] for prob in probabilities(left.term) if prob.identity in beliefs}
+        if swap and (value := self.truth.fraction(left.term, swap)) is not None and self._shows(right, [value]):
+            return True
+        options = {node: [node.value, sources[node.value]] for node in _numbers(right.term) if node.value in sources}
+        return bool(options) and bool(targets & self._values(right.term, options))
+
+    def _pool(self, head: Side, left: Side) -> set[fmpq]:
+        """The exact numbers that a decimal in the next side may have been rounded from."""
+        parts = (self.truth.fraction(node) for node in nodes(left.term))
+        pool = {*self._found, *self.task.givens, *(value for value in parts if value is not None)}
+        return pool | self.task.diagnosis.intermediates(head.term)
+
+    def _readings(self, term: Expr, pool: set[fmpq], crude: bool) -> set[fmpq]:
+        """The values that a formula may stand for. Only with `crude` is one digit taken for a rounded number."""
+        options: dict[Expr, list[fmpq]] = {}
+        for node in _numbers(term) if term.args else ():
+            shown = numeral(node)
+            options[node] = [node.value, *([self._rounded[node.value]] if node.value in self._rounded else [])]
+            if shown and (shown.digits >= MIN_DIGITS or (crude and not shown.whole)):
+                options[node] += [value for value in pool if value not in options[node] and shown.shows(value)]
+        return self._values(term, options)
+
+    def _values(self, term: Expr, options: dict[Expr, list[fmpq]]) -> set[fmpq]:
+        choices = islice(product(*options.values()), _MAX_READINGS)
+        values = (self.truth.sample(term, dict(zip(options, choice, strict=True))) for choice in choices)
+        # A formula's sample is only a hint, so it counts only where some number was really read as another.
+        return {value for value in islice(values, 1, None) if value is not None}
+
+    def _is_within_rounding(self, term: Expr, pool: set[fmpq], targets: set[fmpq]) -> bool:
+        """Long decimals of unknown origin may each be off by half of their last digit."""
+        value = self.truth.fraction(term)
+        if value is None or not term.args:
+            return False
+        slack = fmpq(0)
+        for node, shown in _numerals(term):
+            if shown.digits > MIN_DIGITS and node.value not in pool:
+                moved = self.truth.fraction(term, {node: node.value + shown.unit / 2})
+                slack += abs(moved - value) if moved is not None else 0
+        return any(abs(target - value) < slack for target in targets)
+
+    def _diagnose(
+        self, head: Side, left: Side, right: Side, pool: set[fmpq], targets: set[fmpq]
+    ) -> tuple[str | None, Slip | None]:
+        if left.is_value and not right.is_value:
+            head, left, right = right, right, left
+        if is_percentage(right, targets):
+            return None, None
+        slip = None
+        if not left.is_value:
+            own = self.truth.sample(right.term)
+            readings = self._readings(right.term, pool, crude=False) | ({own} if own is not None else set())
+            slip = self.task.diagnosis.explain(head.term, left.term, right.term, readings, self._worked)
+        if slip:
+            return slip.mistake, slip
+        if targets & self._readings(right.term, pool, crude=True):
+            return "early-rounding", None
+        calculated = left.term not in quantities(left.term) and not left.term.is_Symbol and bool(targets)
+        return ("arithmetic" if calculated and right.is_value else None), None
+
+
+def is_percentage(side: Side, values: Iterable[fmpq]) -> bool:
+    """Whether this is `28` for 28%."""
+    shown = numeral(side.term)
+    if shown is None or side.text.endswith("%") or (shown.digits < MIN_DIGITS and shown.value < 2):
+        return False
+    return any(shown.value == 100 * v or (shown.digits >= MIN_DIGITS and shown.shows(100 * v)) for v in values)
+
+
+def _numbers(term: Expr) -> list[Number]:
+    return list(dict.fromkeys(node for node in nodes(term) if isinstance(node, Number)))
+
+
+def _numerals(term: Expr) -> Iterator[tuple[Number, Numeral]]:
+    return ((node, shown) for node in _numbers(term) if (shown := numeral(node)))

@@ -1,0 +1,158 @@
+"""What the facts say about a student's terms. The solver is asked once for each probability, for a whole class."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from zlib import crc32
+
+import sympy
+from flint import fmpq
+
+from symprob.model.knowledge import Knowledge
+from symprob.solve.solver import Solver
+from symprob.terms.expressions import (
+    Alpha,
+    Call,
+    Expr,
+    Negative,
+    Number,
+    Power,
+    Product,
+    Ratio,
+    Sum,
+    Term,
+    Vector,
+    nodes,
+    subtract,
+)
+from symprob.terms.facts import Relation
+from symprob.terms.functions import UndefinedError
+from symprob.terms.values import COMPARE, evaluate, fold, is_zero, to_fmpq, written
+
+_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "!=": "="}
+_ARITHMETIC = (Sum, Negative, Product, Ratio, Power, Call, Vector)
+_IRRATIONAL_DIGITS = 60
+Swap = Mapping[Expr, fmpq]
+
+
+class _NoNumberError(Exception):
+    pass
+
+
+def quantities(term: Expr) -> list[Expr]:
+    """The probabilities, expectations and the like in a term: what a final answer may not have."""
+    if isinstance(term, _ARITHMETIC):
+        return [
+            found for part in (term.operands if isinstance(term, Call) else term.args) for found in quantities(part)
+        ]
+    return [term] if isinstance(term, Term) and not isinstance(term, Number | Alpha) else []
+
+
+class Truth:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.solver = Solver(knowledge)
+        self._fractions: dict[Expr, fmpq | None] = {}
+        self._samples: dict[Expr, fmpq | None] = {}
+        self._equal: dict[tuple[Expr, Expr], bool] = {}
+
+    def fraction(self, term: Expr, swap: Swap | None = None) -> fmpq | None:
+        """The term's value, if each part of it is a plain fraction. `swap` gives some parts other values."""
+        return self._fold(term, self._fraction, swap)
+
+    def sample(self, term: Expr, swap: Swap | None = None) -> fmpq | None:
+        """A number that stands for the value: 60 digits of a root, or a formula at one point. It proves nothing."""
+        return self._fold(term, self._sample, swap)
+
+    def number(self, term: Expr) -> fmpq | None:
+        """The value to compare digits with. A formula has none."""
+        if (found := self.fraction(term)) is not None:
+            return found
+        value = self.value(term)
+        return _digits_of(value) if value is not None and value.is_number else None
+
+    def value(self, term: Expr) -> Expr | None:
+        """The number or formula that the facts give the term, if they give it one."""
+        if any(isinstance(node, Vector | Alpha) for node in nodes(term)):
+            return None
+        value = self.solver.value(term)
+        if value is not None or quantities(term):
+            return value
+        try:  # A formula in free parameters is its own value.
+            return evaluate(term, self.solver.value)
+        except UndefinedError:
+            return None
+
+    def equal(self, left: Expr, right: Expr) -> bool:
+        """Whether the two are equal wherever the facts hold and both are defined."""
+        first, second = self.fraction(left), self.fraction(right)
+        if first is not None and second is not None:
+            return bool(first == second)
+        if (left, right) not in self._equal:
+            self._equal[left, right] = self._same_formula(left, right) or self.value(subtract(left, right)) == 0
+        return self._equal[left, right]
+
+    def follows(self, left: Expr, operator: str, right: Expr) -> bool:
+        first, second = self.fraction(left), self.fraction(right)
+        if first is not None and second is not None:
+            return bool(COMPARE[operator](first, second))
+        return self.possible(left, operator, right) and not self.possible(left, _OPPOSITE[operator], right)
+
+    def possible(self, left: Expr, operator: str, right: Expr) -> bool:
+        if any(isinstance(node, Vector | Alpha) for side in (left, right) for node in nodes(side)):
+            return False
+        return self.solver.allows(Relation(left, operator, right))
+
+    def _same_formula(self, left: Expr, right: Expr) -> bool:
+        """The usual case with parameters needs only algebra."""
+        first, second = self.sample(left), self.sample(right)
+        if first is None or first != second:
+            return False
+        difference = evaluate(subtract(left, right), self.solver.value)
+        return not difference.has(Term) and is_zero(difference)
+
+    def _fold(self, term: Expr, known: Callable[[Expr], fmpq | None], swap: Swap | None) -> fmpq | None:
+        def leaf(node: Expr) -> fmpq:
+            if swap and node in swap:
+                return swap[node]
+            if isinstance(node, Number):
+                return node.value
+            if isinstance(node, Power) and isinstance(exponent := node.args[1], Number) and exponent.value.q == 1:
+                base: fmpq = fold(node.args[0], leaf)
+                if base.height_bits() * exponent.value < 10**5:
+                    return base ** int(exponent.value.p)
+            if (value := known(node)) is None:
+                raise _NoNumberError
+            return value
+
+        try:
+            result: fmpq = fold(term, leaf)
+        except (_NoNumberError, ZeroDivisionError):
+            return None
+        return result
+
+    def _fraction(self, node: Expr) -> fmpq | None:
+        if node not in self._fractions:
+            value = self.value(node)
+            self._fractions[node] = to_fmpq(value) if value is not None and value.is_Rational else None
+        return self._fractions[node]
+
+    def _sample(self, node: Expr) -> fmpq | None:
+        if node not in self._samples:
+            value = self.value(node)
+            try:
+                at_point = None if value is None else evaluate(written(value), _point)
+            except UndefinedError:
+                at_point = None
+            self._samples[node] = _digits_of(at_point) if at_point is not None and at_point.is_number else None
+        return self._samples[node]
+
+
+def _point(name: Expr) -> Expr | None:
+    return sympy.Rational(100 + crc32(str(name).encode()) % 300, 997) if name.is_Symbol else None
+
+
+def _digits_of(value: Expr) -> fmpq | None:
+    if value.is_Rational:
+        return to_fmpq(value)
+    digits = value.evalf(_IRRATIONAL_DIGITS)
+    return to_fmpq(sympy.Rational(digits)) if digits.is_Float else None

@@ -1,0 +1,187 @@
+"""A student's names, matched to the problem's, so that the language's own reader can read each side."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache
+
+from symprob.errors import InputError, Source
+from symprob.homework.latex import greek
+from symprob.model.names import Names, Use
+from symprob.model.reader import Reader
+from symprob.syntax.parser import Node, parse
+from symprob.syntax.words import FUNCTION_WORDS, INFIX_WORDS, OPERATOR_WORDS, PROBABILITY_WORDS
+from symprob.terms.expressions import Expr
+from symprob.terms.printer import CODE
+from symprob.terms.spelling import NAME, is_plain_name, normalize, under_bar
+
+_KEYWORDS = {*FUNCTION_WORDS, *INFIX_WORDS, *OPERATOR_WORDS, *PROBABILITY_WORDS, "true", "false", "α"}
+_NAME = re.compile(rf'"[^"]*"|(?<![\d.])(?<!\^)(?<!\^\(){NAME}|(?<=\d)(?![eE][-+]?\d){NAME}')
+_EVENTS_OPEN = re.compile(r"\b(?:P|Pr|p|odds|E|Var|SD|Cov|mode|quantile) ?[(\[]")
+_SIGNED = re.compile(rf"({NAME}) ?\^?([-+])(?= *(?:[|,)\]&∧∩∨∪]|and\b|or\b|given\b|$))")
+_SUM = re.compile(r"Σ(?:_?\((\w+) ?(?:= ?(\d+))?\)|_?(\w+))?(?:\^\(?(\w+)\)?)? ?")
+_NEGATING = re.compile(r"\b(?:no|not|non|never|without|\w+n't)\b", re.I)
+_DEFINITION = re.compile(
+    rf"(?<![\w(|])(?:(?i:write|use|writing|using) +({NAME}) +for|({NAME}) *(?::?=|:|(?<= )(?:be|is|denotes?|means?|"
+    rf"stands? for|represents?)(?= )))((?:(?!\band +{NAME} *(?:=|:|be |for ))[^,;.\n=])+)"
+)
+_MAX_INDEX = 50
+
+
+def _fold(name: str) -> str:
+    name = normalize(name)
+    return re.sub(r"[_\s\[\]]", "", (greek(name) if name.isascii() and len(name) > 1 else None) or name).casefold()
+
+
+def _closing(text: str, start: int) -> int:
+    """Where the bracket that is open at `start` closes."""
+    depth = 1
+    for bracket in re.finditer(r"[(\[]|([)\]])", text[start:]):
+        depth += -1 if bracket[1] else 1
+        if not depth:
+            return start + bracket.start()
+    return len(text)
+
+
+class Vocabulary:
+    """The problem's names. Reading never changes them, so no student affects another."""
+
+    def __init__(self, names: Names) -> None:
+        self.names = names
+        self.events = set(names.events())
+        self._folded: dict[str, list[str]] = {}
+        for name in names.events():
+            self._folded.setdefault(_fold(name), []).append(name)
+        self._phrases = [name for name in self.events if " " in name and not is_plain_name(name)]
+        self._parameters = {_fold(name): name for name in names.parameters}
+        self._read = lru_cache(maxsize=5000)(self._read_afresh)
+
+    def event_name(self, name: str) -> str | None:
+        """The problem's spelling of a name that differs only in case or subscripts, if just one does."""
+        if name in self.events:
+            return name
+        found = self._folded.get(_fold(name), [])
+        same_event = len(found) == 2 and not any(other in self.names.owners for other in found)
+        if same_event and sum(other in self.names.variables for other in found) == 1:
+            return next(other for other in found if other not in self.names.variables)
+        return found[0] if len(found) == 1 else None
+
+    def term(self, text: str, numbers: Mapping[str, Expr], events: Mapping[str, str]) -> Expr:
+        """Read one side. `numbers` and `events` are the student's abbreviations."""
+        text = self._respelt(self._without_sums(text), numbers, events)
+        used = tuple((name, numbers[name]) for name in set(_NAME.findall(text)) if name in numbers) if numbers else ()
+        return self._read(text, used)
+
+    def identity_term(self, text: str, names: Names) -> Expr:
+        """Read a side of a general formula, whose events are its own."""
+        return Reader(names, Use.STRUCTURE).term(self._node(text, ()))
+
+    def statement(self, text: str, events: Mapping[str, str]) -> Node:
+        return next(parse(Source("prove " + self._in_events(text, events))))
+
+    def definitions(self, text: str, events: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+        """The events that a text abbreviates, as in `let L = late` and `R: it rains`."""
+        for match in _DEFINITION.finditer(text):
+            name, meaning = match[1] or match[2], match[3].strip(" \"'{}")
+            if name in self.events or name in PROBABILITY_WORDS or not re.search(r"[^\W\d]|^[-+]$", meaning):
+                continue
+            if not _EVENTS_OPEN.search(meaning) and (event := self._described(name, meaning, events)):
+                yield name, event
+
+    def _described(self, name: str, meaning: str, events: Mapping[str, str]) -> str | None:
+        try:
+            spelt = self._in_events(meaning, events)
+            self._read(f"P({spelt})", ())
+        except InputError:
+            pass
+        else:
+            return spelt if spelt in self.events else f"({spelt})"
+        words = (word for word in re.findall(NAME, meaning) if word not in ("a", "A", "I"))
+        stems = (
+            [word, *(word.removesuffix(end) for end in ("s", "ing", "ed", "y") if len(word) > 4)] for word in words
+        )
+        found = {event for options in stems for stem in options if (event := self.event_name(stem))}
+        if len(found) != 1 or len(name) > 3 or re.search(r"\b(?:probability|chance|number|odds)\b", meaning):
+            return None
+        return f"(~{found.pop()})" if _NEGATING.search(meaning) else found.pop()
+
+    def _node(self, text: str, bound: tuple[str, ...]) -> Node:
+        # In brackets, the text cannot be a statement of any other kind.
+        statements = list(parse(Source(f"({text})"), {*self.names.parameters, *bound} - ({"p"} & {*bound})))
+        node = statements[0].children[-1].children[0].bare()
+        if len(statements) > 1:
+            raise InputError("one formula is expected here")
+        return replace(node, kind="vector", children=(node,)) if node.kind == "list" else node
+
+    def _read_afresh(self, text: str, bound: tuple[tuple[str, Expr], ...]) -> Expr:
+        node = self._node(text, tuple(name for name, _ in bound))
+        reader = Reader(self.names.copy() if _NAME.search(text) else self.names, Use.QUESTION, alpha=True)
+        reader.bound = dict(bound)
+        return reader.term(node)
+
+    def _respelt(self, text: str, numbers: Mapping[str, Expr], events: Mapping[str, str]) -> str:
+        parts, done = [], 0
+        while call := _EVENTS_OPEN.search(text, done):
+            end = _closing(text, call.end())
+            inside = text[call.end() : end]
+            is_product = call[0][0] == "p" and "p" in (*numbers, *self.names.parameters) and re.search(r"\d", inside)
+            parts += [self._in_numbers(text[done : call.start()], numbers), call[0]]
+            parts.append(self._in_numbers(inside, numbers) if is_product else self._in_events(inside, events))
+            done = end
+        return "".join([*parts, self._in_numbers(text[done:], numbers)]).replace("…", "").replace("\n", " ")
+
+    def _in_numbers(self, text: str, numbers: Mapping[str, Expr]) -> str:
+        def name(match: re.Match[str]) -> str:
+            word = match[0]
+            if word in numbers or word in self.names.parameters or word in _KEYWORDS:
+                return word
+            if all(letter in numbers or letter in self.names.parameters for letter in word):
+                return " ".join(word)  # `pq`
+            return self._parameters.get(_fold(word)) or ("α" if word == "alpha" else word)
+
+        return _NAME.sub(name, text)
+
+    def _in_events(self, text: str, events: Mapping[str, str]) -> str:
+        def name(match: re.Match[str]) -> str:
+            word = match[0]
+            if word in self.events or word in self.names.parameters or word[0] == '"':
+                return word
+            if barred := under_bar(word):
+                return f"(~{self._in_events(barred, events)})"
+            if word in events or word in _KEYWORDS:
+                return events.get(word, word)
+            if known := self.event_name(word):
+                return known if known.endswith("]") else CODE.name(known)
+            return "not" if word.lower() == "no" else word.lower() if word.lower() in OPERATOR_WORDS else word
+
+        def signed(match: re.Match[str]) -> str:
+            """`T+` is `T = +`."""
+            variable = self.names.variable(match[1])
+            return f"({match[1]} = {match[2]})" if variable and match[2] in variable.indices else match[0]
+
+        for phrase in self._phrases:
+            text = re.sub(rf'(?i)(?<![\w"]){re.escape(phrase)}(?![\w"])', CODE.name(phrase).replace("\\", r"\\"), text)
+        return _SIGNED.sub(signed, _NAME.sub(name, text))
+
+    def _without_sums(self, text: str) -> str:
+        """`Σ_i P(F | M_i) P(M_i)`, written out for each `M1`, `M2`, … that the problem has."""
+        if (match := _SUM.search(text)) is None:
+            return text
+        index = match[1] or match[3] or "i"
+        end = _closing(text, match.end())
+        body = text[match.end() : end]
+        if index in self.names.variables or (named := self.event_name(index)) in self.names.variables:
+            variable = index if index in self.names.variables else str(named)
+            whole = f"sum({self._without_sums(body)} for {variable})"
+            return text[: match.start()] + whole + self._without_sums(text[end:])
+        indexed = re.compile(rf"\b([^\W\d_]+?)_?{re.escape(index)}\b")
+        stems = indexed.findall(body)
+        last = int(match[4]) if (match[4] or "").isdigit() else _MAX_INDEX
+        span = range(int(match[2] or 0), min(last, _MAX_INDEX) + 1)
+        numbers = [i for i in span if stems and all(self.event_name(f"{stem}{i}") for stem in stems)]
+        if not numbers or "Σ" in body:
+            raise InputError("it is not clear what this sum runs over; write out its terms")
+        terms = " + ".join(indexed.sub(rf"\g<1>{i}", body) for i in numbers)
+        return f"{text[: match.start()]}({terms}){self._without_sums(text[end:])}"
