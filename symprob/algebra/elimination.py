@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
-from heapq import heapify, heappop, heappush
-from math import lcm, prod
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from math import prod
 
 from flint import fmpq
 
-from symprob.algebra.factors import Factor, places, sum_product
-from symprob.errors import LimitError
-from symprob.limits import check_time
+from symprob.algebra.contraction import MAX_BYTES, marginal, too_large
+from symprob.algebra.factors import places
+from symprob.algebra.tables import Domains, Table
 
 Evidence = Mapping[int, Collection[int]]
-_MAX_ENTRIES = 10_000_000
 
 
 class Tables:
     """A network's tables. Nodes are 0, 1, ... with parents first.
 
     `weights[i]` is flat: the parents in order, then the node's own value, which changes fastest.
-    An entry's probability is its weight over the total of its row.
+    An entry's probability is its weight over the total of its row. Evidence gives the values allowed to some nodes.
+
+    >>> rain_and_grass = Tables([2, 2], [(), (0,)], [[1, 4], [9, 1, 1, 1]], [[5], [10, 2]])
+    >>> rain_and_grass.probability({1: [0]})
+    29/50
     """
 
     def __init__(
@@ -31,75 +33,94 @@ class Tables:
         totals: Sequence[Sequence[int]],
     ) -> None:
         self.sizes, self.parents, self.weights, self.totals = sizes, parents, weights, totals
+        self._prepared: dict[int, Table] = {}
 
     def conditional(self, query: Sequence[int], evidence: Evidence) -> list[int]:
-        """Integers proportional to the joint of `query` and the evidence. All are 0 just when that is impossible."""
-        return self._joint(query, evidence)[0]
+        """Integers proportional to the joint of `query` and the evidence. All are 0 just when that is impossible.
+
+        The nodes of `query` are distinct, and the last changes fastest.
+        """
+        shape = [self.sizes[v] for v in query]
+        if (count := prod(shape)) * 100 > MAX_BYTES:
+            raise too_large(count)
+        domains = _domains(evidence)
+        if not all(domains.values()):
+            return [0] * count
+        relevant = self._relevant(query, domains)
+        if not self._possible([v for v in domains if v not in relevant], domains):
+            return [0] * count
+        entries = marginal(self._tables(relevant), tuple(query), domains)
+        if len(entries) == count:
+            return entries
+        joint = [0] * count
+        for place, entry in zip(places(shape, tuple(map(domains.get, query))), entries, strict=False):
+            joint[place] = entry
+        return joint
 
     def probability(self, evidence: Evidence) -> fmpq:
-        (weight,), total = self._joint((), evidence)
-        return fmpq(weight, total)
+        domains = _domains(evidence)
+        if not all(domains.values()):
+            return fmpq(0)
+        tables = self._tables(self._ancestors(domains))
+        return fmpq(sum(marginal(tables, (), domains)), prod([table.total for table in tables]))
 
-    def _joint(self, query: Sequence[int], evidence: Evidence) -> tuple[list[int], int]:
-        nodes, waiting = set(), [*query, *evidence]
-        while waiting:
-            if (node := waiting.pop()) not in nodes:
-                nodes.add(node)
-                waiting += self.parents[node]
-        domains = {v: sorted(set(evidence.get(v, range(self.sizes[v])))) for v in nodes}
-        sizes = {v: len(domain) for v, domain in domains.items()}
-        _check_size(prod(self.sizes[v] for v in query))
-        joint = [0] * prod(self.sizes[v] for v in query)
-        if not all(sizes.values()):
-            return joint, 1
-        factors: list[Factor] = []
-        denominator = 1
-        for v in nodes:
-            total, family = lcm(*self.totals[v]), (*self.parents[v], v)
-            denominator *= total
-            weights, totals, size = self.weights[v], self.totals[v], self.sizes[v]
-            entries = [weights[i] * (total // totals[i // size]) for i in self._places(family, domains)]
-            factors.append((tuple(u for u in family if sizes[u] > 1), entries))
-        for v in _order(factors, sizes, query):
-            check_time()
-            bucket = [factor for factor in factors if v in factor[0]]
-            factors = [factor for factor in factors if v not in factor[0]]
-            kept = tuple({u for scope, _ in bucket for u in scope} - {v})
-            factors.append((kept, sum_product(bucket, kept, (v,), sizes)))
-        for place, entry in zip(
-            self._places(query, domains), sum_product(factors, tuple(query), (), sizes), strict=True
-        ):
-            joint[place] = entry
-        return joint, denominator
+    def _ancestors(self, nodes: Iterable[int]) -> dict[int, list[int]]:
+        """These nodes and their ancestors, each with its children among them. Any other table sums to 1."""
+        children: dict[int, list[int]] = {v: [] for v in nodes}
+        found, parents = list(children), self.parents
+        for v in found:
+            for parent in parents[v]:
+                if parent in children:
+                    children[parent].append(v)
+                else:
+                    children[parent] = [v]
+                    found.append(parent)
+        return children
 
-    def _places(self, scope: Sequence[int], domains: Mapping[int, Sequence[int]]) -> list[int]:
-        strides = [prod(self.sizes[v] for v in scope[i + 1 :]) for i in range(len(scope))]
-        return places([value * stride for value in domains[v]] for v, stride in zip(scope, strides, strict=True))
+    def _relevant(self, query: Sequence[int], domains: Domains) -> set[int]:
+        """The nodes whose tables are joined to the query by unobserved variables. The others make a constant."""
+        children, parents = self._ancestors([*query, *domains]), self.parents
+        seen = {v for v, values in domains.items() if len(values) == 1}
+        reached = [v for v in query if v not in seen]
+        seen.update(reached)
+        relevant = set()
+        for v in reached:
+            for node in (v, *children[v]):
+                if node not in relevant:
+                    relevant.add(node)
+                    for u in (node, *parents[node]):
+                        if u not in seen:
+                            seen.add(u)
+                            reached.append(u)
+        return relevant
+
+    def _possible(self, observed: list[int], domains: Domains) -> bool:
+        """Whether the constant that these nodes and their unobserved ancestors make is above 0.
+
+        A table with no zero allows every value whatever its parents are, so a uniform one can stand in for it.
+        """
+        tables, seen = [], set(observed)
+        waiting = self._tables(observed)
+        for table in waiting:
+            v = table.node
+            if table.density < 1 and 0 in table.select(domains):
+                tables.append(table)
+                new = [u for u in self.parents[v] if u not in seen and u not in domains]
+                seen.update(new)
+                waiting += self._tables(new)
+            elif len(domains.get(v, ())) != 1:
+                tables.append(Table((v,), (table.size,), [1] * table.size, [table.size]))
+        return not tables or any(marginal(tables, (), dict(domains)))
+
+    def _tables(self, nodes: Iterable[int]) -> list[Table]:
+        prepared = self._prepared
+        return [prepared.get(v) or self._prepare(v) for v in nodes]
+
+    def _prepare(self, v: int) -> Table:
+        scope = (*self.parents[v], v)
+        self._prepared[v] = table = Table(scope, tuple([self.sizes[u] for u in scope]), self.weights[v], self.totals[v])
+        return table
 
 
-def _check_size(entries: int) -> None:
-    if entries > _MAX_ENTRIES:
-        raise LimitError(f"this needs a table of {entries:,} entries, which will not fit in 2 GB")
-
-
-def _order(factors: list[Factor], sizes: Mapping[int, int], query: Sequence[int]) -> list[int]:
-    near: dict[int, set[int]] = {}
-    for scope, _ in factors:
-        for v in scope:
-            near.setdefault(v, set()).update(scope)
-    weight = {v: prod(sizes[u] for u in near[v]) for v in near if v not in query}
-    heap = [(w, v) for v, w in weight.items()]
-    heapify(heap)
-    order = []
-    while heap:
-        w, v = heappop(heap)
-        if weight.get(v) == w:
-            _check_size(w)
-            del weight[v]
-            order.append(v)
-            for u in near[v] - {v}:
-                near[u] = (near[u] | near[v]) - {v}
-                if u in weight:
-                    weight[u] = prod(sizes[x] for x in near[u])
-                    heappush(heap, (weight[u], u))
-    return order
+def _domains(evidence: Evidence) -> Domains:
+    return {v: tuple(values if len(values) == 1 else sorted(set(values))) for v, values in evidence.items()}

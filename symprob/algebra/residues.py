@@ -1,0 +1,105 @@
+"""Steps on large dense tables, done in floating point modulo many primes and put together exactly.
+
+Every float here is an integer below 2^53, so no sum or product is rounded, in whatever order BLAS works.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import lru_cache
+from math import prod
+
+import numpy as np
+from flint import fmpz
+
+from symprob.algebra.arrays import Array, matrices
+from symprob.algebra.schedule import Schedule
+from symprob.limits import check_time
+from symprob.progress import report
+
+PRIME_BITS = 23
+# A residue is at most about 2^22 in size, so this many products of two stay below 2^53.
+_RUN = 500
+_LIMB_BITS = 16
+_CACHED_ENTRIES = 1 << 16
+
+
+def evaluate(schedule: Schedule, steps: list[int], tables: Mapping[int, Array], task: str) -> Array:
+    """The table of the last of these steps. `tables` has those that they take from other steps."""
+    primes = _primes(int(schedule.bits[steps[-1]]) + 2)
+    limbs = {number: _limbs(table) for number, table in tables.items()}
+    powers = _powers(primes, max(map(len, limbs.values())))
+    batch = max(1, _CACHED_ENTRIES // max(schedule.entries(schedule.scopes[step]) for step in [*steps, *tables]))
+    results = []
+    for start in range(0, len(primes), batch):
+        moduli = np.array(primes[start : start + batch], float)[:, None]
+        done: dict[int, Array] = {}
+        for step in steps:
+            check_time()
+            left, right = (
+                done.pop(i) if i in done else _product(powers[start : start + batch, : len(limbs[i])], limbs[i], moduli)
+                for i in schedule.steps[step - schedule.given][0]
+            )
+            done[step] = _product(*matrices(left, right, schedule.pairs[step], (len(moduli),)), moduli)
+        results.append(done[steps[-1]].astype(np.int32))
+        report(task, min(1, (start + batch) / len(primes)))
+    return _combine(np.concatenate(results), primes)
+
+
+def _product(left: Array, right: Array, moduli: Array) -> Array:
+    """Matrix products, with one flat row of residues for each modulus."""
+    if (width := left.shape[-1]) > _RUN:
+        runs = (slice(start, start + _RUN) for start in range(0, width, _RUN))
+        product = sum(_product(left[..., run], right[..., run, :], moduli) for run in runs)
+    else:
+        product = left * right if width == 1 else left @ right
+    residues = np.reshape(product, (len(moduli), -1))
+    inverses, length = 1 / moduli, _CACHED_ENTRIES // 2
+    for start in range(0, residues.shape[1], length):
+        part = residues[:, start : start + length]
+        multiples = part * inverses
+        np.rint(multiples, out=multiples)
+        multiples *= moduli
+        part -= multiples
+    return residues
+
+
+def _limbs(table: Array) -> Array:
+    """A column of digits for each entry, the lowest first."""
+    entries = table.ravel().tolist()
+    length = 2 * (max(entries).bit_length() // _LIMB_BITS + 1)
+    data = b"".join([entry.to_bytes(length, "little") for entry in entries])
+    return np.frombuffer(data, "<u2").reshape(len(entries), -1).T.astype(float)
+
+
+def _powers(primes: tuple[int, ...], count: int) -> Array:
+    """What each digit's place is worth, modulo each prime."""
+    moduli = np.array(primes, np.int64)
+    powers = np.ones((count, len(primes)), np.int64)
+    for i in range(1, count):
+        powers[i] = (powers[i - 1] << _LIMB_BITS) % moduli
+    return powers.T.astype(float)
+
+
+def _combine(residues: Array, primes: tuple[int, ...]) -> Array:
+    """The Chinese remainder theorem."""
+    modulus = prod(primes)
+    total = np.zeros(residues.shape[1], object)
+    for prime, row in zip(primes, residues, strict=True):
+        check_time()
+        others = modulus // prime
+        total += row.astype(object) * (others * pow(others, -1, prime))
+    return total % modulus
+
+
+@lru_cache(64)
+def _primes(bits: int) -> tuple[int, ...]:
+    """The largest primes below 2^PRIME_BITS, enough that their product passes 2^bits."""
+    primes, product = [], 1
+    for candidate in range((1 << PRIME_BITS) - 1, 2, -2):
+        if product >> bits:
+            break
+        if fmpz(candidate).is_prime():
+            primes.append(candidate)
+            product *= candidate
+    return tuple(primes)
