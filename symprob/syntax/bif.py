@@ -24,7 +24,7 @@ _ROUNDING = 10**6  # A row may miss 1 by one part in this many.
 _QUOTED = r'"[^"\n]*"'
 _NAME = rf'{_QUOTED}|[^\s,;|(){{}}"]+'
 _SKIP = rf'(?:\s++|property\b(?:{_QUOTED}|[^;"])*+;)*+'
-_COMMENT = re.compile(rf"{_QUOTED}|//[^\n]*|/\*.*?\*/", re.DOTALL)
+_COMMENT = re.compile(rf"{_QUOTED}|://|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _WORD = re.compile(_NAME)
 _GAP = re.compile(_SKIP)
 _BLOCK = re.compile(r"[\s;]*+(?:(network|variable|probability)\b|\Z)")
@@ -83,6 +83,7 @@ def read_bif(source: Source) -> Bif:
         for other in (name, *block.parents):
             if other not in variables:
                 raise InputError(f"`{other}` is not a declared variable{_nearest(other, variables)}", block.span)
+    _check_size(variables, blocks)
     numbers = _Numbers()
     nodes, rescaled = [], 0
     for name, (values, span) in variables.items():
@@ -102,15 +103,23 @@ class _Scanner:
         self.source = source
         self.text = source.text
         if "//" in self.text or "/*" in self.text:
-            self.text = _COMMENT.sub(lambda found: found[0] if found[0][0] == '"' else " " * len(found[0]), self.text)
+            self.text = _COMMENT.sub(self._blank, self.text)
         self.at = 0
         self.variables: dict[str, _Variable] = {}
         self.blocks: dict[str, _Block] = {}
 
     def read(self) -> None:
+        if self.text.startswith("<"):
+            raise InputError("this is XML; save the network as plain BIF", Span(self.source, 0, 1))
         readers = {"network": self._network, "variable": self._variable, "probability": self._probability}
         while word := self._take(_BLOCK, "`network`, `variable` or `probability`")[1]:
             readers[word]()
+
+    def _blank(self, found: re.Match[str]) -> str:
+        """Spaces for a comment, so that places stay true. Quoted text and a property's web address are kept."""
+        if found[0].startswith("/*") and not found[0].endswith("*/"):
+            raise InputError("this comment has no `*/`", Span(self.source, found.start(), found.start() + 2))
+        return " " * len(found[0]) if found[0][0] == "/" else found[0]
 
     def _network(self) -> None:
         self._take(_NETWORK, "the network's name and `{`")
@@ -182,8 +191,6 @@ class _Table:
         self.size = len(variables[name].values)
         self.domains = [variables[parent].values for parent in block.parents]
         self.count = prod(map(len, self.domains))
-        if self.count * self.size > _MAX_ENTRIES:
-            raise InputError(f"the table of `{name}` would have more than {_MAX_ENTRIES:,} entries", block.span)
 
     def rows(self) -> list[_Row]:
         found: dict[tuple[str, ...], _Row] = {}
@@ -218,7 +225,7 @@ class _Table:
         """`table` counts through the heading's variables, so the node's own value changes slowest."""
         cells = _cells(entry[3])
         if len(cells) != self.count * self.size:
-            self._fail(f"the table of `{self.name}` needs {self.count * self.size} numbers, not {len(cells)}", entry)
+            self._miscounted((), self.count * self.size, entry)
         for i, key in enumerate(product(*self.domains)):
             if key in found:
                 self._fail(f"{self._title(key)} is given twice", entry)
@@ -230,7 +237,7 @@ class _Table:
         except KeyError as error:
             self._fail(f"`{error.args[0]}` in {self._title(key)} is not a probability", entry)
         if len(cells) != self.size:
-            self._fail(f"{self._title(key)} needs {self.size} numbers, not {len(cells)}", entry)
+            self._miscounted(key, self.size, entry)
         one = max([power for _, power in numbers])
         weights = [digits * (one // power) for digits, power in numbers]
         total = sum(weights)
@@ -244,10 +251,15 @@ class _Table:
                 continue
             labels = _names(entry[1])
             if len(labels) != len(self.domains):
-                self._fail(f"this row needs a value for each parent of `{self.name}`: {len(self.domains)}", entry)
+                self._fail(f"this row's label needs one value for each parent of `{self.name}`", entry)
             for label, parent, domain in zip(labels, self.block.parents, self.domains, strict=True):
                 if label not in domain:
                     self._fail(f"`{label}` is not a value of `{parent}`{_nearest(label, domain)}", entry)
+
+    def _miscounted(self, key: tuple[str, ...] | None, wanted: int, entry: re.Match[str]) -> NoReturn:
+        commas = "." not in entry[3] and re.search(r"\b0,\d", entry[3])
+        advice = "; write a point for each decimal comma" if commas else ""
+        self._fail(f"{self._title(key)} needs {wanted} numbers, not {len(_cells(entry[3]))}{advice}", entry)
 
     def _title(self, key: tuple[str, ...] | None) -> str:
         if key is None:
@@ -271,6 +283,15 @@ def _cells(text: str) -> list[str]:
 
 def _nearest(name: str, known: Iterable[str]) -> str:
     return "".join(f"; did you mean `{close}`?" for close in get_close_matches(name, list(known), 1))
+
+
+def _check_size(variables: dict[str, _Variable], blocks: dict[str, _Block]) -> None:
+    """With `default` rows, a short file can ask for any amount of memory."""
+    entries = 0
+    for name, block in blocks.items():
+        entries += prod([len(variables[v].values) for v in (name, *block.parents)])
+        if entries > _MAX_ENTRIES:
+            raise InputError(f"with `{name}`, the tables have more than {_MAX_ENTRIES:,} entries", block.span)
 
 
 def _check_acyclic(blocks: dict[str, _Block]) -> None:
