@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from symprob.answers import Answer, answer, find_conflict
-from symprob.errors import InputError, Source
+from symprob.errors import InputError, Source, Span
 from symprob.files import read_text
 from symprob.limits import TIME_LIMIT, time_limit
 from symprob.model import statements
@@ -40,6 +40,11 @@ class Model:
     @property
     def facts(self) -> Sequence[Fact]:
         return tuple(self.knowledge.facts)
+
+    @property
+    def notices(self) -> Sequence[str]:
+        """What reading the statements had to say, such as how many rows of a BIF file were rescaled."""
+        return self.knowledge.notices
 
     def copy(self) -> Model:
         """A model that can be told more without changing this one."""
@@ -81,7 +86,14 @@ class Model:
         """Parse text one statement at a time. Each must go to `take` before the next is read."""
         source = Source(text, name, self.lines)
         self.lines += len(source.lines)
-        return parse(source, self.knowledge.names.parameters)
+        if name.lower().endswith(".bif"):
+            first_line = Span(source, 0, len(source.lines[0]) if source.lines else 0)
+            return iter([Node("start", first_line, (Node("bif", first_line),))])
+        return self._one_question_each(parse(source, self.knowledge.names.parameters))
+
+    def _one_question_each(self, nodes: Iterator[Node]) -> Iterator[Node]:
+        for node in nodes:
+            yield from statements.repetitions(self.knowledge, node) if statements.is_loop_of_questions(node) else [node]
 
     def take(self, statement: Node) -> Question | None:
         """Add one statement, or return it as a question. A fact that fails may leave its names behind."""
@@ -106,5 +118,5 @@ class Model:
 
 
 def load(path: str | os.PathLike[str], *, time_limit: float = TIME_LIMIT) -> Model:
-    """The model in a `.prob` file."""
+    """The model in a `.prob` or `.bif` file."""
     return Model(read_text(Path(path)), name=os.fspath(path), time_limit=time_limit)

@@ -14,10 +14,13 @@ _EXCERPT_WIDTH = 100
 class Source:
     """One piece of text. `offset` is how many lines its model had read before it."""
 
-    def __init__(self, text: str, name: str = "<text>", offset: int = 0) -> None:
+    def __init__(self, text: str, name: str = "<text>", offset: int = 0, loaded_by: Span | None = None) -> None:
         self.text = re.sub("\r\n?|[\x85\u2028\u2029]", "\n", text.removeprefix("\ufeff"))
         self.name = name
         self.offset = offset
+        # The line of the user's own text that brought this file in, and the files that are open on the way.
+        self.cited: Span | None = loaded_by and (loaded_by.source.cited or loaded_by)
+        self.loading: tuple[str, ...] = (*(loaded_by.source.loading if loaded_by else ()), name)
 
     @cached_property
     def starts(self) -> list[int]:

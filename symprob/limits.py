@@ -19,6 +19,8 @@ MAX_ATOMS = 1 << 18
 MAX_MATRIX = 30_000_000
 MAX_UNKNOWNS = 600
 MAX_TERMS = 50_000
+MAX_STATES = 2_000_000
+MAX_REPEATS = 100_000
 MAX_WITNESS_ROWS = 4_096
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=inf)

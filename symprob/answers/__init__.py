@@ -16,6 +16,7 @@ __all__ = ["Answer", "answer", "find_conflict"]
 # Each kind of question has a module, imported when first needed, with a `start` and a `finish` for it.
 _KINDS: dict[type[questions.Question], str] = {
     questions.Evaluate: "values",
+    questions.Locate: "locations",
     questions.ProveChain: "proofs",
     questions.ProveFact: "proofs",
     questions.Draw: "pictures",

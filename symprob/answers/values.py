@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
+from symprob.algebra.beta import Approximate, as_shown
 from symprob.answers.answer import Work
-from symprob.errors import InputError, InternalError, LimitError
+from symprob.answers.remarks import remarks
+from symprob.errors import InputError, InternalError, LimitError, Span
+from symprob.model.graph import is_structure
 from symprob.model.questions import Evaluate, ListAtoms
 from symprob.solve.solver import Solver
-from symprob.terms.expressions import Expr, Vector
+from symprob.terms.events import Event, Variable
+from symprob.terms.expressions import Expr, Prob, Vector
 from symprob.terms.facts import Fact
 from symprob.terms.printer import CODE
 from symprob.terms.results import Outcome, Row, Step, Witness, Words
 from symprob.terms.values import evaluate, is_zero, written
 
-_WORST_FIRST = ("unknown", "undefined", "undetermined", "exact")
+if TYPE_CHECKING:
+    from symprob.derive.networks import NetworkDeriver
+
+_WORST_FIRST = ("unknown", "undefined", "undetermined", "approximate", "exact")
 _SECONDS_FOR_ADVICE = 2
 
 
@@ -26,19 +34,32 @@ def start(question: Evaluate) -> tuple[Expr, Words]:
 
 def finish(question: Evaluate, work: Work) -> None:
     result, solver = work.result, work.solver
-    terms = [question.knowledge.names.instantiate(question.term, world) for world in question.rows]
     with work.budget.spend():
-        rows = [Row(world, term, outcome_of(solver, term)) for world, term in zip(question.rows, terms, strict=True)]
+        rows = rows_of(solver, question.term, question.rows)
     sum_up(work, rows)
     if result.status in ("exact", "undetermined"):
-        work.provide(terms)
+        work.provide(
+            [question.term] if solver.network(question.term) and rows[0].when else [row.term for row in rows],
+            formulas=not solver.network(question.term),
+        )
     if result.status == "undetermined" and not isinstance(question, ListAtoms):
         advise(work, solver, rows)
-    if result.status == "exact":
-        find = work.later(partial(_derive, solver, question), partial(_by_solver, solver, question.term, rows))
-        result.find_steps = lambda: _checked(find(), rows)
+    result.notes = remarks(solver, question.term, rows)
+    if result.status in ("exact", "approximate"):
+        result.find_steps = derivation(work, question.term, rows, question.method, question.method_span)
         if question.method:  # A method that does not apply is an error now, not when the steps are first read.
             _ = result.steps
+
+
+def rows_of(solver: Solver, term: Expr, worlds: Sequence[dict[Variable, int]]) -> list[Row]:
+    """A network gives all the rows of a distribution at once."""
+    instantiate = solver.knowledge.names.instantiate
+    network = solver.network(term) if isinstance(term, Prob) and worlds[0] else None
+    if network is not None and (values := network.rows(term)) is not None:
+        pairs = zip(worlds, values, strict=True)
+        return [Row(world, partial(instantiate, term, world), Outcome("exact", value)) for world, value in pairs]
+    terms = [instantiate(term, world) for world in worlds]
+    return [Row(world, row, outcome_of(solver, row)) for world, row in zip(worlds, terms, strict=True)]
 
 
 def outcome_of(solver: Solver, term: Expr) -> Outcome:
@@ -47,6 +68,8 @@ def outcome_of(solver: Solver, term: Expr) -> Outcome:
         outcome = solver.judge(term, enclosure).outcome
     except LimitError as error:
         return Outcome("unknown", bounds=(enclosure[0], enclosure[1]), why=(str(error),))
+    if outcome.value is not None and outcome.value.has(Approximate):
+        return Outcome("approximate", as_shown(outcome.value))
     return replace(outcome, why=solver.why_undefined(term)) if outcome.status == "undefined" else outcome
 
 
@@ -75,15 +98,40 @@ def advise(work: Work, solver: Solver, rows: Sequence[Row]) -> None:
     work.result.find_needs = work.later(needs, tuple, _SECONDS_FOR_ADVICE)
 
 
-def _derive(solver: Solver, question: Evaluate) -> list[Step]:
-    from symprob.derive.deriver import Deriver
-    from symprob.derive.methods import NotApplicableError
+def derivation(
+    work: Work, term: Expr, rows: Sequence[Row], method: str | None, place: Span | None = None
+) -> Callable[[], list[Step]]:
+    """The steps to these rows, to be worked out and checked when they are asked for."""
 
-    term = question.term
-    try:
-        return Deriver(solver.facts(term), question.knowledge.names, term, solver.value).derive(term, question.method)
-    except NotApplicableError as error:
-        raise InputError(f"`by {question.method}` does not apply: {error}", question.method_span) from None
+    def derive() -> list[Step]:
+        from symprob.derive.methods import NotApplicableError
+
+        try:
+            return _derive(work.solver, term, method)
+        except NotApplicableError as error:
+            raise InputError(f"`by {method}` does not apply: {error}", place) from None
+
+    find = work.later(derive, partial(_by_solver, work.solver, term, rows))
+    return lambda: _checked(find(), rows)
+
+
+def _derive(solver: Solver, term: Expr, method: str | None) -> list[Step]:
+    facts = solver.facts(term)
+    if method == "elimination" or any(map(is_structure, facts)):
+        return network_deriver(solver, term).derive(term, method)
+    from symprob.derive.deriver import derive_plainly
+
+    return derive_plainly(facts, solver.knowledge.names, term, solver.value, method)
+
+
+def network_deriver(solver: Solver, term: Expr) -> NetworkDeriver:
+    from symprob.derive.networks import NetworkDeriver
+
+    def posterior_of(chance: Variable, given: Event) -> tuple[Expr, Expr] | None:
+        network = solver.network(term)
+        return network.conjugate.posterior(chance, given) if network else None
+
+    return NetworkDeriver(solver.facts(term), solver.knowledge.names, term, solver.value, posterior_of)
 
 
 def _by_solver(solver: Solver, term: Expr, rows: Sequence[Row]) -> list[Step]:
@@ -97,7 +145,7 @@ def _by_solver(solver: Solver, term: Expr, rows: Sequence[Row]) -> list[Step]:
 def _checked(steps: list[Step], rows: Sequence[Row]) -> list[Step]:
     last = steps[-1].expression
     for found, row in zip(last.args if rows[0].when else [last], rows, strict=True):
-        if not is_zero(evaluate(found) - row.outcome.value):
+        if found != row.outcome.value and not is_zero(evaluate(found) - row.outcome.value):
             solved = CODE(written(row.outcome.value))
             raise InternalError(
                 f"the derivation of {CODE(row.term)} gives {CODE(found)}, but the solver gives {solved}"

@@ -146,7 +146,7 @@ def _attempts(board: Board, left: Expr, right: Expr) -> Iterator[tuple[Descent, 
             if finish:
                 finish(side, cells)
         yield sides
-    for side in (sides := fresh()) if board.network.independences else ():
+    for side in (sides := fresh()) if board.network.has_independence else ():
         side.express(Conjunctions(board, space, []))
         side.factorize()
     yield sides

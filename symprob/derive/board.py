@@ -10,6 +10,8 @@ from math import prod
 from symprob.derive.logic import Logic
 from symprob.derive.rules import Rewrite, Rules
 from symprob.derive.separation import Separations
+from symprob.model.cpts import Cpts
+from symprob.model.graph import ancestors
 from symprob.model.names import Names
 from symprob.model.network import Network
 from symprob.model.parameters import Definitions
@@ -19,6 +21,7 @@ from symprob.terms.facts import Exclusion, Fact, Relation
 from symprob.terms.space import Axis, Space, bits
 
 _MAX_CASES = 64
+_MAX_ENTRIES = 600
 
 
 class Board:
@@ -46,7 +49,31 @@ class Board:
                         effort = 1 + 7 * bool(probabilities(value)) + sum(node.is_Symbol for node in nodes(value))
                         prob = Prob(names.respell(prob.event), names.respell(prob.given))
                         self.give(prob, Rewrite(value, "given", ("given",), effort, (fact,)))
+        self._give_tables(variables_in(question))
         self._rank = {variable: i for i, axis in enumerate(self.network.order) for variable in axis.variables}
+
+    def _give_tables(self, asked: Sequence[Variable]) -> None:
+        """The entries of the distributions and definitions behind the question count as given, if they are few."""
+        graph = self.network.graph
+        own = [
+            graph.mechanisms[variable] for variable in ancestors(asked, graph.parents) if variable in graph.mechanisms
+        ]
+        cpts = Cpts(self.facts, asked) if own else None
+        for fact in own:
+            if (
+                cpts is None
+                or not all(variable.values for variable in fact.variables)
+                or cpts.size(fact.variable) > _MAX_ENTRIES
+            ):
+                continue
+            for case in cpts.cases(fact.variable) if cpts.is_complete(fact.variable) else ():
+                given = list(map(self.names.literal, fact.parents, case))
+                for index in range(len(fact.variable.values)):
+                    term, facts = cpts.term(fact.variable, case, index)
+                    self.give(
+                        self.rules.p([self.names.literal(fact.variable, index)], given),
+                        Rewrite(term, "given", ("given",), 1, facts),
+                    )
 
     def give(self, prob: Prob, rewrite: Rewrite) -> None:
         self.given.setdefault(prob.identity, []).append(rewrite)

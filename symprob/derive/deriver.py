@@ -21,11 +21,13 @@ from symprob.derive.reduction import value_of
 from symprob.derive.rules import Rewrite
 from symprob.derive.search import Goal, Proofs, Search
 from symprob.model.names import Names
+from symprob.terms import expressions
 from symprob.terms.events import TRUE, Each, as_value, conjuncts, worlds
 from symprob.terms.expressions import (
     ALPHA,
     Expr,
     Identity,
+    Named,
     Prob,
     Vector,
     multiply,
@@ -279,6 +281,20 @@ class Deriver:
 
     def by_solver(self, term: Expr) -> list[Step]:
         return by_solver(self.board.facts, term, self.settled(term))
+
+
+def without_captions(term: Expr) -> Expr:
+    return expressions.rewrite(term, lambda node: without_captions(node.args[1]) if isinstance(node, Named) else None)
+
+
+def derive_plainly(facts: Sequence[Fact], names: Names, term: Expr, settled: Settled, method: str | None) -> list[Step]:
+    """By the general search, after writing out any summaries."""
+    plain = without_captions(term)
+    steps = Deriver(facts, names, plain, settled).derive(plain, method)
+    if plain == term:
+        return steps
+    steps = [replace(step, goal=term) if step.goal == plain and not step.depth else step for step in steps]
+    return [Step(term, plain, "definition", ("by definition",)), *steps]
 
 
 def by_solver(facts: Sequence[Fact], term: Expr, value: Expr) -> list[Step]:

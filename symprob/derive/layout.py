@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from symprob.derive.board import Board
-from symprob.derive.reduction import over_one_total, reduce, uses_decimals, value_of
+from symprob.derive.reduction import over_one_total, reduce, value_of
 from symprob.derive.rules import Rewrite
 from symprob.derive.search import Goal, Proofs, Search, Way, cost_of
 from symprob.limits import check_time
@@ -34,7 +34,7 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Exclusion, Fact, Relation
 from symprob.terms.results import WHERE, Step, Words
-from symprob.terms.values import evaluate, written
+from symprob.terms.values import evaluate, uses_decimals, written
 
 # Rules light enough to apply inside a longer line, and how many probabilities such a line may have.
 _LIGHT = {"logic": 8, "independence": 9, "given": 8, "product": 6, "chain": 6, "complement": 4}
@@ -224,7 +224,7 @@ class Layout:
             [*lines, *before, *settled, *numbers, *rest] if depth == 0 else [*before, *settled, *lines, *numbers, *rest]
         )
         if term.args[:1] == (ALPHA,):
-            steps.append(self._normalization(goal, steps[-1].expression, depth))
+            steps.append(normalization_step(goal, steps[-1].expression, depth))
         if isinstance(goal, Prob) and steps:
             results = steps[-1].expression.args if row_variables(goal) else [steps[-1].expression]
             self._shown.update(zip((row.identity for row in self._rows(goal)), results, strict=True))
@@ -292,30 +292,7 @@ class Layout:
             )
         return before, [*lines, *reduce(goal, term, depth)] if lines else []
 
-    @staticmethod
-    def _normalization(goal: Expr, scaled: Expr, depth: int) -> Step:
-        weights = scaled.args[1].args
-        decimals = uses_decimals(*weights)
-        total = written(value_of(add(weights)), decimals)
-        shares = [value_of(Ratio(weight, total)) for weight in weights]
-        entries = [written(share, decimals) for share in shares]
-        if not all(isinstance(entry, Number) and "/" not in entry.text for entry in entries):
-            entries = list(map(written, shares))
-        inverse = (
-            written(value_of(Ratio(ONE, total)))
-            if isinstance(total, Number) and "/" in total.text
-            else Ratio(ONE, total)
-        )
-        division = Step(
-            goal,
-            Vector(*(Ratio(weight, total) for weight in weights)),
-            "normalization",
-            ("dividing by the sum",),
-            depth=depth,
-        )
-        return Step(
-            goal, Vector(*entries), "normalization", (Relation(ALPHA, "=", inverse),), depth=depth, substeps=(division,)
-        )
+    _normalization = staticmethod(lambda *args: normalization_step(*args))
 
     def _with_parts(self, step: Step, steps: list[Step]) -> Step:
         """Give the prior, likelihood, evidence and posterior their values."""
@@ -344,6 +321,29 @@ class Layout:
         return replace(
             step, parts=tuple((n, t, Vector(*spelt[n]) if row_variables(t) else spelt[n][0]) for n, t in terms.items())
         )
+
+
+def normalization_step(goal: Expr, scaled: Expr, depth: int) -> Step:
+    weights = scaled.args[1].args
+    decimals = uses_decimals(*weights)
+    total = written(value_of(add(weights)), decimals)
+    shares = [value_of(Ratio(weight, total)) for weight in weights]
+    entries = [written(share, decimals) for share in shares]
+    if not all(isinstance(entry, Number) and "/" not in entry.text for entry in entries):
+        entries = list(map(written, shares))
+    inverse = (
+        written(value_of(Ratio(ONE, total))) if isinstance(total, Number) and "/" in total.text else Ratio(ONE, total)
+    )
+    division = Step(
+        goal,
+        Vector(*(Ratio(weight, total) for weight in weights)),
+        "normalization",
+        ("dividing by the sum",),
+        depth=depth,
+    )
+    return Step(
+        goal, Vector(*entries), "normalization", (Relation(ALPHA, "=", inverse),), depth=depth, substeps=(division,)
+    )
 
 
 def lift(term: Expr, world: Mapping[Variable, int]) -> Expr:

@@ -201,7 +201,7 @@ class Moves:
         """Drop all the conditions that the event is independent of, given the rest."""
         given = kept = list(conjuncts(prob.given))
         found = None
-        for part in sorted(given, key=self.board.rank) if self.board.network.independences else ():
+        for part in sorted(given, key=self.board.rank) if self.board.network.has_independence else ():
             rest = [other for other in kept if other is not part]
             if step := self.board.separations.between(prob.event, part, rest):
                 found, kept = found or (step, rest), rest
@@ -272,7 +272,7 @@ class Moves:
             if len(conjuncts(condition)) == 1 and not set(network.axes([condition])) & set(present):
                 yield [condition, self.board.names.opposite(condition)]
                 break
-        if not as_value(prob.event) and network.independences:
+        if not as_value(prob.event) and network.has_independence:
             repeats = Counter(network.axis_of[variable] for variable in _mentions(prob.event))
             pivot, count = repeats.most_common(1)[0]
             if count > 1 and pivot not in network.fixed_by(prob.given)[0]:

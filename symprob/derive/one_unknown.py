@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 import sympy
 
 from symprob.algebra.roots import by_radicals
-from symprob.derive.reduction import reduce, uses_decimals
+from symprob.derive.reduction import reduce
 from symprob.terms.expressions import ZERO, Expr, Prob, Ratio, add, multiply
 from symprob.terms.facts import Relation
 from symprob.terms.printer import CODE
 from symprob.terms.results import Step, Words
-from symprob.terms.values import evaluate, is_zero, tidy, written
+from symprob.terms.values import evaluate, is_zero, tidy, uses_decimals, written
 
 _X = sympy.Dummy("x", real=True)
 

@@ -25,15 +25,10 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.printer import CODE
 from symprob.terms.results import Step
-from symprob.terms.values import evaluate, number, tidy, written
+from symprob.terms.values import evaluate, number, tidy, uses_decimals, written
 
+__all__ = ["over_one_total", "reduce", "uses_decimals", "value_of"]
 _MAX_LINES = 3
-
-
-def uses_decimals(*terms: Expr) -> bool:
-    """Whether the user's numbers here are decimals, so that those worked out from them should be too."""
-    texts = [node.text for term in terms for node in nodes(term) if isinstance(node, Number)]
-    return any("." in text or "%" in text for text in texts) and not any("/" in text for text in texts)
 
 
 def over_one_total(terms: Sequence[Expr]) -> Expr:

@@ -90,7 +90,7 @@ class Separations:
             if reach is not None and len(blocks := _blocks(events, reach)) > 1:
                 most = max(most, len(blocks))
                 yield Separation(blocks, statement.words, (statement.fact,))
-        if self._statements and most < len(events):
+        if self._network.has_independence and most < len(events):
             network = self._network
             fixed, others = network.fixed_by(all_of(given))
             reach = network.reach(

@@ -26,6 +26,7 @@ from symprob.terms.expressions import (
     Power,
     Prob,
     Product,
+    Random,
     Ratio,
     Sum,
     Vector,
@@ -48,10 +49,6 @@ def errors_at(node: Node) -> Iterator[None]:
         raise node.error(str(error)) from None
 
 
-def unavailable(node: Node, what: str) -> Exception:
-    return node.error(f"{what} is not available in this version of symprob")
-
-
 def spelled_number(node: Node) -> Number:
     text = "".join(str(int(c)) if c.isdigit() else c for c in node.text.replace("⁄", "/"))
     if "/" in text:
@@ -65,7 +62,7 @@ def spelled_number(node: Node) -> Number:
 
 
 class Arithmetic(ABC):
-    """Reads the arithmetic of one statement. `bound` holds the names that a `for` has given values."""
+    """Reads the arithmetic of one statement. `bound` holds names that stand for other terms."""
 
     def __init__(self, names: Names, use: Use, *, alpha: bool = False) -> None:
         self.names = names
@@ -127,6 +124,8 @@ class Arithmetic(ABC):
                 return ALPHA
             raise node.error("`α` is the normalising constant of a derivation; name a parameter `alpha` instead")
         variable = self.names.variables.get(node.text)
+        if node.text in self.names.waiting:
+            raise self.names.not_yet(node)
         if variable not in self.names.declared:
             return self.names.parameter(node, self.use)
         if any(value.number is None for value in variable.values):
@@ -138,7 +137,7 @@ class Arithmetic(ABC):
     def _checked(self, node: Node, term: Expr) -> Expr:
         """Work out what is already constant, so that `1/0` and `9^9^9` are refused where they stand."""
         inner = Ratio(ONE, term.args[1]) if isinstance(term, Ratio) else term
-        if not any(isinstance(part, Prob | Alpha | Vector) for part in nodes(inner)):
+        if not any(isinstance(part, Prob | Alpha | Vector | Random) for part in nodes(inner)):
             with errors_at(node):
                 evaluate(inner)
         return term
@@ -221,12 +220,11 @@ class Arithmetic(ABC):
     def misplaced(self, node: Node) -> Exception:
         if node.kind in _EVENT_KINDS or node.kind in ("postfix", "SIGN"):
             return node.error(f"this is an event, not a number; for its probability write `P({node.span.text})`")
-        if node.kind in ("indexed", "choice"):
-            return unavailable(node, "an indexed name" if node.kind == "indexed" else "`if … else`")
         if node.kind == "list" and re.search(r"\d,\d", node.span.text):
             return node.error("write decimals with a point, as in `0.25`, and thousands with no separator")
         expected = {
             "vector": "a vector stands alone on one side of a fact, as in `P(X) = <0.2, 0.8>`",
+            "choice": "`if … else` belongs in a definition with `:=`, or in the argument of a distribution",
             "UNKNOWN": "`?` stands only for an unknown entry of a table or a vector",
             "comparison": "a comparison is not a number; for its probability put it inside `P(…)`",
         }

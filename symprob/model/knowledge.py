@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
+from symprob.errors import InputError
+from symprob.model.graph import ancestors, arcs, is_structure
 from symprob.model.independence import is_undecided, promote
 from symprob.model.names import Names
+from symprob.syntax.parser import Node
 from symprob.terms.events import Variable
 from symprob.terms.facts import Fact, Independence
+from symprob.terms.nodes import Definition, Edges, Mechanism
 from symprob.terms.space import connected
 
 
 def split(facts: Iterable[Fact]) -> list[tuple[Fact, ...]]:
     """Groups of facts that share no variable or parameter, each in the order given."""
     facts = list(facts)
-    links: list[list[Hashable]] = [[i, *fact.variables, *fact.parameters] for i, fact in enumerate(facts)]
+    links: list[list[Hashable]] = [[i, *fact.keys] for i, fact in enumerate(facts)]
     return [tuple(facts[i] for i in sorted(i for i in group if type(i) is int)) for group in connected(links)]
+
+
+def _renamed(edges: Edges, new: dict[Variable, Variable]) -> Edges:
+    return replace(edges, paths=tuple(tuple(new.get(variable, variable) for variable in path) for path in edges.paths))
 
 
 @dataclass(eq=False)
@@ -28,54 +36,105 @@ class Component:
 
 
 class Knowledge:
+    """`parents` is the network so far, which must stay free of cycles. `notices` are for the user to read once.
+
+    `waiting` has the statements that need a value for some parameter, each with the facts that stand for it meanwhile.
+    """
+
     def __init__(self) -> None:
         self.names = Names()
         self.facts: dict[Fact, int] = {}
+        self.parents: dict[Variable, tuple[Variable, ...]] = {}
+        self.mechanisms: dict[Variable, Mechanism] = {}
+        self.waiting: tuple[tuple[Node, Sequence[Fact]], ...] = ()
+        self.notices: tuple[str, ...] = ()
+        self._with_children: set[Variable] = set()
         self._components: dict[Component, None] = {}
         self._home: dict[Hashable, Component] = {}
         self._fresh: list[Fact] = []
         self._undecided: list[Variable] = []
 
     def copy(self) -> Knowledge:
-        twin = Knowledge()
-        twin._components = dict.fromkeys(self.components)
-        twin.names, twin.facts = self.names.copy(), self.facts.copy()
-        twin._home, twin._undecided = self._home.copy(), self._undecided.copy()
+        _ = self.components  # so that what is worked out from them is shared
+        twin = Knowledge.__new__(Knowledge)
+        vars(twin).update(
+            {k: v.copy() if isinstance(v, dict | set | list | Names) else v for k, v in vars(self).items()}
+        )
         return twin
 
     @property
     def is_empty(self) -> bool:
         return not self.facts and not self.names.variables
 
-    def add(self, facts: Iterable[Fact]) -> None:
-        for fact in facts:
-            self.facts[fact] = len(self.facts)
-            self._fresh.append(fact)
-            if isinstance(fact, Independence):
-                self._undecided += [item.variables[0] for item in fact.given if is_undecided(item)]
-        for variable in [variable for variable in self._undecided if variable in self.names.rowed]:
-            self._promote(variable)
+    @property
+    def definitions(self) -> dict[Variable, Definition]:
+        return {variable: fact for variable, fact in self.mechanisms.items() if isinstance(fact, Definition)}
 
-    def _promote(self, variable: Variable) -> None:
-        self._undecided = [other for other in self._undecided if other is not variable]
-        self._fresh = [
-            promote(fact, variable) if isinstance(fact, Independence) and variable in fact.variables else fact
-            for fact in self.facts
-        ]
-        self.facts = {fact: i for i, fact in enumerate(self._fresh)}
-        self._components, self._home = {}, {}
+    @property
+    def nodes(self) -> list[Variable]:
+        return list(dict.fromkeys(v for fact in self.facts if isinstance(fact, Edges) for v in fact.variables))
+
+    def add(self, facts: Iterable[Fact]) -> None:
+        """Add facts, after any that reading them brought about."""
+        facts = list(facts)
+        names = self.names
+        if names.replaced:
+            new, names.replaced = names.replaced, {}
+            self.rebuild(_renamed(fact, new) if isinstance(fact, Edges) else fact for fact in self.facts)
+        words, names.pending = names.pending, []
+        for fact in (*words, *facts):
+            self._enter(fact)
+        for variable in [variable for variable in self._undecided if variable in names.rowed]:
+            self.rebuild(
+                promote(f, variable) if isinstance(f, Independence) and variable in f.variables else f
+                for f in self.facts
+            )
+
+    def _enter(self, fact: Fact) -> None:
+        self.facts[fact] = len(self.facts)
+        self._fresh.append(fact)
+        if isinstance(fact, Independence):
+            self._undecided += [item.variables[0] for item in fact.given if is_undecided(item)]
+        if is_structure(fact):
+            self._link(fact)
+
+    def _link(self, fact: Fact) -> None:
+        for variable in fact.variables:
+            self.parents.setdefault(variable, ())
+        if isinstance(fact, Mechanism):
+            self.mechanisms[fact.variable] = fact
+        for parent, child in arcs(fact):
+            if parent not in self.parents[child]:
+                if parent is child or (child in self._with_children and child in ancestors([parent], self.parents)):
+                    raise InputError(f"an arrow from `{parent}` to `{child}` would close a cycle", fact.span)
+                self.parents[child] += (parent,)
+                self._with_children.add(parent)
+        for child in [fact.variable] if isinstance(fact, Mechanism) else fact.variables:
+            if child in self.mechanisms and len(self.parents[child]) > len(own := self.mechanisms[child].parents):
+                extra = next(parent for parent in self.parents[child] if parent not in own)
+                raise InputError(
+                    f"the distribution of `{child}` does not mention `{extra}`, but an arrow makes that a parent",
+                    fact.span,
+                )
+
+    def rebuild(self, facts: Iterable[Fact]) -> None:
+        """Start again from these facts, with the same names."""
+        facts, kept = list(facts), {name: vars(self)[name] for name in ("names", "waiting", "notices")}
+        vars(self).update(vars(Knowledge()) | kept)
+        for fact in facts:
+            self._enter(fact)
 
     @property
     def components(self) -> Iterable[Component]:
         if self._fresh:
             fresh, self._fresh = self._fresh, []
-            touched = self.about(key for fact in fresh for key in (*fact.variables, *fact.parameters))
+            touched = self.about(key for fact in fresh for key in fact.keys)
             for old in touched:
                 del self._components[old]
             for facts in split(self.ordered([*fresh, *(fact for old in touched for fact in old.facts)])):
                 component = Component(facts)
                 self._components[component] = None
-                self._home.update((key, component) for fact in facts for key in (*fact.variables, *fact.parameters))
+                self._home.update((key, component) for fact in facts for key in fact.keys)
         return self._components
 
     def about(self, keys: Iterable[Hashable]) -> list[Component]:

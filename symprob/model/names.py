@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import copy
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 import sympy
 
 from symprob.errors import Span
+from symprob.model.words import Vocabulary
 from symprob.syntax.hints import did_you_mean
 from symprob.syntax.parser import Node
 from symprob.terms.events import (
+    TRUE,
     Each,
     Event,
     Is,
@@ -24,10 +25,14 @@ from symprob.terms.events import (
     replace_conjuncts,
     row_number,
 )
-from symprob.terms.expressions import Expr, Prob, Vector, rewrite
+from symprob.terms.expressions import Caption, Expr, Prob, Vector, rewrite
+from symprob.terms.facts import Fact
 from symprob.terms.printer import CODE
 from symprob.terms.space import Axis
 from symprob.terms.values import number
+
+# How many variables with one value are worth naming when the value stands alone.
+_RIVALS = 4
 
 
 class Use(Enum):
@@ -62,15 +67,40 @@ class Names:
     bare_values: set[Variable] = field(default_factory=set)
     parameters: dict[str, Expr] = field(default_factory=dict)
     constants: dict[Expr, Expr] = field(default_factory=dict)
+    # Nodes that are Boolean only for want of a declaration, and what later declarations replaced them by.
+    provisional: set[Variable] = field(default_factory=set)
+    replaced: dict[Variable, Variable] = field(default_factory=dict)
+    # Continuous variables, and binomial ones.
+    chances: set[Variable] = field(default_factory=set)
+    counts: set[Variable] = field(default_factory=set)
+    # The documents, the tables of the words just mentioned, and the words mentioned that no document has.
+    vocabulary: Vocabulary | None = None
+    pending: list[Fact] = field(default_factory=list)
+    left_out: tuple[str, ...] = ()
+    # The names that wait for a parameter to get a value.
+    waiting: dict[str, Span] = field(default_factory=dict)
     # How the user writes, so that derivations can do the same.
     complement: str | None = None
     commas: bool = False
 
     def copy(self) -> Names:
-        return Names(**{name: copy.copy(value) for name, value in vars(self).items()})
+        twin = Names.__new__(Names)
+        vars(twin).update({k: v.copy() if isinstance(v, dict | set | list) else v for k, v in vars(self).items()})
+        return twin
 
     def declare(self, node: Node, variable: Variable) -> None:
         name = variable.name
+        node_so_far = next(
+            (
+                v
+                for v in (self.variables.get(name), self.variables.get(_capital(name)))
+                if v in self.provisional and name in (v.name, self.labels.get(v))
+            ),
+            None,
+        )
+        if node_so_far is not None and variable.values != node_so_far.values:
+            self.forget(node_so_far)
+            self.replaced[node_so_far] = variable
         known = self.variables.get(_capital(name) if variable.is_boolean else name) or self.variables.get(name)
         if name in self.parameters:
             raise node.error(f"`{name}` is already a parameter; declare a variable before its first use")
@@ -84,19 +114,66 @@ class Names:
             )
         if variable not in self.declared and not variable.is_boolean:
             for index, value in enumerate(variable.values):
-                self.owners[value.name] = (*self.owners.get(value.name, ()), Is(variable, index))
+                if len(others := self.owners.get(value.name, ())) < _RIVALS:
+                    self.owners[value.name] = (*others, Is(variable, index))
         self.variables[name] = variable
         self.declared.setdefault(variable, node.span)
         self.rowed.add(variable)
+        self.provisional.discard(variable)
+
+    def forget(self, variable: Variable) -> None:
+        """Undo the declaration of a variable that has no values but true and false."""
+        del self.variables[variable.name], self.declared[variable]
+        self.labels.pop(variable, None)
+        for group in (self.rowed, self.provisional, self.counts):
+            group.discard(variable)
+
+    def node(self, name: Node) -> Variable:
+        """The variable that a name in a network stands for. One that is not declared is Boolean."""
+        if (known := self.variable(name.text)) in self.declared:
+            return known
+        if name.text in self.owners:
+            raise name.error(
+                f"`{name.text}` is a value of `{self.owners[name.text][0].variable}`; a node is a variable"
+            )
+        partner = self.variables.get(name.text) or self.variables.get(_capital(name.text))
+        waiting = partner in self.provisional
+        variable = self.boolean(name, Use.STRUCTURE, quoted=True)
+        self.rowed.add(variable)
+        self.declared.setdefault(variable, name.span)
+        if partner is None or waiting:
+            self.provisional.add(variable)
+        return variable
+
+    def new_event(self, name: Node) -> Variable:
+        """The variable of an event that is being defined."""
+        known = self.variables.get(name.text) or self.variables.get(_capital(name.text))
+        if name.text in self.owners or (known is not None and known.is_boolean and known not in self.provisional):
+            raise name.error(f"`{name.text}` is already in use; define a name before anything else mentions it")
+        return self.lookup(replace(name, kind="QUOTED"), Use.FACT).variable
+
+    def word(self, word: str) -> Event:
+        """That a document has this word. Certain, and so left out, if none of the documents has it."""
+        assert self.vocabulary is not None
+        if (variable := self.variables.get(f'has("{word}")')) is None:
+            if (table := self.vocabulary.table(word)) is None:
+                self.left_out += (word,)
+                return TRUE
+            variable = self.variables[table.variable.name] = table.variable
+            self.labels[variable] = variable.name
+            self.pending.append(table)
+        return Is(variable, 0, variable.name)
 
     def variable(self, name: str) -> Variable | None:
         """The variable that this name stands for, if it is not an event."""
         found = self.variables.get(name)
         return found if found in self.rowed else None
 
-    def boolean(self, node: Node, use: Use) -> Variable:
+    def boolean(self, node: Node, use: Use, *, quoted: bool = False) -> Variable:
         """Make a name the name of a variable, as `P(D) = <0.1, 0.9>` and `D = true` do."""
-        meaning = self.lookup(node, Use.QUESTION if use is Use.QUESTION else Use.STRUCTURE)
+        meaning = self.lookup(
+            replace(node, kind="QUOTED") if quoted else node, Use.QUESTION if use is Use.QUESTION else Use.STRUCTURE
+        )
         (variable,) = meaning.variables
         if node.text == variable.name:
             self.rowed.add(variable)
@@ -115,6 +192,9 @@ class Names:
         variable = self.variables.get(name)
         if variable is None and (partner := self.variables.get(_capital(name))) and partner.is_boolean:
             variable = partner if partner in self.rowed or not owners else None
+        self.provisional.discard(variable)
+        if variable is None and name in self.waiting:
+            raise self.not_yet(node)
         if variable in self.declared and variable.name == name:
             return Each(variable)
         if owners:
@@ -147,7 +227,7 @@ class Names:
             raise node.error(f"no variable has the value `{name}`; declare one first, as in `{example}`")
         pieces = re.findall(r"[^\W\d_]\d*", name) if node.kind == "NAME" else []
         run_together = "".join(pieces) == name and 1 < len(pieces) == len(set(pieces)) <= (2 if name.islower() else 9)
-        if run_together and all(self._is_known(piece) for piece in pieces):
+        if run_together and all(self.is_known(piece) for piece in pieces):
             raise node.error(
                 f'unknown name `{name}`; did you mean `{" & ".join(pieces)}`? For a new event, write `"{name}"`'
             )
@@ -158,7 +238,7 @@ class Names:
         self.variables[variable.name] = variable
         return variable
 
-    def _is_known(self, name: str) -> bool:
+    def is_known(self, name: str) -> bool:
         return name in self.variables or name in self.owners or self.variable(_capital(name)) is not None
 
     def _note_in_fact(self, node: Node, variable: Variable) -> None:
@@ -175,6 +255,12 @@ class Names:
         booleans = (variable.name for variable in self.rowed if variable.is_boolean)
         return list(
             dict.fromkeys((*self.labels.values(), *self.variables, *self.owners, *sorted(map(_lower, booleans))))
+        )
+
+    def not_yet(self, node: Node) -> Exception:
+        line = self.waiting[node.text].number
+        return node.error(
+            f"`{node.text}` needs values for the parameters on line {line}; state them, or add `assuming`"
         )
 
     def unknown(self, node: Node) -> Exception:
@@ -236,6 +322,8 @@ class Names:
         def change(node: Expr) -> Expr | None:
             if isinstance(node, Prob):
                 return Prob(replace_conjuncts(node.event, event), replace_conjuncts(node.given, event))
+            if isinstance(node, Caption):
+                return Caption(node.word, node.operands, replace_conjuncts(node.given, event), node.level)
             if isinstance(node, Vector):
                 return self.instantiate(node.args[row_number(world)], world)
             value = numbers.get(node.name) if node.is_Symbol else None

@@ -10,8 +10,10 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from symprob.algebra.forward import in_order
 from symprob.errors import LimitError
 from symprob.limits import check_time
+from symprob.model.graph import Graph, ancestors
 from symprob.terms.events import Each, Event, Variable, all_of, as_value, conjuncts, variables_of
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation
 from symprob.terms.space import Axis, Space, axes_of, connected
@@ -40,14 +42,36 @@ class Network:
         self._facts = facts
         self.independences = [fact for fact in facts if isinstance(fact, Independence)]
         everything = dict.fromkeys((*(variable for fact in facts for variable in fact.variables), *variables))
-        tables = [fact.variables for fact in facts if isinstance(fact, Relation) and fact.table in ("joint", "counts")]
+        self.graph = graph = Graph(facts)
         exclusions = [fact for fact in facts if isinstance(fact, Exclusion)]
-        axes = axes_of(everything, exclusions, [everything] if one_node else dict.fromkeys(tables))
+        # A node of the declared network stays alone on its axis, so an exclusion about it must be imposed separately.
+        self.loose_exclusions = [fact for fact in exclusions if any(map(graph.is_placed, fact.variables))]
+        tables = (f.variables for f in facts if isinstance(f, Relation) and f.table in ("joint", "counts"))
+        ties = [everything] if one_node else dict.fromkeys(tables)
+        free = ([v for v in tie if not graph.is_placed(v) and v not in graph.mechanisms] for tie in ties)
+        axes = axes_of(everything, [fact for fact in exclusions if fact not in self.loose_exclusions], free)
         self.axis_of = {variable: axis for axis in axes for variable in axis.variables}
-        self.order = self._causal_order(axes)
+        self._placed = {
+            self.axis_of[variable]: tuple(dict.fromkeys(map(self.axis_of.__getitem__, parents)))
+            for variable, parents in graph.parents.items()
+            if graph.is_placed(variable)
+        }
+        # Inputs of definitions that nodes depend on come before all the nodes, which are independent of them.
+        above = [
+            self.axis_of[variable]
+            for variable in ancestors((v for v in graph.order if v in graph.nodes), graph.parents)
+        ]
+        unplaced = self._causal_order([axis for axis in axes if axis not in self._placed])
+        unplaced.sort(key=lambda axis: not any(variable in graph.mechanisms for variable in axis.variables))
+        first = [axis for axis in above if axis not in self._placed]
+        self.order = in_order([*first, *above, *unplaced, *self._placed], lambda axis: self._placed.get(axis, ()))
         self.parents: dict[Axis, tuple[Axis, ...]] = {}
-        self.because: dict[Axis, list[Independence]] = {}
+        self.because: dict[Axis, list[Fact]] = {}
         self._find_parents()
+
+    @property
+    def has_independence(self) -> bool:
+        return bool(self.independences or self.graph.nodes)
 
     def axes(self, events: Iterable[Event]) -> list[Axis]:
         return list(dict.fromkeys(self.axis_of[variable] for variable in variables_of(events)))
@@ -59,8 +83,8 @@ class Network:
         links = [((p.event,), (p.given,)) for f in self._facts if isinstance(f, Relation) for p in f.probabilities]
         links += [(sum(fact.groups, ()), fact.given) for fact in self.independences]
         for events, given in links:
-            for axis in self.axes(events) if (causes := dict.fromkeys(self.axes(given))) else ():
-                before[axis] |= causes
+            for axis in self.axes(events) if (causes := {a: None for a in self.axes(given) if a in before}) else ():
+                before.get(axis, {}).update(causes)
         # What no independence mentions goes last, where it cannot come between those that one does.
         mentioned = {axis for fact in self.independences for axis in self.axes(fact.events)}
         order: dict[Axis, None] = {}
@@ -123,7 +147,15 @@ class Network:
         place = {axis: i for i, axis in enumerate(self.order)}
         for i, axis in enumerate(self.order):
             check_time()
-            parents, self.because[axis] = set(self.order[:i]), []
+            if axis in self._placed:
+                self.parents[axis], self.because[axis] = (
+                    self._placed[axis],
+                    self.graph.sources.get(axis.variables[0], []),
+                )
+                continue
+            # A defined variable adds nothing to the variables that define it.
+            parents = {other for other in self.order[:i] if self.graph.definitions.keys().isdisjoint(other.variables)}
+            self.because[axis] = []
             shrinking = True
             while shrinking:
                 shrinking = False

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any
 
+from flint import fmpq
+
 from symprob.errors import Span
 from symprob.model.comparisons import NAMED, operator_of
 from symprob.model.independence import exclusion, independence
@@ -16,10 +18,11 @@ from symprob.model.reader import Reader
 from symprob.model.relations import rows_of
 from symprob.syntax.hints import did_you_mean
 from symprob.syntax.parser import Node
-from symprob.terms.events import Each, Variable, all_of
-from symprob.terms.expressions import ALPHA, Expr, Prob, Product, Vector, row_variables
+from symprob.terms.events import TRUE, Each, Variable, all_of
+from symprob.terms.expressions import ALPHA, Caption, Expr, Named, Number, Prob, Product, Random, Vector, row_variables
 from symprob.terms.expressions import nodes as nodes_of
 from symprob.terms.facts import Exclusion, Fact, Independence
+from symprob.terms.values import rational
 
 METHODS = ("bayes", "normalization", "enumeration", "elimination", "odds", "updating", "frequencies")
 RULES = ("complement", "addition", "definition", "product", "chain", "bayes", "total", "independence", "normalization")
@@ -49,6 +52,16 @@ class Evaluate(Question):
 @dataclass(frozen=True, kw_only=True)
 class ListAtoms(Evaluate):
     """`atoms`: the rows of a joint distribution, known or not."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Locate(Question):
+    """`mode`, `quantile` or `hdi` of a distribution, or a continuous `posterior` itself."""
+
+    term: Expr
+    distribution: Prob
+    word: str
+    level: fmpq | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,7 +138,14 @@ def _one(listed: Node) -> Node:
 
 
 def _evaluate(reader: Reader, body: Node, methods: list[Node], common: dict[str, Any]) -> Question:
-    term = reader.term(_one(body))
+    if (call := _one(body).bare()).kind == "call" and call.children[0].text in ("mode", "quantile", "hdi"):
+        if methods:
+            raise methods[0].error(f"`{call.children[0].text}` takes no method")
+        return _locate(reader, call, common)
+    term = reader.term(body)
+    if isinstance(term, Prob) and term.event.is_variable and term.event.variables[0] in reader.names.chances:
+        rows_of(reader, body, [], row_variables(Prob(term.given)), single=True)
+        return Locate(**common, term=term, distribution=term, word="posterior")
     if len(methods) > 1:
         raise methods[1].error("a question takes one method")
     return Evaluate(
@@ -134,6 +154,45 @@ def _evaluate(reader: Reader, body: Node, methods: list[Node], common: dict[str,
         rows=rows_of(reader, body, [term], row_variables(term)),
         method=_named(methods[0], METHODS, "method") if methods else None,
         method_span=methods[0].span if methods else None,
+    )
+
+
+def _locate(reader: Reader, call: Node, common: dict[str, Any]) -> Question:
+    word = call.children[0].text
+    subjects = list(call.children[1].children)
+    given = list(call.all("condition")[0].children[1].children) if call.all("condition") else []
+    level = None
+    if word != "mode":
+        last = given or subjects
+        if len(last) < 2 or reader.is_event(last[-1]):
+            if word == "quantile":
+                raise call.error("write `quantile(X | e, 50%)`")
+            level = Number(fmpq(95, 100), "95%")
+        else:
+            level = reader.random_term(node := last.pop())
+            if not 0 < reader.constant(node) <= 1:
+                raise node.error("this is a probability above 0, such as `95%`")
+    variables = [reader.names.boolean(name, reader.use) if name.kind in NAMED else None for name in subjects]
+    for name, variable in zip(subjects, variables, strict=True):
+        if variable is None or (name.text in reader.names.owners and variable.name != name.text):
+            raise name.error(f"`{word}` takes the name of a variable; define one with `:=`")
+        if word == "quantile" and any(value.number is None for value in variable.values):
+            raise name.error("a quantile needs values that are numbers")
+        if not variable.values and (variable not in reader.names.chances or len(subjects) > 1):
+            raise (
+                name.error(f"`{word}` takes a continuous variable alone")
+                if variable in reader.names.chances
+                else reader.names.not_yet(name)
+            )
+    if word != "mode" and len(subjects) > 1:
+        raise subjects[1].error(f"`{word}` takes one variable")
+    each = [Each(variable) for variable in variables if variable]
+    condition = reader.listed(replace(call.children[1], children=tuple(given))) if given else TRUE
+    rows_of(reader, call, [], row_variables(Prob(condition)), single=True)
+    distribution = Prob(all_of(each, commas=True), condition)
+    term = Named(Caption(word, tuple(map(Random, each)), condition, level), distribution)
+    return Locate(
+        **common, term=term, distribution=distribution, word=word, level=None if level is None else rational(level)
     )
 
 

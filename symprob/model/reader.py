@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
 from math import prod
 
-from flint import fmpq
-
 from symprob.limits import MAX_NESTING, MAX_ROWS
-from symprob.model.arithmetic import Arithmetic, unavailable
+from symprob.model.arithmetic import Arithmetic
 from symprob.model.comparisons import CONSTANTS, NAMED, comparison, membership
-from symprob.model.values import values_of
+from symprob.model.names import Names, Use
+from symprob.model.summaries import SUMMARIES, summary
 from symprob.syntax.parser import Node
 from symprob.terms.events import (
     TRUE,
@@ -24,62 +24,126 @@ from symprob.terms.events import (
     Not,
     Or,
     Xor,
+    all_of,
     negation,
     worlds,
 )
-from symprob.terms.expressions import Expr, Prob, Ratio, add, multiply
+from symprob.terms.expressions import Choice, Expr, Label, Prob, Random, Ratio, add, multiply, nodes, probabilities
 from symprob.terms.printer import CODE
 from symprob.terms.spelling import under_bar
-from symprob.terms.values import number
+from symprob.terms.values import written
+
+_EVENT_KINDS = ("negation", "conjunction", "disjunction", "implication", "membership", "comparison")
+
+
+def _branches(choice: Node) -> Iterator[Node]:
+    for part in (choice.children[0].bare(), choice.children[-1].bare()):
+        yield from _branches(part) if part.kind == "choice" else [part]
 
 
 class Reader(Arithmetic):
     """Reads the events and arithmetic of one statement, adding the names that it brings."""
 
+    def __init__(self, names: Names, use: Use, *, alpha: bool = False) -> None:
+        super().__init__(names, use, alpha=alpha)
+        self._random: bool | None = None
+
+    def random_term(self, node: Node, fixed: bool = True) -> Expr:
+        """An expression in the values of random variables. With `fixed`, parameters that have values become those."""
+        outer, self._random = self._random, fixed
+        try:
+            term = self.term(node)
+        finally:
+            self._random = outer
+        if probabilities(term):
+            raise node.error("a probability cannot stand among the values of random variables")
+        return term
+
+    def term(self, node: Node) -> Expr:
+        if self._random is None:
+            return super().term(node)
+        names = self.names
+        if node.kind == "choice":
+            yes, _, test, _, no = node.children
+            labels = all(part.kind in (*NAMED, "SIGN") and not self._is_quantity(part.text) for part in _branches(node))
+            branches = (
+                Label(part.bare().text) if labels and part.bare().kind != "choice" else self.term(part)
+                for part in (yes, no)
+            )
+            return Choice(Random(self.event(test)), *branches)
+        if node.kind in NAMED and node.text not in self.bound:
+            if (variable := names.variable(node.text)) is not None and variable in names.declared:
+                names.provisional.discard(variable)
+                return Random(Each(variable))
+            if self._random and names.parameters.get(node.text) in names.constants:
+                return written(names.constants[names.parameters[node.text]], decimals=True)
+        return Random(self.event(node)) if self.is_event(node) and node.kind != "group" else super().term(node)
+
+    def _is_quantity(self, name: str) -> bool:
+        return name in self.names.parameters or self.names.variable(name) in self.names.declared
+
+    def is_event(self, node: Node) -> bool:
+        node = node.bare()
+        if node.kind in NAMED:
+            variable = self.names.variable(node.text)
+            known = node.text in CONSTANTS or (
+                node.text not in self.names.parameters and self.names.is_known(node.text)
+            )
+            return known and (variable is None or variable.is_boolean)
+        if node.kind == "choice":
+            return all(map(self.is_event, _branches(node))) and all(
+                part.text not in self.names.owners for part in _branches(node)
+            )
+        word = node.children[0].text if node.kind == "call" else node.children[1].kind if node.kind == "postfix" else ""
+        return node.kind in _EVENT_KINDS or word in ("has", "PRIME")
+
     def probability_call(self, node: Node) -> Expr:
         word, listed, *_ = node.children
         if word.text in ("sum", "prod"):
             return self._over(node)
-        if word.text not in ("P", "Pr", "p", "odds"):
-            raise unavailable(word, f"`{word.text}`")
         if loops := node.all("over"):
-            raise loops[0].error("`for` belongs in `sum(…)` or `prod(…)`")
+            raise loops[0].error("`for` with no `in` belongs in `sum(…)` or `prod(…)`")
+        if word.text in SUMMARIES:
+            return summary(self, node)
+        if word.text not in ("P", "Pr", "p", "odds"):
+            advice = {
+                "has": "is an event, so it stands inside `P(…)`",
+                **dict.fromkeys(("mode", "quantile", "hdi"), "is a whole question"),
+            }
+            raise word.error(f"`{word.text}(…)` {advice.get(word.text, 'is a distribution, so it follows `X ~`')}")
         event = self.event(listed) if word.text == "odds" else self.listed(listed)
         given = self.listed(node.all("condition")[0].children[1]) if node.all("condition") else TRUE
         prob = Prob(event, given)
         return Ratio(prob, Prob(negation(event), given)) if word.text == "odds" else prob
 
     def _over(self, node: Node) -> Expr:
-        """`sum(P(a, H) for H)`, written out term by term."""
+        """`sum(P(a, H) for H)`, written out term by term. A `for … in` has been written out already."""
         word, listed, *loops = node.children
-        if not loops or node.all("condition") or len(listed.children) > 1:
+        if node.all("condition") or any(loop.all("IN") for loop in loops):
             raise node.error(f"write `{word.text}(P(a, H) for H)` or `{word.text}(i^2 for i in 1..6)`")
-        terms = self._each(listed, loops, MAX_ROWS)
+        variables = []
+        for name in (name for loop in loops for name in loop.all("NAME")):
+            variables.append(self.names.boolean(name, self.use))
+            if variables[-1].name != name.text or not variables[-1].values:
+                raise name.error(f"`{name.text}` is not a variable whose values can be listed")
+        terms = [self.term(item) for item in listed.children]
+        if (
+            prod(len(variable.values) for variable in variables) * sum(1 for term in terms for _ in nodes(term))
+            > 10 * MAX_ROWS
+        ):
+            raise node.error(f"this has more than {MAX_ROWS:,} terms")
+        terms = [self.names.instantiate(term, world) for world in worlds(variables) for term in terms]
         return add(terms) if word.text == "sum" else multiply(terms)
 
-    def _each(self, body: Node, loops: list[Node], room: int) -> list[Expr]:
-        if not loops:
-            return [self.term(body)]
-        names = loops[0].all("NAME")
-        if loops[0].all("IN"):
-            choices = values_of(self, loops[0].children[-1])
-            if len(names) > 1 or any(choice.number is None for choice in choices) or len(choices) > room:
-                raise loops[0].error(f"`for … in` takes one name and at most {MAX_ROWS:,} numbers in all")
-            outer, terms = self.bound, []
-            for choice in choices:
-                self.bound = outer | {names[0].text: number(choice.number or fmpq(0), decimals=True)}
-                terms += self._each(body, loops[1:], room // len(choices))
-            self.bound = outer
-            return terms
-        variables = [self.names.boolean(name, self.use) for name in names]
-        for name, variable in zip(names, variables, strict=True):
-            if variable.name != name.text:
-                raise name.error(f"`{name.text}` is not a variable; did you mean `{variable.name}`?")
-        size = prod(len(variable.values) for variable in variables)
-        if size > room:
-            raise loops[0].error(f"this has more than {MAX_ROWS:,} terms")
-        inner = self._each(body, loops[1:], room // size)
-        return [self.names.instantiate(term, world) for world in worlds(variables) for term in inner]
+    def _words(self, node: Node) -> Event:
+        from symprob.model.datasets import words_of
+
+        text = node.children[1].bare()
+        if self.names.vocabulary is None:
+            raise node.error('`has` needs documents; load them first, as in `documents "mail.csv"`')
+        if text.kind not in NAMED or not (words := words_of(text.text)):
+            raise text.error('`has` takes words in double quotes, as in `has("cheap pills")`')
+        return all_of(map(self.names.word, words))
 
     def listed(self, node: Node) -> Event:
         """What stands between the commas of P(…)."""
@@ -108,7 +172,14 @@ class Reader(Arithmetic):
             case "list":
                 return And(tuple(map(self.event, parts)), commas=True)
             case "negation":
-                return Not(self.event(parts[1]))
+                inner = self.event(parts[1])
+                # A word that is left out says nothing, whether it is there or not.
+                return TRUE if inner is TRUE and parts[1].bare().kind == "call" else Not(inner)
+            case "call" if parts[0].text == "has":
+                return self._words(node)
+            case "choice":
+                yes, test, no = map(self.event, parts[::2])
+                return Or((And((test, yes)), And((negation(test), no))))
             case "postfix" if parts[1].kind == "PRIME":
                 self.names.complement = "ᶜ" if parts[1].text == "ᶜ" else "′"
                 return Not(self.event(parts[0]))
@@ -138,6 +209,8 @@ class Reader(Arithmetic):
     def _when_true(self, node: Node, item: Event) -> Event:
         if not isinstance(item, Each):
             return item
+        if not item.variable.values:
+            raise node.error(f"`{node.text}` is a variable, not an event; compare it with a number")
         if not item.variable.is_boolean:
             example = CODE(Is(item.variable, 0))
             raise node.error(f"`{node.text}` is a variable, not an event; name a value, as in `{example}`")
@@ -163,11 +236,6 @@ class Reader(Arithmetic):
         return self.event(left)
 
     def _not_an_event(self, node: Node) -> Exception:
-        if node.kind in ("indexed", "choice"):
-            return self.misplaced(node)
-        if node.kind == "call":
-            word = node.children[0]
-            return unavailable(word, "`has`") if word.text == "has" else node.error("an event is expected here")
         operator = node.children[1].kind if len(node.children) > 1 else ""
         hints = {
             "OVER": "the conditioning bar is `|`, not `/`",

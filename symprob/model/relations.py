@@ -29,13 +29,22 @@ from symprob.terms.values import evaluate, number, rational
 
 
 def rows_of(
-    reader: Reader, node: Node, terms: Sequence[Expr], variables: Sequence[Variable]
+    reader: Reader, node: Node, terms: Sequence[Expr], variables: Sequence[Variable], *, single: bool = False
 ) -> list[dict[Variable, int]]:
     """The rows that these variables give. No other variable may stand in the terms' arithmetic."""
     for symbol in parameters(*terms):
         if (stray := reader.names.variable(symbol.name)) in reader.names.declared and stray not in variables:
             place = next((part for part in node.walk() if part.text == symbol.name), node)
             raise place.error(f"`{stray}` is a random variable, not a number; it belongs inside `P(…)`")
+    for variable in variables:
+        if single:
+            raise node.error(f"give `{variable}` a value in this condition")
+        if variable in reader.names.chances:
+            raise node.error(
+                f"`{variable}` is continuous: ask for `P({variable} | …)` alone, or compare it with a number"
+            )
+        if not variable.values:
+            raise reader.names.not_yet(Node("NAME", node.span, text=variable.name))
     if prod(len(variable.values) for variable in variables) > MAX_ROWS:
         raise node.error(f"this has more than {MAX_ROWS:,} rows")
     return list(worlds(variables))

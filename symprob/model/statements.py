@@ -2,31 +2,38 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 
-from symprob.model.arithmetic import unavailable
+from symprob.errors import InputError, Source, Span
+from symprob.files import read_text
 from symprob.model.comparisons import NAMED
 from symprob.model.independence import exclusion, independence
 from symprob.model.knowledge import Knowledge
+from symprob.model.mechanisms import NotYetError, definition, distributed, edges
 from symprob.model.names import Use
 from symprob.model.questions import Question, read_question
 from symprob.model.reader import Reader
 from symprob.model.relations import relations, weights
+from symprob.model.repetition import Expander
 from symprob.model.tables import table
 from symprob.model.values import values_of
 from symprob.syntax.hints import for_statement
-from symprob.syntax.parser import Node
+from symprob.syntax.parser import Node, parse
 from symprob.terms.events import Variable
 from symprob.terms.facts import Fact
+from symprob.terms.nodes import Mechanism
 
 _ASKING = ("prove", "express", "request", "picture")
-_LATER = {"network": "`network`", "distributed": "`~`", "definition": "`:=`", "loop": "`for`"}
 
 
 def is_question(statement: Node) -> bool:
     said = statement.children[-1]
+    if said.kind != "said":
+        return False
     body = said.children[0]
-    return said.kind == "said" and (body.kind in _ASKING or (body.kind == "list" and not _claims(body)))
+    return body.kind in _ASKING or (body.kind == "list" and not _claims(body))
 
 
 def is_surely_question(statement: Node) -> bool:
@@ -45,27 +52,80 @@ def _claims(listed: Node) -> list[Node]:
     return parts if any(part.kind in ("comparison", "membership", "implication") for part in parts) else []
 
 
-def tell(knowledge: Knowledge, statement: Node) -> None:
+def is_loop_of_questions(statement: Node) -> bool:
     body = statement.children[-1]
+    while body.kind == "loop":
+        body = body.children[-1]
+    return body is not statement.children[-1] and is_question(replace(statement, children=(body,)))
+
+
+def repetitions(knowledge: Knowledge, statement: Node) -> Iterator[Node]:
+    """The statements that a loop stands for. Any other statement stands for itself, with its indices worked out."""
+    for body in _expander(knowledge).statements(statement.children[-1], {}):
+        yield replace(statement, children=(*statement.children[:-1], body))
+
+
+def _expander(knowledge: Knowledge, use: Use = Use.FACT) -> Expander:
+    return Expander(Reader(knowledge.names, use))
+
+
+def tell(knowledge: Knowledge, statement: Node) -> None:
     if labels := statement.all("LABEL"):
         raise labels[0].error("only a question takes a label; to multiply, write `*`")
-    if body.kind == "said":
-        body, *clauses = body.children
-        if clauses:
-            raise clauses[0].error(f"`{clauses[0].children[0].text}` follows a question, not a fact")
-    knowledge.add(_facts(knowledge, body))
+    for repetition in repetitions(knowledge, statement):
+        body = repetition.children[-1]
+        if body.kind == "said":
+            body, *clauses = body.children
+            if clauses:
+                raise clauses[0].error(f"`{clauses[0].children[0].text}` follows a question, not a fact")
+        _add(knowledge, body, statement.span.source.cited)
+
+
+def _add(knowledge: Knowledge, body: Node, cited: Span | None = None, *, assumed: bool = False) -> list[Fact]:
+    """Facts that a loaded file brings are `cited` by the line that loads it."""
+    fixed = len(knowledge.names.constants)
+    try:
+        facts, waits = list(_facts(knowledge, body)), False
+    except NotYetError as postponed:
+        facts, waits = list(postponed.facts), True
+    if cited or assumed:
+        facts = [replace(fact, span=cited or fact.span, assumed=assumed) for fact in facts]
+    if waits:
+        targets = body.children[0].children if body.kind == "distributed" else body.children[:1]
+        knowledge.names.waiting.update((target.text, cited or body.span) for target in targets)
+        knowledge.waiting += ((body, facts),)
+    knowledge.add(facts)
+    if knowledge.waiting and len(knowledge.names.constants) > fixed:
+        _try_again(knowledge)
+    return facts
+
+
+def _try_again(knowledge: Knowledge) -> None:
+    """Read again the statements that were waiting for a parameter's value."""
+    waiting, knowledge.waiting, knowledge.names.waiting = knowledge.waiting, (), {}
+    stand_ins = {fact for _, facts in waiting for fact in facts}
+    for fact in stand_ins:
+        if isinstance(fact, Mechanism):
+            knowledge.names.forget(fact.variable)
+    if stand_ins:
+        knowledge.rebuild(fact for fact in knowledge.facts if fact not in stand_ins)
+    for body, _ in waiting:
+        _add(knowledge, body, body.span.source.cited)
 
 
 def ask(knowledge: Knowledge, statement: Node) -> Question:
     """The question, with its own copy of the knowledge and its assumptions in that."""
     use = Use.STRUCTURE if knowledge.is_empty else Use.QUESTION
     knowledge = knowledge.copy()
+    knowledge.names.left_out = ()
+    said = statement.children[-1]
     assumed: list[Fact] = []
-    for clause in statement.children[-1].all("assuming"):
-        facts = [replace(fact, assumed=True) for fact in _facts(knowledge, clause.children[1])]
-        knowledge.add(facts)
-        assumed += facts
-    _check_not_a_slip(statement.children[-1].children[0])
+    for clause in said.all("assuming"):
+        assumed += _add(knowledge, _expander(knowledge).expand(clause.children[1], {}), assumed=True)
+    _check_not_a_slip(said.children[0])
+    if (body := _expander(knowledge, use).expand(said.children[0], {})) is not said.children[0]:
+        said = replace(said, children=(body, *said.children[1:]))
+        statement = replace(statement, children=(*statement.children[:-1], said))
     return read_question(knowledge, statement, use, tuple(assumed))
 
 
@@ -75,7 +135,7 @@ def _check_not_a_slip(body: Node) -> None:
         raise next(part for part in body.walk() if not part.children).error(hint)
 
 
-def _facts(knowledge: Knowledge, node: Node) -> list[Fact]:
+def _facts(knowledge: Knowledge, node: Node) -> Iterable[Fact]:
     reader = Reader(knowledge.names, Use.FACT)
     match node.kind:
         case "list":
@@ -88,7 +148,41 @@ def _facts(knowledge: Knowledge, node: Node) -> list[Fact]:
             return weights(reader, node)
         case "table":
             return table(reader, node, list(knowledge.facts))
-    raise unavailable(node, _LATER.get(node.kind) or f"`{node.children[0].text}`")
+        case "network":
+            return [edges(reader, node)]
+        case "distributed":
+            return distributed(knowledge, node)
+        case "definition":
+            return definition(knowledge, node)
+        case "bif":
+            from symprob.model.loading import network
+
+            return network(knowledge, node.span.source, node.span)
+    return _from_file(knowledge, node)
+
+
+def _from_file(knowledge: Knowledge, node: Node) -> Iterable[Fact]:
+    from symprob.model import loading
+
+    word, path = node.children[0].text, loading.path_of(node)
+    try:
+        if word != "load":
+            return list(
+                {"data": loading.data, "learn": loading.learn, "documents": loading.documents}[word](knowledge, node)
+            )
+        text = read_text(path)
+    except InputError as error:
+        raise (error if error.span else node.children[1].error(error.message)) from None
+    outer = node.span.source
+    source = Source(text, str(path), loaded_by=node.span)
+    if path.suffix.lower() == ".bif":
+        return loading.network(knowledge, source, node.span)
+    if any(Path(name).resolve() == path.resolve() for name in outer.loading):
+        raise node.children[1].error("this file is already being loaded")
+    for statement in parse(source, knowledge.names.parameters):
+        if not is_question(statement) and not is_loop_of_questions(statement):
+            tell(knowledge, statement)
+    return []
 
 
 def _listed(reader: Reader, node: Node) -> list[Fact]:
@@ -116,8 +210,6 @@ def _listed(reader: Reader, node: Node) -> list[Fact]:
 
 def _declare(reader: Reader, names: list[Node], node: Node) -> None:
     for name in names:
-        if name.kind == "indexed":
-            raise reader.misplaced(name)
         if name.kind not in NAMED or node.children[1].kind != "IN":
             raise name.error("`in` declares a variable, as in `Die in 1..6`; for a range write `0.2 <= P(a) <= 0.3`")
     values = values_of(reader, node.children[2])

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from typing import Any
 
 from flint import fmpq
 
@@ -38,6 +40,16 @@ def values_of(reader: Arithmetic, node: Node) -> tuple[Value, ...]:
         if len(values) > MAX_VALUES:
             raise node.error(f"a variable has at most {MAX_VALUES:,} values")
     return tuple(values.values())
+
+
+def as_values(node: Node, found: Sequence[Any], decimals: bool) -> tuple[Value, ...]:
+    """The values of a defined variable: numbers in rising order, then names."""
+    if len(found) > MAX_VALUES:
+        raise node.error(f"a variable has at most {MAX_VALUES:,} values")
+    numbers = sorted(value + 0 for value in found if not isinstance(value, str))
+    return *(Value(_spelt(value, decimals), value) for value in map(fmpq, numbers)), *(
+        Value(value) for value in found if isinstance(value, str)
+    )
 
 
 def _value(reader: Arithmetic, node: Node) -> Value:

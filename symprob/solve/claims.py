@@ -5,17 +5,17 @@ from __future__ import annotations
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations
 from typing import NamedTuple
 
 from flint import fmpq
 
 from symprob.errors import LimitError
 from symprob.limits import check_time
+from symprob.model.graph import is_structure
 from symprob.model.names import Names
 from symprob.solve.problem import Distribution
-from symprob.terms.events import Event, Not, all_of, any_of
-from symprob.terms.expressions import ZERO, Expr, Number, Prob, Product
+from symprob.terms.events import Event, all_of
+from symprob.terms.expressions import Expr, Number, Prob, Product
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation
 from symprob.terms.space import Space
 from symprob.terms.values import COMPARE, evaluate, fold, to_fmpq, to_sympy
@@ -46,9 +46,7 @@ class Link(NamedTuple):
 def links_of(claim: Independence | Exclusion, names: Names) -> Iterator[Link]:
     """The equations that an independence or an exclusion comes to."""
     if isinstance(claim, Exclusion):
-        events = [all_of(pair) for pair in combinations(claim.members, 2)]
-        for event in [*events, *([Not(any_of(claim.members))] if claim.exhaustive else [])]:
-            yield Link(Relation(Prob(event), "=", ZERO))
+        yield from map(Link, claim.as_relations())
         return
     for x, y, z in claim.triples(names.literal):
         check_time()
@@ -57,7 +55,7 @@ def links_of(claim: Independence | Exclusion, names: Names) -> Iterator[Link]:
 
 def small_example(facts: Sequence[Fact]) -> Distribution | None:
     """A distribution with small whole-number weights that fits the facts, if trying some turns one up."""
-    if any(fact.parameters for fact in facts):
+    if any(fact.parameters or is_structure(fact) for fact in facts):
         return None
     space = None
     with suppress(LimitError):

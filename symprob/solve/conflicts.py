@@ -5,18 +5,33 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symprob.errors import LimitError
+from symprob.model.graph import Graph, ancestors, arcs
 from symprob.solve.solver import fits
 from symprob.terms.facts import Fact
+from symprob.terms.nodes import Column, Edges, Mechanism, Table
 
 
 def minimal_conflict(facts: Sequence[Fact]) -> tuple[Fact, ...]:
-    """Facts that conflict, though any fewer of them would not. No line of theirs can be spared either."""
+    """Facts that conflict, though any fewer of them would not. No line of theirs can be spared either.
+
+    Taking an arrow out of a network adds independences, so the network's shape stays throughout.
+    """
+    drawn = [fact for fact in facts if isinstance(fact, Edges)]
+    shape: list[Fact] = [Edges((*arcs(f), (f.variable,))) for f in facts if isinstance(f, Mechanism) and f.is_node]
     lines: dict[int, list[Fact]] = {}
     for fact in facts:
-        lines.setdefault(fact.span.number if fact.span else 0, []).append(fact)
-    needed = _shrink([], list(lines.values()), check_kept=False)
-    needed = _shrink([], [[fact] for line in needed for fact in line], check_kept=False)
-    kept = {fact for group in needed for fact in group}
+        if not isinstance(fact, Edges):
+            lines.setdefault(fact.span.number if fact.span else 0, []).append(fact)
+    needed = _shrink([[*drawn, *shape]], list(lines.values()), check_kept=False)
+    tables: list[Fact] = [fact for line in needed for fact in line if isinstance(fact, Table | Column)]
+    singles = [[fact] for line in needed for fact in line if not isinstance(fact, Table | Column)]
+    kept = {
+        *tables,
+        *(fact for group in _shrink([[*drawn, *shape, *tables]], singles, check_kept=False) for fact in group),
+    }
+    if drawn and not _conflicts([shape, [fact for fact in facts if fact in kept]]):
+        above = ancestors((variable for fact in kept for variable in fact.variables), Graph(facts).parents)
+        kept.update(fact for fact in drawn if not set(above).isdisjoint(fact.variables))
     return tuple(fact for fact in facts if fact in kept)
 
 
@@ -24,7 +39,7 @@ def _shrink(kept: list[list[Fact]], groups: list[list[Fact]], *, check_kept: boo
     """Junker's QuickXplain: the groups needed, beside `kept`, for a conflict. Short ones take few checks."""
     if check_kept and _conflicts(kept):
         return []
-    if len(groups) == 1:
+    if len(groups) <= 1:
         return groups
     early, late = groups[: len(groups) // 2], groups[len(groups) // 2 :]
     from_late = _shrink([*kept, *early], late, check_kept=True)

@@ -7,15 +7,21 @@ probabilities of the atomic events.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 from math import prod
 
-from symprob.algebra.polynomials import Poly, Ring, checked, constant_of, times
+from flint import fmpq
+
+from symprob.algebra.forward import Choose, Op, apply, run
+from symprob.algebra.polynomials import Poly, Ring, checked, constant_of
 from symprob.algebra.systems import Constraint
 from symprob.errors import LimitError
-from symprob.limits import MAX_ATOMS, MAX_UNKNOWNS, MAX_WITNESS_ROWS, check_time
+from symprob.limits import MAX_ATOMS, MAX_UNKNOWNS, MAX_WITNESS_ROWS
+from symprob.model.cpts import Cpts, as_sympy
 from symprob.model.network import Network
-from symprob.terms.events import FALSE, TRUE, Event, Variable, restrict
+from symprob.model.programs import Compiler
+from symprob.terms.events import Event, Variable
 from symprob.terms.expressions import Expr, Prob
 from symprob.terms.space import Axis
 
@@ -24,33 +30,51 @@ Case = tuple[int, ...]
 
 
 class Coordinates:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, cpts: Cpts | None) -> None:
+        """`cpts` is needed if the network has distributions or definitions."""
         self.network = network
+        self._cpts = cpts
         self._given: dict[tuple[Axis, Case], dict[int, Expr]] = {}
         self._tables: dict[Axis, dict[Case, list[Poly]]] = {}
         self._positive: set[Axis] = set()
         self._probabilities: dict[Event, Poly] = {}
-        cells = sum(prod(len(axis.states) for axis in (node, *parents)) for node, parents in network.parents.items())
+        defined = network.graph.definitions
+        self._nodes = {
+            axis: parents for axis, parents in network.parents.items() if defined.keys().isdisjoint(axis.variables)
+        }
+        cells = sum(prod(len(axis.states) for axis in (node, *parents)) for node, parents in self._nodes.items())
         if cells > MAX_ATOMS:
             raise LimitError(f"the facts tie together more than {MAX_ATOMS:,} atomic events")
+        for axis, case, _ in list(self._rows()) if cpts else ():
+            assert cpts is not None
+            if (fact := network.graph.mechanisms.get(axis.variables[0])) is not None:
+                if len(case) != len(fact.parents):
+                    raise LimitError(
+                        "nothing says how the data relate to the other variables, and there are too many ways"
+                    )
+                row = cpts.row(fact.variable, case)
+                self._given[axis, case] = (
+                    {i: as_sympy(row.get(i, fmpq(0))) for i in range(len(axis.states))} if row else {}
+                )
 
-    def give(self, prob: Prob, value: Expr) -> bool:
-        """Fill in an entry, if the probability is one and is still open."""
+    @property
+    def entries(self) -> Iterator[Expr]:
+        return (value for row in self._given.values() for value in row.values())
+
+    def give(self, prob: Prob, value: Expr) -> Expr | None:
+        """Fill in an entry, if the probability is one. Returns the entry, which may have been given before."""
         axes = self.network.axes([prob.event])
-        if len(axes) != 1 or len(states := axes[0].matching(prob.event)) != 1:
-            return False
+        if len(axes) != 1 or axes[0] not in self._nodes or len(states := axes[0].matching(prob.event)) != 1:
+            return None
         fixed, others = self.network.fixed_by(prob.given)
         parents = self.network.parents[axes[0]]
         if others or fixed.keys() != set(parents):
-            return False
+            return None
         row = self._given.setdefault((axes[0], tuple(fixed[parent] for parent in parents)), {})
-        if states[0] in row:
-            return False
-        row[states[0]] = value
-        return True
+        return row.setdefault(states[0], value)
 
     def _rows(self) -> Iterator[tuple[Axis, Case, dict[int, Expr]]]:
-        for axis, parents in self.network.parents.items():
+        for axis, parents in self._nodes.items():
             for case in product(*(range(len(parent.states)) for parent in parents)):
                 yield axis, case, self._given.get((axis, case), {})
 
@@ -93,34 +117,40 @@ class Coordinates:
         return self._probabilities[event]
 
     def _sum_out(self, event: Event) -> Poly:
-        """Go through the nodes in order, merging the branches that leave the same event and the same parents."""
-        total = self._ring.constant(0)
-        axes = self.network.ancestors(self.network.axes([event]))
-        if len(axes) == 1:
-            return sum(map(self._tables[axes[0]][()].__getitem__, axes[0].matching(event)), total)
-        last_child = {parent: axis for axis in axes for parent in self.network.parents[axis]}
-        remembered: list[Axis] = []
-        branches: dict[tuple[Event, Case], Poly] = {(restrict(event, {}), ()): self._ring.constant(1)}
-        for axis in axes:
-            known = [*remembered, axis]
-            parents = [known.index(parent) for parent in self.network.parents[axis]]
-            kept = [i for i, other in enumerate(known) if last_child.get(other, axis) is not axis]
-            following: dict[tuple[Event, Case], Poly] = {}
-            for (left, case), weight in branches.items():
-                check_time()
-                for state, entry in enumerate(self._tables[axis][tuple(case[i] for i in parents)]):
-                    if not entry.is_zero() and (rest := restrict(left, axis.states[state])) is not FALSE:
-                        key = rest, tuple((*case, state)[i] for i in kept)
-                        following[key] = checked(following.get(key, 0) + times(weight, entry))
-            total += sum(weight for (left, _), weight in following.items() if left is TRUE)
-            branches = {key: weight for key, weight in following.items() if key[0] is not TRUE}
-            remembered = [known[i] for i in kept]
-        return total + sum(weight for (left, _), weight in branches.items() if left is TRUE)
+        zero, network = self._ring.constant(0), self.network
+        axes = network.ancestors(network.axes([event]))
+        if len(axes) == 1 and axes[0] in self._nodes:
+            return sum(map(self._tables[axes[0]][()].__getitem__, axes[0].matching(event)), zero)
+        states: dict[Axis, Op] = {}
+
+        def value(variable: Variable) -> Op:
+            axis = network.axis_of[variable]
+            plain = len(axis.variables) == 1 and not axis.exclusions
+            return states[axis] if plain else apply(lambda state: axis.states[state][variable], states[axis])
+
+        compiler = Compiler(value, network.graph.definitions)
+        for rank, axis in enumerate(axes):
+            if axis in self._nodes:
+                states[axis] = Choose(
+                    tuple(map(states.__getitem__, self._nodes[axis])), rank, partial(self._outcomes, axis)
+                )
+            else:
+                states[axis] = compiler.variable(axis.variables[0])
+        return checked(run([], compiler.allowed(event), self._ring.constant(1)).get((), zero))
+
+    def _outcomes(self, axis: Axis, case: Case, _: object) -> list[tuple[int, Poly]]:
+        return [(state, entry) for state, entry in enumerate(self._tables[axis][case]) if not entry.is_zero()]
 
     def atoms(self, value_of: Callable[[Poly], Expr]) -> list[tuple[dict[Variable, int], Expr]]:
         """The joint distribution, given values for the unknowns."""
         rows: list[tuple[dict[Axis, int], Expr]] = [({}, value_of(self._ring.constant(1)))]
         for axis, parents in self.network.parents.items():
+            if self._cpts is not None and axis not in self._nodes:
+                fact = self.network.graph.definitions[axis.variables[0]]
+                for states, _ in rows:
+                    case = tuple((own := self.network.axis_of[v]).states[states[own]][v] for v in fact.parents)
+                    states[axis] = self._cpts.defined_index(fact, case)
+                continue
             table = {case: list(map(value_of, row)) for case, row in self._tables[axis].items()}
             rows = [
                 (states | {axis: state}, (weight * entry).expand())

@@ -19,6 +19,7 @@ from symprob.algebra.roots import by_radicals
 from symprob.algebra.systems import Constraint, System
 from symprob.errors import LimitError
 from symprob.limits import time_limit
+from symprob.model.graph import Graph
 from symprob.solve.conditions import defined
 from symprob.solve.problem import UNDEFINED, Distribution, Example, Judgement, between
 from symprob.solve.provisos import as_relations
@@ -46,8 +47,15 @@ def _translate(facts: Sequence[Fact], terms: Sequence[Expr]) -> Translation:
     try:
         first = Translation(facts, terms, one_node=False)
     except LimitError:
+        if Graph(facts).nodes:
+            raise
         return Translation(facts, terms, one_node=True)
-    axes = first.coordinates.network.order
+    graph = first.coordinates.network.graph
+    axes = [
+        axis
+        for axis in first.coordinates.network.order
+        if not graph.nodes and graph.definitions.keys().isdisjoint(axis.variables)
+    ]
     if (
         len(axes) > 1
         and _difficulty(first.system)[0]

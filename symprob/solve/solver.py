@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import sympy
 
 from symprob.algebra.linear import NotLinearError
 from symprob.errors import LimitError
 from symprob.limits import time_limit
+from symprob.model.graph import is_structure
 from symprob.model.knowledge import Component, Knowledge, split
 from symprob.model.parameters import Definitions
 from symprob.solve.conditions import domain
@@ -23,6 +24,9 @@ from symprob.terms.functions import UndefinedError
 from symprob.terms.results import Outcome
 from symprob.terms.values import tidy, written
 
+if TYPE_CHECKING:
+    from symprob.solve.networks import NetworkProblem
+
 _MAX_NEEDS = 6
 _SECONDS_FOR_A_NEED = 1
 
@@ -34,6 +38,10 @@ def _polynomial_problem(facts: Sequence[Fact], terms: Sequence[Expr]) -> Problem
 
 
 def problem_of(facts: Sequence[Fact], terms: Sequence[Expr] = ()) -> Problem:
+    if any(map(is_structure, facts)):
+        from symprob.solve.networks import NetworkProblem
+
+        return NetworkProblem(facts, terms)
     try:
         return LinearProblem(facts, terms)
     except NotLinearError:
@@ -115,6 +123,8 @@ class Solver:
             return UNDEFINED
 
     def _judge(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
+        if (network := self.network(term)) is not None:
+            return network.judge(term, enclosure)
         components = self.components(term)
         memo = components[0].memo if components else {}
         key = "problem" if len(components) == 1 else tuple(components)
@@ -141,6 +151,15 @@ class Solver:
         value = Definitions(self.facts(term)).evaluate(numeric)
         return Judgement(Outcome("exact", tidy(value))) if value.is_number else None
 
+    def network(self, *terms: Expr) -> NetworkProblem | None:
+        """The network whose tables settle the terms' variables, if there is one. The facts must be consistent."""
+        components = self.components(*terms)
+        problem = components[0].memo.get("problem") if len(components) == 1 and self.knowledge.parents else None
+        if problem is None or not hasattr(problem, "is_settled"):
+            return None
+        network = cast("NetworkProblem", problem)
+        return network if network.is_settled(variables_in(*terms)) else None
+
     def separates(self, claim: Fact) -> bool:
         """Whether an independence holds by d-separation, whatever the numbers."""
         from symprob.model.network import Network
@@ -162,7 +181,10 @@ class Solver:
 
     def provided(self, terms: Sequence[Expr]) -> list[Relation]:
         """What the terms need in order to be defined, less what the facts and the rest of it say already."""
-        stated = {c for fact in self.facts(*terms) if isinstance(fact, Relation) for c in fact.conditions}
+        if self.network(*terms) is not None and not parameters(*terms):
+            return []
+        facts = self.facts(*terms)  # The row of a node's table does not say that its condition is possible.
+        stated = {c for f in facts if isinstance(f, Relation) for c in f.conditions if not self.knowledge.parents}
         needs = [
             Relation(part, ">" if isinstance(part, Prob) and operator == "!=" else operator, ZERO)
             for part, operator in dict.fromkeys(item for term in terms for item in reversed(list(domain(term))))

@@ -12,6 +12,7 @@ from symprob.algebra.polynomials import Poly, Quotient, is_rational_operation, q
 from symprob.algebra.systems import Constraint, System
 from symprob.errors import LimitError
 from symprob.limits import MAX_UNKNOWNS
+from symprob.model.cpts import Cpts
 from symprob.model.network import Network
 from symprob.model.parameters import Definitions
 from symprob.solve.conditions import Condition, claim, defined, where_defined
@@ -45,22 +46,14 @@ class Translation:
     def __init__(self, facts: Sequence[Fact], terms: Sequence[Expr], *, one_node: bool) -> None:
         self.definitions = Definitions(facts)
         network = Network(facts, variables_in(*terms), one_node=one_node)
-        self.coordinates = Coordinates(network)
-        conditions: list[Condition] = []
-        entries: list[Expr] = []
-        for fact in facts:
-            if isinstance(fact, Relation):
-                conditions += where_defined(fact, self.definitions)
-                value = self.definitions.evaluate(fact.entry[1]) if fact.entry else None
-                if fact.entry and _is_polynomial(value) and self.coordinates.give(fact.entry[0], value):
-                    entries.append(value)
-                else:
-                    conditions.append(claim(fact, self.definitions))
-        exprs = [
-            *entries,
-            *(condition.expr for condition in conditions),
-            *(e for term in terms for e in self.parts(term)),
-        ]
+        self.coordinates = Coordinates(network, Cpts(facts, variables_in(*terms)) if network.graph.mechanisms else None)
+        relations = [fact for fact in facts if isinstance(fact, Relation)]
+        relations += [relation for fact in network.loose_exclusions for relation in fact.as_relations()]
+        conditions = [condition for fact in relations for condition in self._enter(fact)]
+        if not all(map(_is_polynomial, self.coordinates.entries)):
+            raise LimitError("a distribution's argument divides by a parameter; give that a value")
+        parts = (expr for term in terms for expr in self.parts(term))
+        exprs = [*self.coordinates.entries, *(condition.expr for condition in conditions), *parts]
         order = {name: i for i, name in enumerate(dict.fromkeys(name for fact in facts for name in fact.parameters))}
         found = dict.fromkeys(quantity for expr in exprs for quantity in quantities(expr))
         self.meanings = sorted(found, key=lambda item: (bool(probabilities(item)), order.get(item, len(order))))
@@ -74,6 +67,19 @@ class Translation:
         if next(products, None) is not None:
             raise LimitError("these independences make too many equations")
         self.system = System(self.ring, sum(not probabilities(meaning) for meaning in self.meanings), constraints)
+
+    def _enter(self, fact: Relation) -> list[Condition]:
+        """Put a fact into the tables if it is an entry. Returns what it says besides."""
+        value = self.definitions.evaluate(fact.entry[1]) if fact.entry else None
+        entry = self.coordinates.give(fact.entry[0], value) if fact.entry and _is_polynomial(value) else None
+        if fact.entry is None or entry is None:
+            return [*where_defined(fact, self.definitions), claim(fact, self.definitions)]
+        # The condition of a row of a node's table may be impossible.
+        of_node = self.coordinates.network.graph.nodes.issuperset(fact.entry[0].event.variables)
+        needs = defined(fact.entry[1], self.definitions) if of_node else where_defined(fact, self.definitions)
+        if entry != value and fact.table == "conditional" and not of_node:
+            return [*needs, claim(fact, self.definitions)]
+        return [*needs, Condition(entry - value, "=")]
 
     def parts(self, term: Expr) -> list[Expr]:
         """A term and the parts that decide where it is defined, as ordinary SymPy."""

@@ -182,6 +182,69 @@ class Comparison(Event):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Test(Event):
+    """A comparison over so many variables that its cases are listed, by `find_cases`, only if they must be."""
+
+    __test__ = False  # for pytest
+    over: tuple[Variable, ...]
+    sides: tuple[Any, ...]
+    operators: tuple[str, ...]
+    find_cases: Callable[[Test], frozenset[tuple[int, ...]]]
+
+    @cached_property
+    def key(self) -> str:
+        return f"{[variable.key for variable in self.over]}{self.operators}{self.sides}"
+
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        return self.over
+
+    @cached_property
+    def tabulated(self) -> Comparison:
+        return Comparison(self.over, self.find_cases(self), self.sides, self.operators)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Unlisted(Event):
+    """An event about a variable whose values cannot be listed."""
+
+    variable: Variable
+
+    @cached_property
+    def key(self) -> str:
+        own = [value for name, value in vars(self).items() if name in ("low", "high", "count", "term")]
+        return f"{type(self).__name__}{self.variable.key}{own}"
+
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        return (self.variable,)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Within(Unlisted):
+    """A continuous chance lies between two numbers."""
+
+    low: fmpq
+    high: fmpq
+    sides: tuple[Any, ...]
+    operators: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Heads(Unlisted):
+    """So many further tosses with a continuous chance all succeed. Its probability is a moment of the chance."""
+
+    count: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Observed(Unlisted):
+    """A binomial count equals a term, where that or the number of trials is a parameter."""
+
+    term: Any
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Not(Event):
     event: Event
 
@@ -322,8 +385,8 @@ def restrict(event: Event, world: World) -> Event:
         return event.with_parts(parts) if len(parts) > 1 else parts[0] if parts else neutral
     if isinstance(event, Xor | Implies | Iff):
         return _restrict_pair(event, *(restrict(part, world) for part in event.operands))
-    if isinstance(event, Comparison):
-        return _restrict_comparison(event, world)
+    if isinstance(event, Comparison | Test):
+        return _restrict_comparison(event.tabulated if isinstance(event, Test) else event, world)
     return (TRUE if event.holds else FALSE) if isinstance(event, Constant) else event
 
 

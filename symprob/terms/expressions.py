@@ -161,7 +161,7 @@ class Call(Compound):
 
     @classmethod
     def of(cls, name: str, *operands: Expr) -> Expr:
-        return cls(FunctionName(name), *operands)
+        return cls(Label(name), *operands)
 
     @property
     def name(self) -> str:
@@ -177,12 +177,14 @@ class Call(Compound):
         return FUNCTIONS[self.name].apply(*args[1:])
 
 
-class FunctionName(Leaf):
+class Label(Leaf):
+    """A name as a term: that of a function, or of a variable's value."""
+
     __slots__ = ("name",)
     name: str
 
-    def __new__(cls, name: str) -> FunctionName:
-        self: FunctionName = sympy.Expr.__new__(cls)
+    def __new__(cls, name: str) -> Label:
+        self: Label = sympy.Expr.__new__(cls)
         self.name = name
         return self
 
@@ -193,6 +195,74 @@ class FunctionName(Leaf):
         return (self.name,)
 
 
+class Random(Leaf):
+    """A variable's value, for `Each(variable)`. For any other event, 1 where it holds and 0 elsewhere."""
+
+    __slots__ = ("event",)
+    event: Event
+
+    def __new__(cls, event: Event) -> Random:
+        self: Random = sympy.Expr.__new__(cls)
+        self.event = event
+        return self
+
+    def __getnewargs__(self) -> tuple[Event]:
+        return (self.event,)
+
+    def _hashable_content(self) -> tuple[str, str]:
+        return self.event.key, self.event.spelling
+
+
+class Choice(Compound):
+    """`yes if test else no`, with the test first."""
+
+    __slots__ = ()
+
+
+class SumOver(Compound):
+    """The sum of the second argument over the values of the first, a `Random` variable."""
+
+    __slots__ = ()
+
+
+class Caption(Leaf):
+    """How a summary is written: `E[X | e]`, or `quantile(X | e, 50%)` with a `level`."""
+
+    __slots__ = ("given", "level", "operands", "word")
+    word: str
+    operands: tuple[Expr, ...]
+    given: Event
+    level: Expr | None
+
+    def __new__(cls, word: str, operands: tuple[Expr, ...], given: Event, level: Expr | None = None) -> Caption:
+        self: Caption = sympy.Expr.__new__(cls)
+        self.word, self.operands, self.given, self.level = word, operands, given, level
+        return self
+
+    def __getnewargs__(self) -> tuple[object, ...]:
+        return self.word, self.operands, self.given, self.level
+
+    def _hashable_content(self) -> tuple[object, ...]:
+        return (
+            self.word,
+            self.given.key,
+            self.given.spelling,
+            len(self.operands),
+            *self.operands,
+            *([] if self.level is None else [self.level]),
+        )
+
+
+class Named(Compound):
+    """A summary: its `Caption`, and what it means in probabilities."""
+
+    __slots__ = ()
+
+    def evaluated(self, *args: Expr) -> Expr:
+        return args[1]
+
+
+FunctionName = Label
 ZERO, ONE, ALPHA = Number(fmpq(0)), Number(fmpq(1)), Alpha()
 
 
@@ -233,7 +303,14 @@ def variables_in(*terms: Expr) -> tuple[Variable, ...]:
 def row_variables(*terms: Expr) -> tuple[Variable, ...]:
     """The variables that stand for each of their values, which give a term its rows."""
     events = (part for prob in probabilities(*terms) for part in conjuncts(prob.joint))
-    return variables_of(event for event in events if isinstance(event, Each))
+    sums = (node for term in terms for node in nodes(term) if isinstance(node, SumOver))
+    summed = {part for node in sums for part in conjuncts(node.args[0].event)}
+    return variables_of(event for event in events if isinstance(event, Each) and event not in summed)
+
+
+def random_variables(*terms: Expr) -> tuple[Variable, ...]:
+    """The variables whose values the terms are made from."""
+    return variables_of(node.event for term in terms for node in nodes(term) if isinstance(node, Random))
 
 
 def rewrite(term: Expr, change: Callable[[Expr], Expr | None]) -> Expr:

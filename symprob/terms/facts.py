@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from itertools import pairwise, product
+from itertools import combinations, pairwise, product
 from typing import Literal
 
 from symprob.errors import Span
-from symprob.terms.events import TRUE, Each, Event, Is, Variable, all_of, negation, variables_of, worlds
-from symprob.terms.expressions import Expr, Prob, parameters, probabilities, variables_in
+from symprob.terms.events import TRUE, Each, Event, Is, Not, Variable, all_of, any_of, negation, variables_of, worlds
+from symprob.terms.expressions import ZERO, Expr, Prob, parameters, probabilities, variables_in
 
 Literals = Callable[[Variable, int], Event]
 
@@ -34,6 +34,11 @@ class Fact:
     @cached_property
     def parameters(self) -> tuple[Expr, ...]:
         return ()
+
+    @cached_property
+    def keys(self) -> tuple[Hashable, ...]:
+        """Facts bear on each other only if a chain of shared keys links them."""
+        return *self.variables, *self.parameters
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,3 +143,10 @@ class Exclusion(Fact):
     @cached_property
     def events(self) -> tuple[Event, ...]:
         return self.members
+
+    def as_relations(self) -> Iterator[Relation]:
+        events = [
+            *map(all_of, combinations(self.members, 2)),
+            *([Not(any_of(self.members))] if self.exhaustive else []),
+        ]
+        return (Relation(Prob(event), "=", ZERO) for event in events)

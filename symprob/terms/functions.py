@@ -1,7 +1,7 @@
 """The functions of the language, on exact SymPy values. Each refuses a result too large to hold."""
 
 from collections.abc import Callable
-from math import factorial, inf, log10
+from math import factorial, inf, log10, prod
 from typing import NamedTuple
 
 import sympy
@@ -70,6 +70,26 @@ def _root(polynomial: Expr, nearby: Expr) -> Expr:
     return min(roots, key=lambda root: abs(root.evalf(40) - nearby))
 
 
+def _beta(a: Expr, b: Expr) -> Expr:
+    """For fractions, whole steps are taken out of the shapes, so that the Beta functions of a ratio cancel."""
+    if not (a.is_Rational and b.is_Rational):
+        return sympy.beta(a, b, evaluate=False)
+    if a <= 0 or b <= 0:
+        raise UndefinedError("both arguments of B are above 0")
+    check_digits(min(a + b, MAX_DIGITS) * log10(min(a + b, MAX_DIGITS) * a.q * b.q + 1))
+    m, n = int(sympy.ceiling(a)) - 1, int(sympy.ceiling(b)) - 1
+    a, b = a - m, b - n
+    rest = 1 / (a * b) if 1 in (a, b) else sympy.beta(a, b, evaluate=False)
+    return rest * rising(a, m) * rising(b, n) / rising(a + b, m + n)
+
+
+def rising(start: Expr, count: int) -> Expr:
+    """start (start + 1) … (start + count − 1)"""
+    if start.is_Rational:
+        return sympy.Rational(prod(start.p + i * start.q for i in range(count)), start.q**count)
+    return sympy.Mul(*(start + i for i in range(count)))
+
+
 class Function(NamedTuple):
     apply: Callable[..., Expr]
     arity: int | None
@@ -82,5 +102,6 @@ FUNCTIONS = {
     "max": Function(sympy.Max, None),
     "choose": Function(_choose, 2),
     "factorial": Function(_factorial, 1),
+    "B": Function(_beta, 2),
     "root": Function(_root, 2),
 }

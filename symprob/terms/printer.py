@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import sympy
 
@@ -21,25 +21,36 @@ from symprob.terms.events import (
     Implies,
     Is,
     Not,
+    Observed,
     Or,
+    Test,
     Value,
+    Within,
     Xor,
+    all_of,
 )
 from symprob.terms.expressions import (
     Alpha,
     Call,
+    Caption,
+    Choice,
     Expr,
+    Label,
+    Named,
     Negative,
     Number,
     Power,
     Prob,
     Product,
+    Random,
     Ratio,
     Sum,
+    SumOver,
     Term,
     Vector,
 )
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation
+from symprob.terms.nodes import Column, Definition, Distributed, Drawn, Edges, Mechanism, Table
 from symprob.terms.spelling import is_plain_name
 from symprob.terms.values import spelt_root, written
 
@@ -70,9 +81,22 @@ class Level(IntEnum):
 
 
 Piece = tuple[str, Level]
+T = TypeVar("T")
 _CONNECTIVES: dict[type[Event], str] = {Or: "or", Xor: "xor", Implies: "=>", Iff: "<=>"}
 _LOGIC = {"~": "¬", "&": "∧", "or": "∨", "=>": "⇒", "<=>": "⇔", "in": "∈", "_|_": "⊥"}
-_ARITHMETIC = {"!=": "≠", "<=": "≤", ">=": "≥", "~=": "≈", "-": "−", "*": "×", "sqrt": "√", "oo": "∞", "...": "…"}
+_ARITHMETIC = {
+    "!=": "≠",
+    "<=": "≤",
+    ">=": "≥",
+    "~=": "≈",
+    "-": "−",
+    "*": "×",
+    "sqrt": "√",
+    "Σ": "Σ",
+    "->": "→",
+    "oo": "∞",
+    "...": "…",
+}
 _UNICODE = _LOGIC | _ARITHMETIC | {"vector(": "⟨", ")vector": "⟩"}
 _ASCII = {"vector(": "<", ")vector": ">", "α": "alpha"}
 
@@ -82,13 +106,15 @@ class Printer:
     """Call it on a term, an event or a fact.
 
     `signs` respells the language's ASCII signs. `complement` is the mark after a negated event in set notation.
-    With `juxtapose`, factors stand side by side. Runs of more than `max_digits` digits are shortened.
+    With `juxtapose`, factors stand side by side. Runs of more than `max_digits` digits, and lists of more than
+    `max_items` items, are shortened.
     """
 
     signs: dict[str, str]
     juxtapose: bool = True
     complement: str | None = None
     max_digits: int | None = 30
+    max_items: int | None = 16
 
     def __call__(self, item: Printable) -> str:
         if isinstance(item, Fact):
@@ -124,7 +150,14 @@ class Printer:
         return piece[0] if piece[1] >= level else self.bracket(piece[0])
 
     def listed(self, items: Iterable[Printable]) -> str:
-        return ", ".join(self(item) for item in items)
+        return self.join(", ", list(items), self)
+
+    def join(self, separator: str, items: Sequence[T], show: Callable[[T], str]) -> str:
+        return separator.join(self.sign("...") if item is None else show(item) for item in self._ends(items))
+
+    def _ends(self, items: Sequence[T]) -> Sequence[T | None]:
+        """A long list with None in place of its middle."""
+        return [*items[:3], None, *items[-2:]] if self.max_items and len(items) > self.max_items else items
 
     def event(self, event: Event) -> Piece:
         match event:
@@ -136,16 +169,18 @@ class Printer:
                 return self.value(Value(event.label, event.value.number)), Level.ATOM
             case Is():
                 return f"{self.name(event.variable.name)} = {self.value(event.value)}", Level.COMPARISON
-            case Comparison():
+            case Comparison() | Test() | Within():
                 return self._comparison(event), Level.COMPARISON
+            case Observed():
+                return f"{self.name(event.variable.name)} = {self(event.term)}", Level.COMPARISON
             case Not():
                 return self._negation(event.event)
             case And() if event.commas:
-                return ", ".join(self.tight(self.event(part), Level.COMMA) for part in event.operands), Level.COMMA
+                return self.join(", ", event.operands, lambda part: self.event(part)[0]), Level.COMMA
             case And():
-                return f" {self.sign('&')} ".join(map(self._operand, event.operands)), Level.AND
+                return self.join(f" {self.sign('&')} ", event.operands, self._operand), Level.AND
         level = Level.OR if isinstance(event, Or | Xor) else Level.IMPLIES
-        return f" {self.sign(_CONNECTIVES[type(event)])} ".join(map(self._operand, event.parts)), level
+        return self.join(f" {self.sign(_CONNECTIVES[type(event)])} ", event.parts, self._operand), level
 
     def _operand(self, event: Event, level: Level = Level.NOT) -> str:
         """A part of a connective. `(a ∧ b) ∨ c` needs no brackets, but readers do."""
@@ -157,9 +192,9 @@ class Printer:
         text = self._operand(inner, Level.ATOM)
         return (text + self.sign(self.complement) if self.complement else self.sign("~") + text), Level.NOT
 
-    def _comparison(self, event: Comparison) -> str:
+    def _comparison(self, event: Comparison | Test | Within) -> str:
         sides = [
-            self.sign("{") + ", ".join(map(self.value, side)) + self.sign("}") if type(side) is tuple else self(side)
+            self.sign("{") + self.join(", ", side, self.value) + self.sign("}") if type(side) is tuple else self(side)
             for side in event.sides
         ]
         links = (f" {self.sign(sign)} {side}" for sign, side in zip(event.operators, sides[1:], strict=True))
@@ -187,6 +222,23 @@ class Printer:
                 return self.sign("vector(") + self.listed(term.args) + self.sign(")vector"), Level.ATOM
             case Call():
                 return self.call(term)
+            case Named():
+                return self.caption(term.args[0]), Level.ATOM
+            case SumOver():
+                return self.sum_over(*term.args)
+            case Random():
+                text, level = self.event(term.event)
+                return text, level if level is Level.ATOM else Level.COMMA
+            case Label():
+                return self.value(Value(term.name)), Level.ATOM
+            case Choice():
+                test, yes = (
+                    self.tight(self.term(arg), Level.COMMA if arg is term.args[0] else Level.SUM)
+                    for arg in term.args[:2]
+                )
+                return self.sign(" ").join(
+                    (yes, self.word("if"), test, self.word("else"), self(term.args[2]))
+                ), Level.COMMA
         if term.is_Symbol:
             return self.name(term.name), Level.ATOM
         if term is sympy.oo:
@@ -200,6 +252,21 @@ class Printer:
         given = "" if prob.given is TRUE else f" {self.sign('|')} {self(prob.given)}"
         return f"P({self(prob.event)}{given})"
 
+    def caption(self, caption: Caption) -> str:
+        given = "" if caption.given is TRUE else f" {self.sign('|')} {self(caption.given)}"
+        inside = self.listed(caption.operands) + given + ("" if caption.level is None else f", {self(caption.level)}")
+        return self.word(caption.word) + (f"({inside})" if caption.word.islower() else f"[{inside}]")
+
+    def sum_over(self, variable: Expr, body: Expr) -> Piece:
+        """As on paper, the sign reaches to the end of its product."""
+        if "Σ" not in self.signs:
+            return f"{self.word('sum')}({self(body)} {self.word('for')} {self(variable)})", Level.ATOM
+        sign = self.subscript(self.sign("Σ"), self.tight(self.term(variable), Level.ATOM))
+        return sign + self.sign(" ") + self.tight(self.term(body), Level.PRODUCT), Level.PRODUCT
+
+    def subscript(self, base: str, below: str) -> str:
+        return f"{base}_{below}"
+
     def number(self, text: str) -> Piece:
         if self.max_digits and len(text) > self.max_digits:
             text = re.sub(rf"\d{{{self.max_digits + 1},}}", lambda digits: self._shortened(digits[0]), text)
@@ -210,17 +277,29 @@ class Printer:
 
     def _sum(self, terms: tuple[Expr, ...]) -> str:
         text = self.tight(self.term(terms[0]), Level.SUM)
-        for term in terms[1:]:
+        for term in self._ends(terms)[1:]:
+            if term is None:
+                text += f" + {self.sign('...')}"
+                continue
             sign, part = ("-", term.args[0]) if isinstance(term, Negative) else ("+", term)
             text += f" {self.sign(sign)} {self.tight(self.term(part), Level.RATIO)}"
         return text
 
     def _product(self, factors: tuple[Expr, ...]) -> str:
         text = ""
-        for before, factor in zip((None, *factors), factors, strict=False):
-            piece = self.term(factor)
-            shown = piece[0] if isinstance(factor, Number) else self.tight(piece, Level.PRODUCT)
-            text += shown if before is None else self._between(before, factor, text) + shown
+        shown = self._ends(factors)
+        for i, factor in enumerate(shown):
+            piece = (self.sign("..."), Level.ATOM) if factor is None else self.term(factor)
+            closed = isinstance(factor, SumOver) and i < len(shown) - 1
+            own = piece[0] if isinstance(factor, Number) else self.tight(piece, Level.ATOM if closed else Level.PRODUCT)
+            gap = (
+                self.sign(" ")
+                if factor is None or shown[i - 1] is None
+                else self._between(shown[i - 1], factor, text)
+                if i
+                else ""
+            )
+            text += gap * bool(i) + own
         return text
 
     def _between(self, left: Expr, right: Expr, so_far: str) -> str:
@@ -244,6 +323,12 @@ class Printer:
         return f"{base}^{self.tight(self.term(exponent), Level.ATOM)}"
 
     def call(self, call: Call) -> Piece:
+        if call.name == "set":
+            return self.sign("{") + self.listed(call.operands) + self.sign("}"), Level.ATOM
+        if call.name == "interval":
+            return f"[{self.listed(call.operands)}]", Level.ATOM
+        if call.name == "union":
+            return f" {self.sign('∪' if '&' in self.signs else 'or')} ".join(map(self, call.operands)), Level.COMMA
         if call.name == "factorial":
             return self.tight(self.term(call.operands[0]), Level.ATOM) + "!", Level.POWER
         if call.name == "sqrt" and "sqrt" in self.signs:
@@ -255,6 +340,11 @@ class Printer:
             return f"{self(fact.left)} {self.sign(fact.operator)} {self(fact.right)}"
         if isinstance(fact, Exclusion):
             return self._statement("partition" if fact.exhaustive else "exclusive", fact.members)
+        if isinstance(fact, Edges):
+            paths = (f" {self.sign('->')} ".join(self.name(variable.name) for variable in path) for path in fact.paths)
+            return f"{self.word('network')}{self.sign(' ')}{', '.join(paths)}"
+        if isinstance(fact, Mechanism):
+            return self.mechanism(fact)
         assert isinstance(fact, Independence)
         pair = len(fact.groups) == 2 and (self.juxtapose or any(len(group) > 1 for group in fact.groups))
         given = [_only_when_true(event) if pair else event for event in fact.given]
@@ -262,6 +352,27 @@ class Printer:
         if pair or any(len(group) > 1 for group in fact.groups):
             return f" {self.sign('_|_')} ".join(self._events(group) for group in fact.groups) + condition
         return self._statement("independent", [group[0] for group in fact.groups]) + condition
+
+    def mechanism(self, fact: Mechanism) -> str:
+        name = self.name(fact.variable.name)
+        if isinstance(fact, Table | Column):
+            given = all_of(map(Each, fact.parents if isinstance(fact, Table) else ()), commas=True)
+            return f"{self.probability(Prob(Each(fact.variable), given))}:{self.sign(' ')}{self.word('table')}"
+        if isinstance(fact, Definition):
+            return f"{self.name(fact.label or fact.variable.name)} {self.sign(':=')} {self(fact.term)}"
+        if isinstance(fact, Drawn):
+            kinds = [f"{self.value(v)}: {count}" for v, count in zip(fact.variable.values, fact.counts, strict=True)]
+            family, inside = "Draw", self.sign("{") + self.join(", ", kinds, str) + self.sign("}")
+        else:
+            assert isinstance(fact, Distributed)
+            family, inside = fact.family, self.listed(fact.arguments)
+            if fact.members:
+                inside = self.sign("{") + self.join(", ", fact.members, self.value) + self.sign("}")
+            elif family == "Uniform":
+                inside = self.sign("..").join(map(self, fact.arguments))
+        return (
+            f"{name} {self.sign('distributed') if 'distributed' in self.signs else '~'} {self.word(family)}({inside})"
+        )
 
     def _events(self, events: Iterable[Event]) -> str:
         return ", ".join(self._operand(event, Level.IMPLIES) for event in events)
@@ -277,6 +388,6 @@ def _only_when_true(event: Event) -> Event:
     return event
 
 
-CODE = Printer({"vector(": "<", ")vector": ">"}, juxtapose=False, max_digits=None)
+CODE = Printer({"vector(": "<", ")vector": ">"}, juxtapose=False, max_digits=None, max_items=None)
 UNICODE = Printer(_UNICODE)
 ASCII = Printer(_ASCII)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -120,10 +120,19 @@ class Outcome:
     choices: tuple[Expr, ...] = ()
 
 
-class Row(NamedTuple):
-    when: dict[Variable, int]
-    term: Expr
-    outcome: Outcome
+class Row:
+    """One row of a question. Its `term` may be given as a function, since a long distribution seldom needs them all."""
+
+    __slots__ = ("_term", "outcome", "when")
+
+    def __init__(self, when: dict[Variable, int], term: Expr | partial[Expr], outcome: Outcome) -> None:
+        self.when, self._term, self.outcome = when, term, outcome
+
+    @property
+    def term(self) -> Expr:
+        if isinstance(self._term, partial):
+            self._term = self._term()
+        return self._term
 
     @property
     def names(self) -> dict[str, str]:

@@ -22,6 +22,7 @@ from symprob.terms.events import (
     Is,
     Not,
     Or,
+    Test,
     Variable,
     World,
     Xor,
@@ -154,11 +155,13 @@ class Space:
                 return (self.everything ^ parts[0]) | parts[1]
             case Constant():
                 return self.everything if event.holds else 0
+            case Test():
+                return self.mask(event.tabulated)
             case Comparison():
                 cases = (zip(event.over, case, strict=True) for case in event.cases)
                 masks = (reduce(operator.and_, [self.mask(Is(*pair)) for pair in case]) for case in cases)
                 return reduce(operator.or_, masks, 0)
-        raise TypeError(f"{event} stands for several events")
+        raise LimitError("the atomic events of a continuous variable cannot be listed")
 
     def _value_mask(self, variable: Variable, index: int) -> int:
         axis, stride = self._place[variable]

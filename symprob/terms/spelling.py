@@ -14,6 +14,7 @@ NAME = rf"(?!_\|_)[^\W\d{_NOT_LETTERS}](?:(?!_\|_)[^\W{_NOT_LETTERS}]|[{_MARKS}]
 RESERVED = frozenset({"and", "or", "not", "xor", "given", "AND", "OR", "NOT", "XOR", "GIVEN"})
 
 _name = re.compile(NAME)
+_indexed = re.compile(rf"({NAME})\[(?:-?\d+|{NAME})(?:, (?:-?\d+|{NAME}))*\]")
 _barred = re.compile("(?:\\w[\u0304\u0305])+\\d*")
 
 
@@ -29,4 +30,7 @@ def under_bar(name: str) -> str | None:
 
 
 def is_plain_name(name: str) -> bool:
+    """`D[1]` and `has("word")` are typed as they stand too."""
+    if (indexed := _indexed.fullmatch(name)) or name.startswith('has("'):
+        return indexed is None or is_plain_name(indexed[1])
     return bool(_name.fullmatch(name)) and name not in RESERVED and normalize(name) == name and not under_bar(name)

@@ -15,6 +15,7 @@ from symprob.terms.expressions import (
     Call,
     Compound,
     Expr,
+    Named,
     Negative,
     Number,
     Power,
@@ -26,6 +27,7 @@ from symprob.terms.expressions import (
     Vector,
     add,
     multiply,
+    nodes,
 )
 from symprob.terms.functions import UndefinedError
 
@@ -38,7 +40,14 @@ COMPARE: dict[str, Callable[[Any, Any], Any]] = {
     ">=": operator.ge,
 }
 _DECIMAL_PLACES = 12
-_CALLS = {sympy.Abs: "abs", sympy.Min: "min", sympy.Max: "max", sympy.binomial: "choose", sympy.factorial: "factorial"}
+_CALLS = {
+    sympy.Abs: "abs",
+    sympy.Min: "min",
+    sympy.Max: "max",
+    sympy.binomial: "choose",
+    sympy.factorial: "factorial",
+    sympy.beta: "B",
+}
 
 
 def to_sympy(value: fmpq) -> Expr:
@@ -55,6 +64,8 @@ def fold(term: Expr, leaf: Callable[[Expr], Any]) -> Any:
         return reduce(operator.add, [fold(arg, leaf) for arg in term.args])
     if isinstance(term, Product):
         return reduce(operator.mul, [fold(arg, leaf) for arg in term.args])
+    if isinstance(term, Named):
+        return fold(term.args[1], leaf)
     if isinstance(term, Negative):
         return -fold(term.args[0], leaf)
     if isinstance(term, Ratio):
@@ -68,6 +79,8 @@ def evaluate(term: Expr, known: Callable[[Expr], Expr | None] = lambda _: None) 
         return to_sympy(term.value)
     if isinstance(term, Compound):
         args = [evaluate(arg, known) for arg in term.args]
+        if isinstance(term, Sum) and all(arg.is_Rational for arg in args):  # FLINT adds long fractions far faster.
+            return to_sympy(sum(map(to_fmpq, args), fmpq(0)))
         if isinstance(term, Ratio) and is_zero(args[1]):
             raise UndefinedError("this divides by zero")
         return term.evaluated(*args)
@@ -100,6 +113,8 @@ def tidy(value: Expr) -> Expr:
     """The value in its shortest usual form: factored or expanded, whichever has fewer operations."""
     if value.is_Atom:
         return value
+    if value.has(sympy.binomial, sympy.beta) or any(not power.exp.is_number for power in value.atoms(sympy.Pow)):
+        return min(value, sympy.factor_terms(value), key=_size)
     if value.is_number:
         return sympy.expand(sympy.radsimp(value)) if not value.has(sympy.CRootOf) else sympy.expand(value)
     top, bottom = sympy.cancel(value).as_numer_denom()
@@ -138,16 +153,29 @@ def approximate(value: Expr, digits: int = 3) -> str:
         exponent += 1
     for shown in range(max(digits, exponent + 2) if exponent < 9 else digits, digits + 13):
         unit = fmpq(10) ** (exponent + 1 - shown)
-        rounded = (size / unit + fmpq(1, 2)).floor()
-        if rounded * unit != 1:
+        whole = (size / unit + fmpq(1, 2)).floor()
+        if whole * unit != 1:
             break
     sign = "-" if exact < 0 else ""
     if -6 <= exponent < 9:
         places = shown - 1 - exponent
-        text = str(rounded).rjust(places + 1, "0")
+        text = str(whole).rjust(places + 1, "0")
         return f"{sign}{text[:-places]}.{text[-places:]}"
-    text = str(rounded)
+    text = str(whole)
     return f"{sign}{text[0]}.{text[1:shown]}e{exponent + len(text) - shown}"
+
+
+def rounded(value: Expr, digits: int) -> Expr:
+    """A number that has no closed form, as a decimal of so many significant digits."""
+    text = approximate(value, digits)
+    size = Number(abs(to_fmpq(sympy.Rational(text))), text.lstrip("-"))
+    return Negative(size) if text.startswith("-") else size
+
+
+def uses_decimals(*terms: Expr) -> bool:
+    """Whether the user's numbers here are decimals, so that those worked out from them should be too."""
+    texts = [node.text for term in terms for node in nodes(term) if isinstance(node, Number)]
+    return any("." in text or "%" in text for text in texts) and not any("/" in text for text in texts)
 
 
 def number(value: fmpq, decimals: bool = False) -> Expr:

@@ -1,0 +1,151 @@
+"""`mode`, `quantile` and `hdi`, and the posterior of a continuous chance."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import Any
+
+import sympy
+from flint import fmpq
+
+from symprob.answers import chances
+from symprob.answers.answer import Work
+from symprob.answers.remarks import remarks
+from symprob.answers.values import advise, derivation, rows_of, sum_up
+from symprob.errors import LimitError
+from symprob.limits import MAX_ROWS
+from symprob.model.names import Names
+from symprob.model.questions import Locate
+from symprob.terms.events import Variable, all_of, worlds
+from symprob.terms.expressions import Call, Expr, Label, Random
+from symprob.terms.facts import Relation
+from symprob.terms.results import Outcome, Row, Step, Words
+from symprob.terms.values import to_fmpq, to_sympy, written
+
+_FEW_ROWS = 64
+_ROWS_WORTH_LISTING = 4_096
+
+
+def start(question: Locate) -> tuple[Expr, Words]:
+    return question.term, ()
+
+
+def finish(question: Locate, work: Work) -> None:
+    variables = question.distribution.event.variables
+    with work.budget.spend():
+        if not variables[0].values:
+            chances.finish(question, work)
+        elif (
+            sympy.prod(len(variable.values) for variable in variables) > _ROWS_WORTH_LISTING
+            and len(variables) > 1
+            and _by_maximising(question, work)
+        ):
+            pass
+        elif sympy.prod(len(variable.values) for variable in variables) > MAX_ROWS:
+            raise LimitError(f"with other variables to sum out, a joint mode can range over at most {MAX_ROWS:,} rows")
+        else:
+            _from_rows(question, work, rows_of(work.solver, question.distribution, list(worlds(variables))))
+
+
+def _spelt(names: Names, found: Sequence[dict[Variable, int]], as_set: bool = False) -> Expr:
+    """A number or a name; for several variables an event; and for ties a set of those."""
+
+    def one(world: dict[Variable, int]) -> Expr:
+        (variable, index), *others = world.items()
+        if others:
+            return Random(all_of(names.literal(*pair) for pair in world.items()))
+        value = variable.values[index]
+        return Label(value.name) if value.number is None else to_sympy(value.number)
+
+    items = list(map(one, found))
+    return Call.of("set", *map(written, items)) if as_set or len(items) > 1 else items[0]
+
+
+def _by_maximising(question: Locate, work: Work) -> bool:
+    network = work.solver.network(question.distribution)
+    found = network and network.modes(question.distribution)
+    if found is None:
+        return False
+    if not found:
+        work.result.outcome = Outcome("undefined", why=work.solver.why_undefined(question.distribution))
+        return True
+    work.result.outcome = Outcome("exact", _spelt(question.knowledge.names, found))
+    words = ("going through the network, and keeping only the most probable way to each state",)
+    work.result.find_steps = lambda: [
+        Step(question.term, work.result.outcome.value, "elimination", words, work.solver.facts(question.distribution))
+    ]
+    return True
+
+
+def _from_rows(question: Locate, work: Work, rows: list[Row]) -> None:
+    result, names = work.result, question.knowledge.names
+    values: list[Any] = [row.outcome.value for row in rows]
+    result.notes = remarks(work.solver, question.distribution, rows)
+    if not all(value is not None and value.is_number for value in values):
+        _from_open_rows(question, work, rows)
+        return
+    exact: list[Any] = [to_fmpq(value) for value in values] if all(value.is_Rational for value in values) else values
+    level: Any = question.level if isinstance(exact[0], fmpq) or question.level is None else to_sympy(question.level)
+    if question.word == "quantile":
+        order = sorted(
+            range(len(rows)), key=lambda i: next(v.values[k].number or fmpq(0) for v, k in rows[i].when.items())
+        )
+        chosen = [
+            next(i for i, total in zip(order, accumulate(exact[i] for i in order), strict=True) if total >= level)
+        ]
+        words: Words = ("the first value at which the running total reaches ", question.term.args[0].level)
+    else:
+        falling = sorted(exact, reverse=True)
+        least = (
+            falling[0]
+            if level is None
+            else next(v for v, total in zip(falling, accumulate(falling), strict=True) if total >= level)
+        )
+        chosen = [i for i, value in enumerate(exact) if value >= least]
+        mass = (
+            to_sympy(sum((exact[i] for i in chosen), fmpq(0)))
+            if isinstance(least, fmpq)
+            else sum(exact[i] for i in chosen)
+        )
+        many = (
+            "the most probable values, which together have probability "
+            if level is not None
+            else "a tie, each with probability "
+        )
+        words = (
+            many if level is not None or len(chosen) > 1 else "the most probable, with probability ",
+            written(mass if level is not None else values[chosen[0]]),
+        )
+    result.outcome = Outcome("exact", _spelt(names, [rows[i].when for i in chosen], as_set=question.word == "hdi"))
+    last = Step(question.term, written(result.outcome.value), question.word, words)
+    find = derivation(work, question.distribution, rows, None)
+    result.find_steps = lambda: [*(replace(step, depth=1, parts=()) for step in find()), last]
+
+
+def _from_open_rows(question: Locate, work: Work, rows: list[Row]) -> None:
+    """The facts may settle the mode though not the distribution: if just one value can be the most probable."""
+    result, solver = work.result, work.solver
+    sum_up(work, rows)
+    if result.status in ("undefined", "unknown"):
+        result.rows = ()
+        return
+    possible = None
+    if question.word == "mode" and len(rows) <= _FEW_ROWS:
+        possible = [
+            row
+            for row in rows
+            if solver.allows(*(Relation(row.term, ">=", other.term) for other in rows if other is not row))
+        ]
+    if possible is not None and len(possible) == 1:
+        result.rows, result.outcome = (), Outcome("exact", _spelt(question.knowledge.names, [possible[0].when]))
+        words = ("no distribution that fits the facts makes another value as probable; an exact solver decided it",)
+        result.find_steps = lambda: [
+            Step(question.term, written(result.outcome.value), "solver", words, solver.facts(question.distribution))
+        ]
+    elif result.status == "undetermined" and possible is not None:
+        advise(work, solver, rows)
+    else:
+        result.rows = ()
+        raise LimitError(f"`{question.word}` needs the facts to settle the whole distribution in numbers")

@@ -1,0 +1,49 @@
+"""Remarks on answers from counted tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from symprob.solve.solver import Solver
+from symprob.terms.events import all_of, as_value, conjuncts, worlds
+from symprob.terms.expressions import Expr, Prob, probabilities
+from symprob.terms.nodes import Records, Table
+from symprob.terms.results import Row, Words
+
+_MOST = 3
+
+
+def remarks(solver: Solver, term: Expr, rows: Sequence[Row]) -> tuple[Words, ...]:
+    names = solver.knowledge.names
+    found: list[Words] = []
+    if names.left_out:
+        words = list(dict.fromkeys(names.left_out))
+        shown = ", ".join(f'"{word}"' for word in words[:8]) + f" and {len(words) - 8} more" * (len(words) > 8)
+        found.append((f"no document has {shown}, so {'those words are' if words[1:] else 'that word is'} left out",))
+    if solver.knowledge.mechanisms and any(
+        row.outcome.status == "undefined" or row.outcome.value in (0, 1) for row in rows
+    ):
+        zeros = list(dict.fromkeys(zero for prob in probabilities(term) for zero in _zero_counts(solver, prob)))
+        if zeros:
+            listed = [word for zero in zeros[:_MOST] for word in (", ", zero)][1:]
+            found.append(
+                (
+                    "the count for ",
+                    *listed,
+                    " and others" * (len(zeros) > _MOST),
+                    " is 0, which alone rules that case out; add `smoothing 1` to allow for what was not seen",
+                )
+            )
+    return tuple(found)
+
+
+def _zero_counts(solver: Solver, prob: Prob) -> Iterator[Prob]:
+    """Entries that are 0 for want of data, in the tables of the variables that the question mentions."""
+    literal = solver.knowledge.names.literal
+    known = dict(value for part in conjuncts(prob.joint) if (value := as_value(part)))
+    for variable in prob.variables:
+        table = solver.knowledge.mechanisms.get(variable)
+        if isinstance(table, Table) and not isinstance(table, Records) and table.smoothing == 0:
+            for world, weight in zip(worlds(table.variables), table.weights, strict=True):
+                if not weight and all(known.get(v, i) == i for v, i in world.items()):
+                    yield Prob(literal(variable, world[variable]), all_of(literal(p, world[p]) for p in table.parents))

@@ -1,0 +1,61 @@
+"""The one network that `network`, `~`, `:=` and `load` statements make together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import pairwise
+
+from symprob.algebra.forward import in_order
+from symprob.terms.events import Variable
+from symprob.terms.facts import Fact
+from symprob.terms.nodes import Definition, Edges, Mechanism
+
+
+def is_structure(fact: Fact) -> bool:
+    return isinstance(fact, Edges | Mechanism)
+
+
+def arcs(fact: Fact) -> list[tuple[Variable, Variable]]:
+    if isinstance(fact, Edges):
+        return [arc for path in fact.paths for arc in pairwise(path)]
+    return [(parent, fact.variable) for parent in fact.parents] if isinstance(fact, Mechanism) else []
+
+
+class Graph:
+    """`nodes` are independent of their non-descendants given their parents. `definitions` claim nothing."""
+
+    def __init__(self, facts: Sequence[Fact]) -> None:
+        self.mechanisms = {fact.variable: fact for fact in facts if isinstance(fact, Mechanism)}
+        self.definitions = {v: fact for v, fact in self.mechanisms.items() if isinstance(fact, Definition)}
+        self.sources: dict[Variable, list[Fact]] = {}
+        parents: dict[Variable, dict[Variable, None]] = {}
+        self.nodes: set[Variable] = set()
+        for fact in filter(is_structure, facts):
+            if not isinstance(fact, Mechanism) or fact.is_node:
+                self.nodes.update(variable for variable in fact.variables if variable not in self.definitions)
+            for variable in fact.variables:
+                parents.setdefault(variable, {})
+            for variable in [fact.variable] if isinstance(fact, Mechanism) else fact.variables:
+                self.sources.setdefault(variable, []).append(fact)
+            for parent, child in arcs(fact):
+                parents[child][parent] = None
+        own = {variable: fact.parents for variable, fact in self.mechanisms.items()}
+        self.parents = {variable: tuple(found) for variable, found in parents.items()} | own
+
+    def __bool__(self) -> bool:
+        return bool(self.parents)
+
+    def is_placed(self, variable: Variable) -> bool:
+        """Whether the graph gives the variable's parents. It does not for a mere input of a definition."""
+        return variable in self.nodes or variable in self.definitions
+
+    @cached_property
+    def order(self) -> dict[Variable, int]:
+        """Parents before children, and otherwise as first mentioned."""
+        return {variable: i for i, variable in enumerate(ancestors(self.parents, self.parents))}
+
+
+def ancestors(variables: Iterable[Variable], parents: dict[Variable, tuple[Variable, ...]]) -> list[Variable]:
+    """These variables and all above them, parents first."""
+    return in_order(variables, lambda variable: parents.get(variable, ()))

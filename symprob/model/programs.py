@@ -1,0 +1,225 @@
+"""Events and expressions in random variables, as operations that algebra.forward can run."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial, reduce
+from itertools import product, starmap
+from math import prod
+from typing import Any
+
+from flint import fmpq
+
+from symprob.algebra.forward import Apply, Choose, Fold, Op, apply, fold, in_order, run
+from symprob.errors import LimitError
+from symprob.limits import MAX_VALUES
+from symprob.terms.events import (
+    And,
+    Comparison,
+    Constant,
+    Each,
+    Event,
+    Iff,
+    Implies,
+    Is,
+    Not,
+    Or,
+    Test,
+    Variable,
+    Xor,
+    conjuncts,
+)
+from symprob.terms.expressions import Call, Choice, Expr, Label, Negative, Number, Power, Product, Random, Ratio, Sum
+from symprob.terms.functions import UndefinedError
+from symprob.terms.nodes import Column, Definition
+from symprob.terms.values import COMPARE, evaluate, to_fmpq, to_sympy
+
+_CONNECTIVES = {And: operator.and_, Or: operator.or_, Xor: operator.ne, Iff: operator.eq, Implies: operator.le}
+_FEW_CASES = 20_000
+
+
+def plain(number: fmpq) -> int | fmpq:
+    """Whole numbers as Python's own, which hash far faster."""
+    return int(number) if number.q == 1 else number
+
+
+def values_as_data(variable: Variable) -> list[Any]:
+    if variable.is_boolean:
+        return [value.name == "true" for value in variable.values]
+    return [value.name if value.number is None else plain(value.number) for value in variable.values]
+
+
+def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
+    """None stands for a value that is undefined. That is harmless on the branch of an `if` that is not taken."""
+
+    def guarded(*values: Any) -> Any:
+        try:
+            result = function(*values)
+        except (ArithmeticError, TypeError):
+            return None
+        return plain(result) if isinstance(result, fmpq) else result
+
+    return guarded
+
+
+def _by_sympy(node: Expr, *values: Any) -> fmpq:
+    value = node.evaluated(
+        *node.args[: isinstance(node, Call)],
+        *(to_sympy(fmpq(int(v) if v is True or v is False else v)) for v in values),
+    )
+    if not value.is_Rational:
+        raise UndefinedError("this is not a fraction")
+    return to_fmpq(value)
+
+
+def _chain(operators: tuple[str, ...], *values: Any) -> bool | None:
+    return (
+        None
+        if None in values
+        else all(COMPARE[sign](a, b) for sign, a, b in zip(operators, values, values[1:], strict=False))
+    )
+
+
+class Compiler:
+    """`source` gives the op for the index of a variable's value. Variables in `definitions` are worked out instead."""
+
+    def __init__(
+        self, source: Callable[[Variable], Op], definitions: Mapping[Variable, Definition] | None = None
+    ) -> None:
+        self._source = source
+        self._definitions = definitions or {}
+        self._ops: dict[object, Op] = {}
+
+    def variable(self, variable: Variable) -> Op:
+        if variable not in self._ops:
+            fact = self._definitions.get(variable)
+            if isinstance(fact, Column):
+                self._ops[variable] = apply(fact.indices.__getitem__, self.variable(fact.parents[0]))
+            elif fact is not None:
+                places = {value: i for i, value in enumerate(values_as_data(variable))}
+                self._ops[variable] = apply(places.get, self.term(fact.term))
+            else:
+                self._ops[variable] = self._source(variable)
+        return self._ops[variable]
+
+    def event(self, event: Event) -> Op:
+        match event:
+            case Constant():
+                return apply(lambda: event.holds)
+            case Is():
+                return apply(partial(operator.eq, event.index), self.variable(event.variable))
+            case Comparison():
+                return apply(lambda *case: case in event.cases, *map(self.variable, event.over))
+            case Test() if event.operators == ("in",):
+                members = {value.name if value.number is None else plain(value.number) for value in event.sides[1]}
+                return apply(members.__contains__, self.term(event.sides[0]))
+            case Test():
+                return apply(_guarded(partial(_chain, event.operators)), *map(self.term, event.sides))
+            case Not():
+                return apply(operator.not_, self.event(event.event))
+        if type(event) not in _CONNECTIVES:
+            raise LimitError(
+                "a continuous chance can only be compared with numbers, and that joined to the rest by `&`"
+            )
+        return fold(_guarded(_CONNECTIVES[type(event)]), [self.event(part) for part in event.parts])
+
+    def term(self, term: Expr) -> Op:
+        if isinstance(term, Random):
+            if not isinstance(term.event, Each):
+                return self.event(term.event)
+            return apply(_guarded(values_as_data(term.event.variable).__getitem__), self.variable(term.event.variable))
+        if isinstance(term, Label):
+            return apply(lambda: term.name)
+        if not term.has(Random, Label):
+            value = term.value if isinstance(term, Number) else to_fmpq(evaluate(term))
+            return apply(partial(plain, value))
+        operands = [self.term(arg) for arg in (term.operands if isinstance(term, Call) else term.args)]
+        if isinstance(term, Choice):
+            return apply(lambda test, yes, no: None if test is None else yes if test else no, *operands)
+        if isinstance(term, Sum) and not term.has(Ratio, Power, Call):
+            return fold(operator.add, operands)  # Nothing in it can be undefined, so it may go by convolution.
+        folds = {Sum: operator.add, Product: operator.mul, "min": min, "max": max}
+        if joining := folds.get(term.name if isinstance(term, Call) else type(term)):
+            return fold(_guarded(joining), operands)  # type: ignore[arg-type]
+        functions = {Negative: operator.neg, Ratio: lambda a, b: fmpq(a + 0) / (b + 0)}
+        return apply(_guarded(functions.get(type(term)) or partial(_by_sympy, term)), *operands)  # type: ignore[arg-type]
+
+    def allowed(self, condition: Event) -> dict[Op, Collection[Any]]:
+        """What a condition asks of each op. A conjunct about one variable restricts that variable itself."""
+        allowed: dict[Op, Collection[Any]] = {}
+        for part in conjuncts(condition):
+            if len(part.variables) == 1 and not isinstance(part, Test):
+                op, values = self.variable(part.variables[0]), set(indices_where(part))
+                allowed[op] = values.intersection(allowed.get(op, values))
+            else:
+                allowed[self.event(part)] = {True}
+        return allowed
+
+
+def _anything(variable: Variable) -> Op:
+    return Choose((), 0, lambda *_: [(i, 1) for i in range(len(variable.values))])
+
+
+def function_of(item: Expr | Event, variables: Iterable[Variable]) -> Callable[..., Any]:
+    """The value of a term or the truth of an event, as a function of the indices of these variables' values."""
+    sources = {variable: _anything(variable) for variable in variables}
+    compiler = Compiler(sources.__getitem__)
+    target = compiler.event(item) if isinstance(item, Event) else compiler.term(item)
+    steps = [op for op in in_order([target]) if isinstance(op, Apply)]
+
+    def function(*indices: int) -> Any:
+        values: dict[Op, Any] = dict(zip(sources.values(), indices, strict=True))
+        for op in steps:
+            inputs = [values[source] for source in op.inputs]
+            values[op] = reduce(op.function, inputs) if isinstance(op, Fold) else op.function(*inputs)
+        return values[target]
+
+    return function
+
+
+def cases_where(test: Test) -> frozenset[tuple[int, ...]]:
+    if prod(len(variable.values) for variable in test.over) > MAX_VALUES:
+        raise LimitError(
+            f"this compares more than {MAX_VALUES:,} combinations of values; give the variables distributions with `~`"
+        )
+    holds = function_of(test, test.over)
+    truths = {case: holds(*case) for case in product(*(range(len(variable.values)) for variable in test.over))}
+    if None in truths.values():
+        raise UndefinedError("for some values this divides by 0, or is not a number")
+    return frozenset(case for case, truth in truths.items() if truth)
+
+
+def indices_where(event: Event) -> list[int]:
+    """The values for which an event about one variable holds."""
+    if isinstance(event, Is):
+        return [event.index]
+    if isinstance(event, Comparison):
+        return sorted(index for (index,) in event.cases)
+    return list(filter(function_of(event, event.variables), range(len(event.variables[0].values))))
+
+
+def possible_values(term: Expr, definitions: Mapping[Variable, Definition]) -> list[Any]:
+    """Every value that the term takes for some values of its variables, None among them if it can be undefined."""
+    target = Compiler(_anything, definitions).term(term)
+    ops = in_order([target])
+    shared = len([source for op in ops for source in op.inputs]) >= len(ops)
+    if shared and prod(len(list(op.outcomes((), None))) for op in ops if isinstance(op, Choose)) <= _FEW_CASES:
+        return [value for (value,) in run([target], {}, 1)]
+    # Taking the operands as unrelated may add values that cannot occur, which only gives them probability 0.
+    values: dict[Op, Iterable[Any]] = {}
+    for op in ops:
+        inputs = [values[source] for source in op.inputs]
+        if isinstance(op, Choose):
+            values[op] = [value for value, _ in op.outcomes((), None)]
+        elif isinstance(op, Apply):
+            values[op] = (
+                reduce(partial(_image, op.function), inputs) if isinstance(op, Fold) else _image(op.function, *inputs)
+            )
+    return list(values[target])
+
+
+def _image(function: Callable[..., Any], *inputs: Any) -> Any:
+    if prod(map(len, inputs)) > 50 * MAX_VALUES:
+        raise LimitError(f"this has more than {MAX_VALUES:,} possible values")
+    return dict.fromkeys(starmap(function, product(*inputs)))

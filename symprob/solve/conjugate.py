@@ -1,0 +1,132 @@
+"""Continuous chances with Beta priors.
+
+The probability of any event about the tosses is a sum of terms c θ^heads (1 − θ)^tails, and each such term
+integrates against a Beta density in closed form.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+import sympy
+
+from symprob.algebra.beta import Beta, normaliser_ratio
+from symprob.algebra.polynomials import ring_of
+from symprob.errors import LimitError
+from symprob.model.cpts import Case, Cpts
+from symprob.solve.numeric import Program
+from symprob.terms.events import Event, Heads, Observed, Variable, Within, all_of, conjuncts
+from symprob.terms.expressions import Expr, Prob, Random
+from symprob.terms.functions import FUNCTIONS
+from symprob.terms.nodes import Distributed
+from symprob.terms.values import to_sympy
+
+
+class Likelihood(NamedTuple):
+    """`factor` times θ^heads (1 − θ)^tails for each chance θ."""
+
+    factor: Expr
+    counts: dict[Variable, tuple[Expr, Expr]]
+
+
+class Conjugate:
+    def __init__(self, cpts: Cpts) -> None:
+        self._cpts = cpts
+
+    def prior(self, chance: Variable) -> Beta:
+        fact = self._cpts.graph.mechanisms[chance]
+        assert isinstance(fact, Distributed)
+        return Beta(*map(self._cpts.definitions.evaluate, fact.arguments))
+
+    def _is_chance(self, variable: Variable) -> bool:
+        fact = self._cpts.graph.mechanisms.get(variable)
+        return isinstance(fact, Distributed) and fact.family == "Beta"
+
+    def likelihoods(self, event: Event) -> Iterator[Likelihood]:
+        """The probability of the event given the chances, leaving aside any interval that it puts them in."""
+        parts = conjuncts(event)
+        discrete = all_of(part for part in parts if not isinstance(part, Within | Heads | Observed))
+        above = self._cpts.ancestors(event.variables)
+        observed = [part for part in parts if isinstance(part, Observed)]
+        if len({part.variable for part in observed}.union(self._cpts.ancestors(discrete.variables))) < len(
+            observed
+        ) + len(self._cpts.ancestors(discrete.variables)):
+            raise LimitError("a count that is given by a parameter cannot be mentioned a second time")
+        chances = list(filter(self._is_chance, above))
+        ring = ring_of(2 * len(chances))
+        pairs = {chance: (ring.gen(2 * i), ring.gen(2 * i + 1)) for i, chance in enumerate(chances)}
+
+        def row(variable: Variable, case: Case, only: Collection[int] | None) -> dict[int, Any]:
+            fact = self._cpts.graph.mechanisms.get(variable)
+            chance = next((parent for parent in self._cpts.parents[variable] if parent in pairs), None)
+            return (
+                self._cpts.chance_row(fact, case, only, pairs[chance])
+                if chance and isinstance(fact, Distributed)
+                else self._cpts.row(variable, case, only)
+            )
+
+        program = Program(self._cpts, row, ring.constant(1))
+        program.prepare(discrete.variables)
+        for powers, coefficient in program.run([], discrete).get((), ring.constant(0)).terms():
+            counts = {
+                chance: (sympy.Integer(int(powers[2 * i])), sympy.Integer(int(powers[2 * i + 1])))
+                for i, chance in enumerate(chances)
+            }
+            factor = to_sympy(coefficient)
+            for part in parts:
+                factor *= self._add(counts, part) if isinstance(part, Heads | Observed) else 1
+            yield Likelihood(factor, counts)
+
+    def _add(self, counts: dict[Variable, tuple[Expr, Expr]], part: Heads | Observed) -> Expr:
+        """Count in further tosses, and return the factor that they bring."""
+        if isinstance(part, Heads):
+            counts[part.variable] = counts[part.variable][0] + part.count, counts[part.variable][1]
+            return sympy.S.One
+        fact = self._cpts.graph.mechanisms[part.variable]
+        assert isinstance(fact, Distributed)
+        size, heads, chance = map(self._cpts.definitions.evaluate, (fact.arguments[0], part.term, fact.arguments[1]))
+        ways = FUNCTIONS["choose"].apply(size, heads)
+        if not fact.parents:
+            return ways * chance**heads * (1 - chance) ** (size - heads)
+        (parent,) = fact.parents
+        more = (heads, size - heads) if isinstance(chance, Random) else (size - heads, heads)
+        counts[parent] = counts[parent][0] + more[0], counts[parent][1] + more[1]
+        return ways
+
+    def probability(self, prob: Prob) -> Expr | None:
+        """None if the condition is impossible."""
+        below = list(self.likelihoods(prob.given))
+        if len(below) == 1 and not any(isinstance(part, Within) for part in conjuncts(prob.given)):
+            return self._integral(prob.joint, below[0]) if below[0].factor != 0 else None
+        evidence = self._integral(prob.given)
+        return self._integral(prob.joint) / evidence if evidence != 0 else None
+
+    def _integral(self, event: Event, known: Likelihood | None = None) -> Expr:
+        """The event's probability. With `known`, given that: from the posterior, so that the Beta functions cancel."""
+        zero = total = sympy.S.Zero
+        scale, seen = known or (sympy.S.One, {})
+        for factor, counts in self.likelihoods(event):
+            for chance, (heads, tails) in counts.items():
+                old_heads, old_tails = seen.get(chance, (zero, zero))
+                prior = self.prior(chance).updated(old_heads, old_tails)
+                more = sympy.expand(heads - old_heads), sympy.expand(tails - old_tails)
+                factor *= normaliser_ratio(prior, *more) * _inside(prior.updated(*more), chance, event)
+            total += factor / scale
+        return total
+
+    def posterior(self, chance: Variable, given: Event) -> Beta | None:
+        """None if it is no Beta distribution. The condition must be possible."""
+        if any(isinstance(part, Within) and part.variable is chance for part in conjuncts(given)):
+            return None
+        zero = sympy.S.Zero
+        found = {likelihood.counts.get(chance, (zero, zero)) for likelihood in self.likelihoods(given)}
+        return self.prior(chance).updated(*found.pop()) if len(found) == 1 else None
+
+
+def _inside(beta: Beta, chance: Variable, event: Event) -> Expr:
+    intervals = [part for part in conjuncts(event) if isinstance(part, Within) and part.variable is chance]
+    if not intervals:
+        return sympy.S.One
+    low, high = max(part.low for part in intervals), min(part.high for part in intervals)
+    return beta.cdf(to_sympy(high)) - beta.cdf(to_sympy(low)) if low < high else sympy.S.Zero

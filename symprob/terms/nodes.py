@@ -1,0 +1,116 @@
+"""Facts that make up a network: its edges, and how each node depends on its parents."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from flint import fmpq
+
+from symprob.terms.events import Each, Event, Value, Variable
+from symprob.terms.expressions import Expr, parameters
+from symprob.terms.facts import Fact
+
+# What links all of a model's nodes into one component, since each is independent of the others that it can be.
+NETWORK = "network"
+
+
+@dataclass(frozen=True, eq=False)
+class Edges(Fact):
+    """`network A -> B -> C, D`"""
+
+    paths: tuple[tuple[Variable, ...], ...]
+
+    @cached_property
+    def events(self) -> tuple[Event, ...]:
+        return tuple(Each(variable) for path in self.paths for variable in path)
+
+    @cached_property
+    def keys(self) -> tuple[Hashable, ...]:
+        return NETWORK, *self.variables
+
+
+@dataclass(frozen=True, eq=False)
+class Mechanism(Fact):
+    """A variable's whole distribution given its parents."""
+
+    variable: Variable
+    parents: tuple[Variable, ...]
+
+    @property
+    def is_node(self) -> bool:
+        """Whether it also says that the variable is independent of the network's other non-descendants."""
+        return True
+
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        return *self.parents, self.variable
+
+    @cached_property
+    def events(self) -> tuple[Event, ...]:
+        return tuple(map(Each, self.variables))
+
+    @cached_property
+    def keys(self) -> tuple[Hashable, ...]:
+        return *([NETWORK] if self.is_node else []), *self.variables, *self.parameters
+
+
+@dataclass(frozen=True, eq=False)
+class Table(Mechanism):
+    """Entries `weight / total`, row after row, the last parent changing fastest. A total of 0 marks an unknown row.
+
+    With `smoothing`, the weights are counts, and that much is still to be added to each.
+    """
+
+    weights: Sequence[int]
+    totals: Sequence[int]
+    smoothing: fmpq | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Records(Table):
+    """The distinct rows of a data file, by their counts. The columns are defined from it."""
+
+    @property
+    def is_node(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True, eq=False)
+class Distributed(Mechanism):
+    """`X ~ Binomial(n, p)`. `members` are the values of `Uniform({a, b})`."""
+
+    family: str
+    arguments: tuple[Expr, ...]
+    members: tuple[Value, ...] = ()
+
+    @cached_property
+    def parameters(self) -> tuple[Expr, ...]:
+        return tuple(parameters(*self.arguments))
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn(Mechanism):
+    """A draw without replacement, after the draws that are its parents. `counts` go with its values."""
+
+    counts: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Definition(Mechanism):
+    """`S := D1 + D2`. It claims no independence."""
+
+    term: Expr
+    label: str | None = field(default=None, kw_only=True)
+
+    @property
+    def is_node(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True, eq=False)
+class Column(Definition):
+    """A column of a data file: for each of the records, the index of its value."""
+
+    indices: tuple[int, ...]
