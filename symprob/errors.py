@@ -15,7 +15,9 @@ class Source:
     """One piece of text. `offset` is how many lines its model had read before it."""
 
     def __init__(self, text: str, name: str = "<text>", offset: int = 0, loaded_by: Span | None = None) -> None:
-        self.text = re.sub("\r\n?|[\x85\u2028\u2029]", "\n", text.removeprefix("\ufeff"))
+        self.text = text.removeprefix("\ufeff")
+        for line_end in ("\r\n", "\r", "\x85", "\u2028", "\u2029"):
+            self.text = self.text.replace(line_end, "\n")
         self.name = name
         self.offset = offset
         # The line of the user's own text that brought this file in, and the files that are open on the way.

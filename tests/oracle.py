@@ -26,7 +26,13 @@ CONNECTIVES = [
     {"&": operator.and_},
 ]
 ARITHMETIC = [{"+": operator.add, "-": operator.sub}, {"*": operator.mul, "/": operator.truediv}]
-FUNCTIONS = {"min": min, "max": max, "abs": abs, "sqrt": lambda x: Fraction(math.isqrt(int(x * 10**120)), 10**60)}
+FUNCTIONS = {
+    "choose": lambda n, k: Fraction(math.comb(int(n), int(k))),
+    "min": min,
+    "max": max,
+    "abs": abs,
+    "sqrt": lambda x: Fraction(math.isqrt(int(x * 10**120)), 10**60),
+}
 
 
 class Table:
@@ -50,7 +56,7 @@ class Table:
     def rows(self, text):
         """The values of the variables that stand alone in the text, the last changing fastest."""
         names = dict.fromkeys(re.findall(r"(?:(?<=P\()|(?<=, )|(?<=\| ))(\w+)(?=\)|,| \|)", text))
-        names = [name for name in names if name in self.variables]
+        names = [name for name in names if name in self.variables and f" for {name})" not in text]
         return [dict(zip(names, row, strict=True)) for row in itertools.product(*map(self.variables.get, names))]
 
     def value(self, text, row=None, index=0):
@@ -140,11 +146,27 @@ class Reader:
             assert self.take(")")
             both = self.table.chance(lambda world: all(event(world) for event in (*events, *given)))
             return both / self.table.chance(lambda world: all(event(world) for event in given)) if given else both
+        if token == "sum" and self.take("("):
+            return self.summed()
         if token in FUNCTIONS and self.take("("):
             return FUNCTIONS[token](*self.listed(self.arithmetic, ")"))
         if token[0].isdigit():
             return self.table.number(token) / (100 if self.take("%") else 1)
         return 1 if token == "α" else self.table.parameters[token]
+
+    def summed(self):
+        """`sum(… for X)`: find the X, then read the body once for each of its values."""
+        start, outer, depth = self.tokens, self.row, 0
+        for at in reversed(range(len(start))):
+            depth += (start[at] == "(") - (start[at] == ")")
+            if start[at] == "for" and not depth:
+                break
+        total = 0
+        for value in self.table.variables[start[at - 1]]:
+            self.tokens, self.row = start[at + 1 :], outer | {start[at - 1]: value}
+            total += self.arithmetic()
+        self.tokens, self.row = start[: at - 2], outer
+        return total
 
     def event(self, level=0):
         if level == len(CONNECTIVES):

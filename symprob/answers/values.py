@@ -49,6 +49,10 @@ def finish(question: Evaluate, work: Work) -> None:
         result.find_steps = derivation(work, question.term, rows, question.method, question.method_span)
         if question.method:  # A method that does not apply is an error now, not when the steps are first read.
             _ = result.steps
+        if question.method == "frequencies":
+            from symprob.answers.breakdowns import illustrate
+
+            illustrate(work, question.term)
 
 
 def rows_of(solver: Solver, term: Expr, worlds: Sequence[dict[Variable, int]]) -> list[Row]:

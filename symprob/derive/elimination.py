@@ -93,7 +93,7 @@ class Elimination:
                 *words,
                 "; ",
                 *listed(dropped, 3),
-                f" sum{'s' * (len(dropped) == 1)} to 1, having nothing asked about below",
+                f" drop{'s' * (len(dropped) == 1)} out, as nothing here depends on {'them' if dropped[1:] else 'it'}",
             )
             if dropped
             else words
@@ -163,19 +163,22 @@ class Elimination:
         result.entry = lambda world: table_of[tuple(world[v] for v in scope)]
         words, facts = self._cited(any(factor.depth for factor in used))
         spelt, final = (Vector(*items) if scope else items[0] for items in (sums, values))
-        numbers = Step(goal, spelt, "elimination", words, facts, depth=1)
+        numbers = Step(
+            goal, spelt, "elimination", (*words, *(("; for each ", *listed(scope)) if scope else ())), facts, depth=1
+        )
         if few and size((variable, *scope)) * len(used) <= _FEW_NUMBERS:
             return [numbers, *list(reduce(goal, spelt, 1, self._decimals))[-1:]]
+        short = len(rows) <= 16 and (few or (result.depth < 30 and len(str(goal)) + len(str(final)) < 80))
         return [
             Step(
                 goal,
                 final,
                 "elimination",
-                _remark(variable, scope),
+                ("sum out ", Each(variable)) if short else _remark(variable, scope),
                 facts,
                 1,
                 (numbers,) * (len(rows) <= 16),
-                is_remark=not few or len(rows) > 16,
+                is_remark=not short,
             )
         ]
 

@@ -142,6 +142,6 @@ def products(used: Sequence[Factor], summed: Sequence[Variable], row: World) -> 
     terms = []
     for world in worlds(summed):
         entries = [factor.entry({**row, **world}) for factor in used if factor.entry]
-        if ZERO not in entries or not summed:
+        if ZERO not in entries:
             terms.append(multiply(entry for entry in entries if entry != ONE))
     return add(terms)

@@ -37,7 +37,7 @@ from symprob.terms.results import WHERE, Step, Words
 from symprob.terms.values import evaluate, uses_decimals, written
 
 # Rules light enough to apply inside a longer line, and how many probabilities such a line may have.
-_LIGHT = {"logic": 8, "independence": 9, "given": 8, "product": 6, "chain": 6, "complement": 4}
+_LIGHT = {"logic": 8, "independence": 12, "given": 8, "product": 6, "chain": 6, "complement": 4}
 _HEAVY = 0
 
 
@@ -157,7 +157,7 @@ class Layout:
         if step.rule == "enumeration":
             return Entry(over_one_total([entry.term for entry in entries]), "enumeration", facts, (first,))
         term = subtract(ONE, entries[0].term)
-        lines = [first, Step(prob, term, "given", _reason(entries[:1]), entries[0].facts, depth=1)]
+        lines = [first, Step(prob, term, "given", reason_of(entries[:1]), entries[0].facts, depth=1)]
         if isinstance(entries[0].term, Number):
             lines += reduce(prob, term, depth=1)
         return Entry(lines[-1].expression, "complement", facts, tuple(lines), entries[0].uses_above)
@@ -266,7 +266,7 @@ class Layout:
             rule = next((entry.source for entry in used if entry.source == "enumeration"), "given")
             facts = tuple(dict.fromkeys(fact for entry in used for fact in entry.facts))
             substeps = tuple(step for entry in {e.substeps: e for e in used}.values() for step in entry.substeps)
-            steps.append(Step(goal, numeric, rule, _reason(used), facts, depth, substeps))
+            steps.append(Step(goal, numeric, rule, reason_of(used), facts, depth, substeps))
         if any(name in self._board.definitions.given or name in self._lemmas for name in parameters(numeric)):
             return steps
         return [*steps, *reduce(goal, numeric, depth)]
@@ -291,8 +291,6 @@ class Layout:
                 Step(goal, term, "given", words, tuple(defined[name][1] for name in known if name in defined), depth)
             )
         return before, [*lines, *reduce(goal, term, depth)] if lines else []
-
-    _normalization = staticmethod(lambda *args: normalization_step(*args))
 
     def _with_parts(self, step: Step, steps: list[Step]) -> Step:
         """Give the prior, likelihood, evidence and posterior their values."""
@@ -371,7 +369,7 @@ def joined(reasons: Iterable[Words]) -> Words:
     return tuple(word for i, reason in enumerate(distinct) for word in (*(("; ",) if i else ()), *reason))
 
 
-def _reason(entries: Iterable[Entry]) -> Words:
+def reason_of(entries: Iterable[Entry]) -> Words:
     entries = list(entries)
     sources = {entry.source for entry in entries}
     above = any(entry.uses_above for entry in entries)

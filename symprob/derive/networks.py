@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from symprob.algebra.beta import as_shown
 from symprob.derive.conjugacy import Conjugacy, Shapes
@@ -13,9 +14,11 @@ from symprob.derive.elimination import Elimination, structure_of
 from symprob.derive.layout import normalization_step
 from symprob.derive.methods import NotApplicableError, is_distribution
 from symprob.derive.reduction import reduce
+from symprob.derive.separation import Separations
 from symprob.derive.unfolding import unfolded, unfolded_fact
 from symprob.model.cpts import Cpts
 from symprob.model.names import Names
+from symprob.model.network import Network
 from symprob.model.summaries import mean_of
 from symprob.terms.events import TRUE, Each, Event, Variable, all_of, as_value, as_world, conjuncts, worlds
 from symprob.terms.expressions import (
@@ -39,12 +42,13 @@ from symprob.terms.expressions import (
     variables_in,
 )
 from symprob.terms.facts import Fact
-from symprob.terms.nodes import Column, Definition, Drawn
-from symprob.terms.results import Step
+from symprob.terms.nodes import Column, Definition, Drawn, Table
+from symprob.terms.results import WHERE, Step
 from symprob.terms.values import written
 
 _FEW_NODES = 3
 _FEW_ROWS = 12
+_MANY_NODES = 500
 
 
 class NetworkDeriver:
@@ -57,7 +61,8 @@ class NetworkDeriver:
         posterior_of: Callable[[Variable, Event], Shapes | None],
     ) -> None:
         self._facts, self._names, self._settled = facts, names, settled
-        self._cpts = Cpts(facts, variables_in(question))
+        self._asked = variables_in(question)
+        self._cpts = Cpts(facts, self._asked)
         self.conjugacy = Conjugacy(self._cpts, posterior_of)
         self._shown: dict[Identity | Expr, Expr] = {}
         self._by_elimination = False
@@ -146,6 +151,14 @@ class NetworkDeriver:
         cpts, names = self._cpts, self._names
         if not self._by_elimination and (entry := self._entry(prob, depth)):
             return entry
+        if not self._by_elimination and (first := self._dropping_evidence(prob, depth)):
+            rest = self.steps(first.expression, depth)
+            rest = [
+                replace(step, goal=prob) if (step.goal, step.depth) == (first.expression, depth) else step
+                for step in rest
+            ]
+            sides = [step for step in rest if step.goal != prob] if depth else []
+            return [*sides, first, *rest[len(sides) :]]
         outcomes = Outcomes(cpts, names, [prob.event, prob.given])
         mechanisms = [cpts.graph.mechanisms[v] for v in outcomes.nodes if v in cpts.graph.mechanisms]
         only_events = all(isinstance(fact, Definition) and fact.variable.is_boolean for fact in mechanisms)
@@ -176,27 +189,48 @@ class NetworkDeriver:
             return steps
         return Elimination(cpts, names, prob, self._settled, depth).steps()
 
+    def _dropping_evidence(self, prob: Prob, depth: int) -> Step | None:
+        """Leave out the observations that the others make irrelevant."""
+        given = conjuncts(prob.given)
+        if not 0 < len(given) <= _FEW_ROWS or not self._cpts.graph.nodes or len(self._cpts.parents) > _MANY_NODES:
+            return None
+        kept = list(given)
+        for part in given:
+            rest = [other for other in kept if other is not part]
+            kept = rest if not part.is_variable and self._separations.between(prob.event, part, rest) else kept
+        found = len(kept) < len(given) and self._separations.between(
+            prob.event, all_of(p for p in given if p not in kept), kept
+        )
+        shorter = Prob(prob.event, all_of(kept, commas=True))
+        return Step(prob, shorter, "independence", found.why, found.facts, depth) if found else None
+
+    @cached_property
+    def _separations(self) -> Separations:
+        return Separations(Network(self._facts, self._asked))
+
     def _entry(self, prob: Prob, depth: int) -> list[Step] | None:
         """A probability that a distribution or a table gives outright."""
         entries = []
         for row in self._rows(prob) if len(prob.event.variables) == 1 else ():
             value, given = as_value(row.event), as_world(row.given)
-            fact = self._cpts.graph.mechanisms.get(prob.event.variables[0])
-            if (
-                value is None
-                or given is None
-                or fact is None
-                or isinstance(fact, Definition)
-                or given.keys() != set(fact.parents)
-            ):
+            if value is None or given is None or value[0] in self._cpts.graph.definitions:
                 return None
-            entries.append(self._cpts.term(value[0], tuple(map(given.__getitem__, fact.parents)), value[1]))
+            parents = self._cpts.parents[value[0]]
+            case = tuple(given.get(parent, 0) for parent in parents)
+            stated = value[0] in self._cpts.graph.mechanisms or value[1] in self._cpts.stated.get(value[0], {}).get(
+                case, ()
+            )
+            if given.keys() != set(parents):
+                return None
+            entries.append((*self._cpts.term(value[0], case, value[1]), stated))
         if not entries:
             return None
-        term = Vector(*(entry for entry, _ in entries)) if row_variables(prob) else entries[0][0]
-        counted = getattr(entries[0][1][0], "smoothing", None) is not None
+        terms, cited, stated_ones = zip(*entries, strict=True)
+        term, facts = Vector(*terms) if row_variables(prob) else terms[0], tuple(dict.fromkeys(sum(cited, ())))
+        counted = any(isinstance(fact, Table) and fact.smoothing is not None for fact in facts)
+        words = ("counted" if counted else "given", WHERE, "" if all(stated_ones) else ", complement")
         return [
-            Step(prob, term, "given", ("counted" if counted else "given",), entries[0][1], depth),
+            Step(prob, term, "given" if any(stated_ones) else "complement", words, facts, depth),
             *reduce(prob, term, depth),
         ]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from flint import fmpq
@@ -101,6 +102,11 @@ def _simplest(term: Expr, decimals: bool) -> Expr:
     return result if value.is_number or _size(result) <= _size(term) else term
 
 
+def _unbracketed(term: Expr) -> str:
+    """`(1/3) × 2` and `1/3 × 2` are one line."""
+    return re.sub(r"(?<![\w/^] )\((\d+/\d+)\)(?![\^!])", r"\1", CODE(term))
+
+
 def _size_with_unknowns(term: Expr) -> tuple[int, int]:
     return len(probabilities(term)), sum(isinstance(node, Ratio) for node in nodes(term)) + _size(term) // 3
 
@@ -120,7 +126,11 @@ def reduce(goal: Expr, term: Expr, depth: int, decimals: bool | None = None) -> 
     if CODE(final) != CODE(lines[-1]):
         symbolic = any(not isinstance(node, Number | Compound | Alpha) for node in nodes(lines[-1]))
         steps.append(Step(goal, final, "algebra" if symbolic else "arithmetic", depth=depth))
-    steps = [step for step, before in zip(steps, lines, strict=False) if CODE(step.expression) != CODE(before)]
+    steps = [
+        step
+        for step, before in zip(steps, lines, strict=False)
+        if _unbracketed(step.expression) != _unbracketed(before)
+    ]
     if len(steps) > _MAX_LINES:
         kept = steps[-_MAX_LINES]
         steps[: 1 - _MAX_LINES] = [

@@ -77,6 +77,11 @@ def _blocks(events: Sequence[Event], reach: list[set[int]]) -> list[list[Event]]
     return [[events[i] for i in group] for group in groups]
 
 
+def _as_group(block: Sequence[Event]) -> tuple[Event, ...]:
+    parts = conjuncts(all_of(block))
+    return parts if all(part.is_variable for part in parts) else (all_of(block),)
+
+
 class Separations:
     def __init__(self, network: Network) -> None:
         self._network = network
@@ -100,8 +105,10 @@ class Separations:
                 above = network.ancestors(network.axes((*events, *given)))
                 exclusions = [fact for axis in fixed for fact in axis.exclusions]
                 facts = tuple(dict.fromkeys((*(fact for axis in above for fact in network.because[axis]), *exclusions)))
-                derived = Independence(tuple((all_of(block),) for block in blocks), tuple(given))
-                yield Separation(blocks, (derived, ", which follows"), facts)
+                derived = Independence(tuple(map(_as_group, blocks)), tuple(given))
+                yield Separation(
+                    blocks, (derived, ", by d-separation" if network.graph.nodes else ", which follows"), facts
+                )
 
     def between(self, a: Event, b: Event, given: Sequence[Event]) -> Separation | None:
         return next(self.split((a, b), given), None)

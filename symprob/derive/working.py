@@ -7,8 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from symprob.derive.inferences import Inference, inferences
-from symprob.derive.layout import Entry, Layout, joined
-from symprob.derive.layout import _reason as reason_for
+from symprob.derive.layout import Entry, joined, normalization_step, reason_of
 from symprob.derive.methods import NotApplicableError, is_distribution
 from symprob.derive.reduction import reduce, uses_decimals, value_of
 from symprob.derive.separation import Separation
@@ -126,7 +125,7 @@ class Working:
         numeric = replace_probabilities(term, lambda prob: self.entry(prob).term)
         facts = tuple(dict.fromkeys(fact for entry in used for fact in entry.facts))
         substeps = tuple(step for steps in dict.fromkeys(entry.substeps for entry in used) for step in steps)
-        return Line(numeric, "given", reason_for(used), facts), substeps
+        return Line(numeric, "given", reason_of(used), facts), substeps
 
     def calculate(
         self,
@@ -155,7 +154,7 @@ class Working:
             self.steps.append(Step(goal, *numeric, depth, substeps))
         self.steps += reduce(goal, numeric.expression, depth, decimals)
         if isinstance(term, Product) and term.args[0] is ALPHA:
-            self.steps.append(Layout._normalization(goal, self.steps[-1].expression, depth))
+            self.steps.append(normalization_step(goal, self.steps[-1].expression, depth))
         self.keep(goal, self.steps[-1].expression)
         return self.steps[-1].expression
 

@@ -154,7 +154,8 @@ def learn(knowledge: Knowledge, node: Node) -> Iterator[Fact]:
     columns: dict[Variable, tuple[int, list[int]]] = {}
     current: dict[Variable, Variable] = {}
     for old in dict.fromkeys(member for child in nodes for member in (*knowledge.parents[child], child)):
-        name = knowledge.names.labels.get(old, old.name) if old in knowledge.names.provisional else old.name
+        typed = knowledge.names.declared[old].text  # `network smoker -> …` makes the variable `Smoker`.
+        name = typed if typed.casefold() == old.name.casefold() else old.name
         place = places.get(name, places.get(name.casefold()))
         if place is None:
             raise node.children[1].error(f"this file has no column `{name}`{did_you_mean(name, table.columns)}")

@@ -114,10 +114,10 @@ def read_question(knowledge: Knowledge, statement: Node, use: Use, assumptions: 
     }
     methods = [name for clause in said.all("by") for name in clause.all("NAME")]
     word = "" if body.kind == "list" else body.children[0].text
-    if methods and word not in ("", "rewrite"):
+    if methods and word not in ("", "rewrite") and body.kind != "picture":
         raise methods[0].error(f"`{word}` takes no method")
     if body.kind == "picture":
-        question: Question = import_module("symprob.model.pictures").read_picture(knowledge, body, use, common)
+        question: Question = import_module("symprob.model.pictures").read_picture(knowledge, body, use, common, methods)
         knowledge.add(())
         return question
     question = _READERS[word](

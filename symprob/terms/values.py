@@ -200,7 +200,8 @@ def written(value: Expr, decimals: bool = False) -> Expr:
     if value.is_Mul or (value.is_Pow and value.exp.could_extract_minus_sign()):
         return _written_product(value, decimals)
     if value.is_Pow:
-        base = written(value.base, decimals)
+        flipped = value.exp.is_even and value.base.is_Add and _mostly_negative(value.base)
+        base = written(-value.base if flipped else value.base, decimals)
         return Call.of("sqrt", base) if value.exp == sympy.S.Half else Power(base, written(value.exp))
     if value.func in _CALLS:
         return Call.of(_CALLS[value.func], *(written(arg, decimals) for arg in value.args))

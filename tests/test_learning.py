@@ -1,0 +1,121 @@
+"""Grid and Beta priors. SciPy is the independent check."""
+
+from fractions import Fraction
+
+import pytest
+from scipy import stats
+from support import brief, last, result
+
+import symprob
+
+SHAPES = [
+    ("2", "2"),
+    ("1/2", "2"),
+    ("3/2", "5"),
+    ("102", "302"),
+    ("5/2", "7/2"),
+    ("30", "11/10"),
+    ("1", "4"),
+    ("3", "1"),
+]
+COIN = "theta ~ Beta(2, 2); z ~ Binomial(4, theta); X[1..2] ~ Bernoulli(theta); "
+SYMBOLIC = "theta ~ Beta(a, b); z ~ Binomial(N, theta); X ~ Bernoulli(theta); "
+GRID = "theta in {0, 0.1, ..., 1}; P(theta) ∝ 1; z ~ Binomial(4, theta); "
+
+
+def peer(a, b):
+    return stats.beta(float(Fraction(a)), float(Fraction(b)))
+
+
+def as_float(value):
+    return float(value.doit())
+
+
+@pytest.mark.parametrize(("a", "b"), [*SHAPES, ("1/2", "1/2")])
+def test_quantiles_and_intervals_agree_with_scipy(a, b):
+    model = symprob.Model(f"theta ~ Beta({a}, {b})")
+    for level in ("0.025", "0.5", "0.9"):
+        assert as_float(model.ask(f"quantile(theta, {level})").value) == pytest.approx(
+            peer(a, b).ppf(float(level)), rel=1e-9
+        )
+    inside = model.ask("P(0.2 < theta <= 0.3)")
+    assert as_float(inside.value) == pytest.approx(peer(a, b).cdf(0.3) - peer(a, b).cdf(0.2), rel=1e-9)
+    assert inside.steps[-1].goal == inside.question
+
+
+@pytest.mark.parametrize(("a", "b"), SHAPES)
+def test_the_hdi_has_its_mass_and_no_denser_point_outside(a, b):
+    low, high = map(as_float, last(f"theta ~ Beta({a}, {b}); hdi(theta, 90%)").bounds)
+    beta = peer(a, b)
+    assert beta.cdf(high) - beta.cdf(low) == pytest.approx(0.9, abs=1e-9)
+    if low > 0 and high < 1 - 1e-6:
+        assert beta.pdf(low) == pytest.approx(beta.pdf(high), rel=1e-8)
+    else:
+        assert (beta.pdf(0.01) > beta.pdf(0.99)) == (low == 0)
+
+
+def test_the_hdi_of_a_u_shape_has_two_pieces():
+    answer = last("theta ~ Beta(1/2, 1/3); hdi(theta, 80%)")
+    (zero, low), (high, one) = (map(as_float, piece.operands) for piece in answer.value.operands)
+    beta = peer("1/2", "1/3")
+    assert (answer.status, zero, one) == ("approximate", 0, 1)
+    assert beta.cdf(low) + beta.sf(high) == pytest.approx(0.8, abs=1e-9)
+    assert beta.pdf(low) == pytest.approx(beta.pdf(high), rel=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        (COIN + "P(theta | z = 1, X[1] = 1, X[2] = 0)", "Beta(4, 6)"),
+        (COIN + "P(theta | X[1] + X[2] = 1)", "Beta(3, 3)"),
+        (COIN + "P(X[1] | z = 1)", "<3/8, 5/8>"),
+        (COIN + "P(z)", "<1/7, 8/35, 9/35, 8/35, 1/7>"),
+        (COIN + "Var[theta | z = 1]", "5/192"),
+        (COIN + "E[theta | z >= 3]", "35/52"),
+        (COIN + "P(z = 4 | theta > 1)", "undefined"),
+        ("theta ~ Beta(2, 2); X ~ Bernoulli(1 - theta); P(theta | X = 1)", "Beta(2, 3)"),
+        ("theta ~ Beta(1/2, 2); P(theta < 1/4)", "11/16"),
+        ("theta ~ Beta(1/2, 2); mode(theta)", "0"),
+        ("theta ~ Beta(1/2, 1/2); mode(theta)", "{0, 1}"),
+        ("theta ~ Uniform(0, 1); hdi(theta, 90%)", "[1/20, 19/20] 1/20 19/20"),
+        (SYMBOLIC + "P(theta | z = k)", "Beta(a + k, N + b - k)"),
+        (SYMBOLIC + "E[theta | z = k]", "(a + k) / (N + a + b)"),
+        (SYMBOLIC + "P(X = 1 | z = k)", "(a + k) / (N + a + b)"),
+        (SYMBOLIC + "mode(theta | z = k)", "(a + k - 1) / (N + a + b - 2)"),
+        (SYMBOLIC + "P(z = k)", "B(a + k, N + b - k) * choose(N, k) / B(a, b)"),
+        (SYMBOLIC + "P(theta | z = 1) assuming a = 2, b = 2, N = 4", "Beta(3, 5)"),
+        (GRID + "mode(theta | z = 2)", "1/2"),
+        (GRID + "hdi(theta | z = 2, 50%)", "{2/5, 1/2, 3/5}"),
+        (GRID + "quantile(theta | z = 2, 50%)", "1/2"),
+    ],
+    ids=lambda value: value[-50:],
+)
+def test_outcome(text, outcome):
+    found = result(text)
+    assert " ".join([brief(text), *found.get("bounds", [])]) == outcome
+    assert "solver" not in [step["rule"] for step in found.get("steps", [])]
+
+
+def test_the_posterior_is_derived_step_by_step():
+    assert [step["expression"] for step in result(COIN + "P(theta | z = 1)")["steps"]] == [
+        "α * P(z = 1 | theta) * P(theta)",
+        "α * choose(4, 1) * theta^1 * (1 - theta)^3 * (theta^(2 - 1) * (1 - theta)^(2 - 1) / B(2, 2))",
+        "α * theta^2 * (1 - theta)^4",
+        "Beta(2 + 1, 2 + 3)",
+        "Beta(3, 5)",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        COIN + "P(theta | z >= 3)",
+        COIN + "Y ~ Bernoulli(theta^2)",
+        COIN + "high := theta > 1/2",
+        COIN + "P(theta = 1/2)",
+        "theta ~ Uniform(0, 1/2)",
+    ],
+)
+def test_what_is_outside_the_family_suggests_a_grid(text):
+    with pytest.raises(symprob.InputError, match="grid"):
+        symprob.Model().run(text)
