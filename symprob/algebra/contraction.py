@@ -20,8 +20,8 @@ from symprob.progress import report
 MAX_BYTES = 1_500_000_000
 
 # These count the entries of products.
-_ENUMERATE = 24
-_WORTH_PRUNING = 600
+_ENUMERATE = 64
+_WORTH_PRUNING = 900
 _WORTH_IMPORTING = 300_000
 _LARGE = 400
 _HEAVY = 50_000

@@ -17,7 +17,7 @@ Step = tuple[list[int], Scope, Scope]
 _Graph = dict[int, set[int]]
 
 # Ordering one variable by min-fill takes about as long as multiplying this many entries.
-_FILL_COST = 400
+_FILL_COST = 700
 _MAX_TRIES = 32
 # No way of working holds or gets through a table this large.
 HOPELESS = 10**13
