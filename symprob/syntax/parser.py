@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from typing import Any
-
-import lark as lark_library
 
 from symprob.errors import InputError, Source, Span
 from symprob.limits import MAX_NESTING
 from symprob.syntax import hints
-from symprob.syntax.grammar import lark
+from symprob.syntax.grammar import moves
 from symprob.syntax.tokens import Token, retag, split
 
 _PUNCTUATION = frozenset(
@@ -19,7 +16,8 @@ _PUNCTUATION = frozenset(
 )
 
 
-@dataclass(frozen=True, slots=True)
+# Never changed, but not frozen, which would make each one three times as slow to build.
+@dataclass(slots=True, unsafe_hash=True)
 class Node:
     """A rule of the grammar, with a lower-case `kind`; or a token, with its `text`. Punctuation is left out."""
 
@@ -55,23 +53,43 @@ def parse(source: Source, parameters: Container[str] = ()) -> Iterator[Node]:
 
 
 def _statement(tokens: list[Token], whole: Span) -> Node:
-    parser: Any = lark().parse_interactive()
-    fault = whole
-    try:
-        for token in tokens:
-            fault = token.span
-            parser.feed_token(lark_library.Token(token.kind, token))
-        fault = Span(whole.source, whole.end, whole.end)
-        return _node(parser.feed_eof(), 0, whole)
-    except lark_library.UnexpectedToken:
-        raise InputError(hints.for_token(whole, fault), fault) from None
+    """An LALR(1) parser. Each symbol on the stack has a state, a start in the text and a place among `nodes`."""
+    table, source = moves(), whole.source
+    if not table.can_start(tokens[0].kind):
+        raise _unexpected(whole, tokens[0].span)
+    nodes: list[Node] = []
+    stack = [(table.start, 0, 0)]
+    for token, following in zip(tokens, [*tokens[1:], None], strict=True):
+        symbol, (_, start, end), place = token.kind, token.span, len(nodes)
+        ahead = following.kind if following else "$END"
+        if symbol not in _PUNCTUATION:
+            nodes.append(Node(symbol, token.span, (), token.text))
+        while symbol != "start":
+            try:
+                state, reduction = table[stack[-1][0], symbol, ahead]
+            except KeyError:
+                raise _unexpected(whole, following.span if following else Span(source, whole.end, whole.end)) from None
+            if reduction is None:
+                stack.append((state, start, place))
+                break
+            symbol, size, kind = reduction
+            if size > 1:
+                _, start, place = stack[1 - size]
+                del stack[1 - size :]
+            if kind:
+                nodes[place:] = [Node(kind, Span(source, start, end), tuple(nodes[place:]))]
+    if len(tokens) > MAX_NESTING // 4:
+        _check_depth(nodes[0], whole)
+    return nodes[0]
 
 
-def _node(tree: Any, depth: int, whole: Span) -> Node:
-    if isinstance(tree, lark_library.Token):
-        return Node(tree.type, tree.value.span, text=tree.value.text)
-    if depth > MAX_NESTING:
-        raise InputError(f"this statement nests more than {MAX_NESTING} deep", whole)
-    parts = [_node(child, depth + 1, whole) for child in tree.children]
-    children = tuple(part for part in parts if part.kind not in _PUNCTUATION)
-    return Node(str(tree.data), parts[0].span.to(parts[-1].span), children)
+def _unexpected(whole: Span, fault: Span) -> InputError:
+    return InputError(hints.for_token(whole, fault), fault)
+
+
+def _check_depth(statement: Node, whole: Span) -> None:
+    level = [statement]
+    for _ in range(MAX_NESTING + 1):
+        if not (level := [child for node in level for child in node.children if child.children]):
+            return
+    raise InputError(f"this statement nests more than {MAX_NESTING} deep", whole)

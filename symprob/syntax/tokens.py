@@ -6,13 +6,10 @@ import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
-from lark import TextSlice, UnexpectedCharacters
-from lark.lexer import LexerState
-
 from symprob.errors import InputError, Source, Span, UnfinishedError
 from symprob.limits import MAX_NESTING
 from symprob.syntax import hints
-from symprob.syntax.grammar import lexer
+from symprob.syntax.grammar import token_pattern
 from symprob.syntax.words import FUNCTION_WORDS, INFIX_WORDS, OPERATOR_WORDS, PROBABILITY_WORDS, STATEMENT_WORDS
 from symprob.terms.spelling import normalize
 
@@ -41,6 +38,10 @@ _LOOK_ALIKES = {
 _PLAIN = str.maketrans({odd: plain for plain, odds in _LOOK_ALIKES.items() for odd in odds})
 _LABEL = re.compile(r"\(\s*(\w+(?:\.\w+)*)\s*\)")
 _CLOSERS = {"LPAR": "RPAR", "LSQB": "RSQB", "LBRACE": "RBRACE"}
+_DEPTHS = dict.fromkeys(_CLOSERS, 1) | dict.fromkeys(_CLOSERS.values(), -1)
+_SPECIAL = {"EOF", "STRAY", "QUOTED"}
+_WORDS = {*OPERATOR_WORDS, *INFIX_WORDS, *STATEMENT_WORDS}
+_SIGNS = {"NOT", "PLUS", "MINUS"}
 _ATOMS = {"NUMBER", "NAME", "QUOTED", "SIGN", "UNKNOWN"}
 _ENDS = _ATOMS | {"RPAR", "RSQB", "RBRACE", "CLOSE_VECTOR", "PRIME", "FACTORIAL", "PERCENT", "RAISED"}
 _STARTS = _ATOMS | {"LPAR", "LSQB", "OPEN_VECTOR", "CALL", "INDEXED", "ROOT"}
@@ -68,7 +69,7 @@ def split(source: Source) -> Iterator[list[Token]]:
             opened.append(token)
             if len(opened) > MAX_NESTING:
                 raise InputError(f"brackets go more than {MAX_NESTING} deep", token.span)
-        elif token.kind in _CLOSERS.values():
+        elif token.kind in _DEPTHS:
             if not opened:
                 raise InputError(f"this `{token.text}` closes no bracket", token.span)
             if _CLOSERS[(opener := opened.pop()).kind] != token.kind:
@@ -96,17 +97,21 @@ def _keeps_line_end(tokens: list[Token], opened: list[Token], end: Token) -> boo
 
 
 def _lex(source: Source) -> Iterator[Token]:
-    try:
-        for token in lexer().lex(LexerState(TextSlice.cast_from(source.text.translate(_PLAIN))), None):
-            assert token.start_pos is not None and token.end_pos is not None
-            span = Span(source, token.start_pos, token.end_pos)
-            text = span.text[1:-1] if token.type == "QUOTED" else token.value
-            if not text.strip() and token.type == "QUOTED":
+    plain = source.text.isascii()
+    text = source.text if plain else source.text.translate(_PLAIN)
+    for match in token_pattern().finditer(text):
+        kind, start, end = match.lastgroup or "", match.start(1), match.end()
+        word, span = text[start:end], Span(source, start, end)
+        if kind in _SPECIAL:
+            if kind == "EOF":
+                return
+            if kind == "STRAY":
+                raise InputError(hints.for_character(word), span)
+            if not (word := span.text[1:-1]).strip():
                 raise InputError("a name cannot be empty", span)
-            yield Token(token.type, text if token.type not in ("NAME", "NUMBER", "RAISED") else normalize(text), span)
-    except UnexpectedCharacters as error:
-        span = Span(source, error.pos_in_stream or 0, (error.pos_in_stream or 0) + 1)
-        raise InputError(hints.for_character(error.char), span) from None
+        elif not plain and kind in ("NAME", "NUMBER", "RAISED"):
+            word = normalize(word)
+        yield Token(kind, word, span)
 
 
 def retag(tokens: list[Token], parameters: Container[str]) -> list[Token]:
@@ -114,32 +119,38 @@ def retag(tokens: list[Token], parameters: Container[str]) -> list[Token]:
     if len(tokens) > 1 and tokens[-1].kind == "UNKNOWN":  # `P(a) = ?` and `P(a)?` ask for P(a)
         tokens = tokens[:-2] if tokens[-2].text == "=" else tokens[:-1]
     done, rest = _label(tokens)
-    rest = [token for token, after in zip(rest, [*rest[1:], None], strict=False) if not _is_spare(token, after)]
+    if not {"RBRACE", "END"}.isdisjoint([token.kind for token in rest]):
+        rest = [token for token, after in zip(rest, [*rest[1:], None], strict=False) if not _is_spare(token, after)]
     vectors: list[int] = []
     depth = 0
     for i, token in enumerate(rest):
-        ahead = rest[i + 1 : i + 3]
-        before = done[-1] if done else None
-        follows_operand = before is not None and before.kind in _ENDS
-        at_start = before is None or before.kind in ("LABEL", "PROVE", "ASSUMING") or (before.text, depth) == (":", 0)
-        depth += (token.kind in _CLOSERS) - (token.kind in _CLOSERS.values())
-        if token.kind == "NAME":
-            token.kind = _word(token, ahead, at_start, follows_operand) or _name(rest, i, parameters)
-            if token.kind == "NOT" and follows_operand and ahead and ahead[0].text == "in":
-                token.kind, ahead[0].kind = "NOT_IN", "DROPPED"
-        elif token.kind == "NOT" and follows_operand:
-            token.kind = {"!": "FACTORIAL", "~": "DISTRIBUTED"}.get(token.text, "NOT")
-        elif token.kind in ("PLUS", "MINUS") and not follows_operand and not _is_sign_of(ahead):
-            token.kind = "SIGN"
-        elif token.kind == "COMPARE" and token.text == "<" and (not follows_operand or done[-1].text == "α"):
-            token.kind = "OPEN_VECTOR"
-            vectors.append(depth)
-        elif token.kind == "COMPARE" and token.text == ">" and vectors and vectors[-1] == depth:
-            token.kind = "CLOSE_VECTOR"
-            vectors.pop()
-        if token.kind != "DROPPED":
-            done.append(token)
+        kind = token.kind
+        if kind in _DEPTHS:
+            depth += _DEPTHS[kind]
+        elif kind == "NAME":
+            word = _word(token, done, rest[i + 1 : i + 3], depth) if token.text in _WORDS else None
+            token.kind = word or _name(rest, i, parameters)
+        elif kind in _SIGNS:
+            follows_operand = _follows_operand(done)
+            if kind == "NOT" and follows_operand:
+                token.kind = {"!": "FACTORIAL", "~": "DISTRIBUTED"}.get(token.text, "NOT")
+            elif kind != "NOT" and not follows_operand and not _is_sign_of(rest[i + 1 : i + 3]):
+                token.kind = "SIGN"
+        elif kind == "COMPARE":
+            if token.text == "<" and (not _follows_operand(done) or done[-1].text == "α"):
+                token.kind = "OPEN_VECTOR"
+                vectors.append(depth)
+            elif token.text == ">" and vectors and vectors[-1] == depth:
+                token.kind = "CLOSE_VECTOR"
+                vectors.pop()
+        elif kind == "DROPPED":
+            continue
+        done.append(token)
     return done
+
+
+def _follows_operand(done: list[Token]) -> bool:
+    return bool(done) and done[-1].kind in _ENDS
 
 
 def _is_spare(token: Token, after: Token | None) -> bool:
@@ -150,8 +161,10 @@ def _is_spare(token: Token, after: Token | None) -> bool:
 
 def _label(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
     """`(a) P(x)` has a label; `(0.2)(0.5)` and `(p) - 1` do not."""
+    if tokens[0].kind != "LPAR":
+        return [], tokens
     first = tokens[0].span
-    match = _LABEL.match(first.source.text, first.start) if tokens[0].kind == "LPAR" else None
+    match = _LABEL.match(first.source.text, first.start)
     rest = [token for token in tokens if token.span.start >= match.end()] if match else []
     if not match or not rest or re.fullmatch(r"0\.\d+", match[1]):
         return [], tokens
@@ -178,11 +191,16 @@ def _is_sign_of(ahead: list[Token]) -> bool:
     return _starts_operand(ahead) or bool(ahead and ahead[0].kind in ("PLUS", "MINUS"))
 
 
-def _word(token: Token, ahead: list[Token], at_start: bool, follows_operand: bool) -> str | None:
+def _word(token: Token, done: list[Token], ahead: list[Token], depth: int) -> str | None:
+    follows_operand = _follows_operand(done)
+    if OPERATOR_WORDS.get(token.text) == "NOT" and follows_operand and ahead and ahead[0].text == "in":
+        ahead[0].kind = "DROPPED"
+        return "NOT_IN"
     if token.text in OPERATOR_WORDS:
         return OPERATOR_WORDS[token.text]
     if follows_operand:
         return INFIX_WORDS.get(token.text) if ahead else None
+    at_start = not done or done[-1].kind in ("LABEL", "PROVE", "ASSUMING") or (done[-1].text, depth) == (":", 0)
     kind = STATEMENT_WORDS.get(token.text) if at_start else None
     if kind is None or not ahead:
         return kind if token.text == "graph" else None
@@ -213,7 +231,7 @@ def _is_probability(tokens: list[Token], start: int, is_parameter: bool) -> bool
     inside: list[Token] = []
     depth = 0
     for token in tokens[start + 1 :]:
-        depth += (token.kind in _CLOSERS) - (token.kind in _CLOSERS.values())
+        depth += _DEPTHS.get(token.kind, 0)
         if not depth:
             break
         inside.append(token)
