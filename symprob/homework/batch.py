@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from symprob.api import Model, load
 from symprob.errors import InputError, LimitError, Source
@@ -14,10 +15,18 @@ from symprob.homework.marking import Marker, line_states
 from symprob.homework.marks import Line, LineState, Mark, Marked, Policy, Report, UnreadableError
 from symprob.homework.problem import Task, tasks_of
 from symprob.homework.sections import Labels, Section
+from symprob.homework.steps import Memory
 from symprob.homework.submissions import Submission, gather, given
 from symprob.homework.working import Abbreviations, WorkingReader
 
 _MAX_SHOWN_LINES, _MAX_SHOWN_WIDTH = 300, 2_000
+
+
+class _Student(NamedTuple):
+    """What lasts from one of a student's answers to the next."""
+
+    known: Abbreviations
+    memory: Memory
 
 
 class Assignment:
@@ -45,22 +54,24 @@ class Assignment:
         return Marked(submission.name, tuple(scored), submission.details)
 
     def _marks(self, content: str | Mapping[str, str]) -> list[Mark]:
-        known = Abbreviations()
+        student = _Student(Abbreviations(), Memory())
         if not isinstance(content, str):
             cells = ((task, Source(content.get(task.label, "")).lines) for task in self.tasks)
-            return [self._answer(task, _all(Labels([task.label]).split(lines)), lines, known) for task, lines in cells]
+            return [
+                self._answer(task, _all(Labels([task.label]).split(lines)), lines, student) for task, lines in cells
+            ]
         if "\x00" in content or content.startswith(("%PDF-", "{\\rtf")):
             raise InputError("this is not plain text; hand in a .txt, .md or .tex file")
         lines = Source(content).lines
         sections = self.labels.split(lines)
         if len(self.tasks) == 1:
-            return [self._answer(self.tasks[0], _all(sections), lines, known)]
+            return [self._answer(self.tasks[0], _all(sections), lines, student)]
         opening = sections.pop(None)
         if not any(task.label in sections for task in self.tasks):
             return [self._unlabelled(task, opening, lines) for task in self.tasks]
         # What stands before the first label goes with the first question, whose label is often left out.
         sections[self.tasks[0].label] = opening + sections.get(self.tasks[0].label, [])
-        marks = [self._answer(task, sections.get(task.label, []), lines, known) for task in self.tasks]
+        marks = [self._answer(task, sections.get(task.label, []), lines, student) for task in self.tasks]
         stray = next((found[0].first for label, found in sections.items() if label not in self.labels.labels), None)
         advice = f"Line {stray} has a label that the problem does not; it may be meant for this question."
         return [
@@ -70,26 +81,26 @@ class Assignment:
 
     def _unlabelled(self, task: Task, sections: list[Section], lines: Sequence[str]) -> Mark:
         """With no labels, only a right answer shows which question it is for."""
-        mark = self._answer(task, sections, lines, Abbreviations(), named_only=True)
+        mark = self._answer(task, sections, lines, _Student(Abbreviations(), Memory()), named_only=True)
         if mark.verdict in ("correct", "rounded", "missing", "unreadable"):
             return mark
         advice = f"There are several questions and no labels; start this answer with ({task.label})."
         return Mark(task.label, "unreadable", advice, lines=tuple(line._replace(state="") for line in mark.lines))
 
     def _answer(
-        self, task: Task, sections: list[Section], lines: Sequence[str], known: Abbreviations, named_only: bool = False
+        self, task: Task, sections: list[Section], lines: Sequence[str], student: _Student, named_only: bool = False
     ) -> Mark:
         sections = [section for section in sections if section.text.strip()]
         states: Mapping[int, LineState] = {}
         try:
             with hard_limit(task.seconds):
-                marker = Marker(task, WorkingReader(task, known).read(sections), known)
+                marker = Marker(task, WorkingReader(task, student.known).read(sections), *student)
                 mark = marker.mark(self.policy.require)
             states = line_states(marker.links, mark)
             if named_only and mark.verdict in ("correct", "rounded") and not marker.names_question:
                 mark = replace(mark, verdict="wrong")
         except UnreadableError as error:
-            mark, states = unreadable(task, error, lines), {error.line: "unreadable"}
+            mark, states = _unreadable(task, error, lines), {error.line: "unreadable"}
         except (LimitError, RecursionError, MemoryError) as error:
             why = error if isinstance(error, LimitError) else "it is too large"
             mark = Mark(task.label, "unreadable", f"This could not be checked: {why}.")
@@ -103,7 +114,7 @@ def _all(sections: Mapping[str | None, list[Section]]) -> list[Section]:
     return sorted(section for found in sections.values() for section in found)
 
 
-def unreadable(task: Task, error: UnreadableError, lines: Sequence[str]) -> Mark:
+def _unreadable(task: Task, error: UnreadableError, lines: Sequence[str]) -> Mark:
     column = lines[error.line - 1].find(error.piece) + 1 if error.piece and error.line <= len(lines) else 0
     place = f"Line {error.line}, column {column}" if column else f"Line {error.line}"
     what = f"cannot read {feedback.quote(error.piece)}: " if error.piece else ""

@@ -72,7 +72,7 @@ def _is_bare(chain: Chain) -> bool:
 
 def _is_mention(chain: Chain) -> bool:
     source = chain.source
-    return len(chain.sides) == 1 and not source.alone and source.name is None and source.column is None
+    return len(chain.sides) == 1 and not source.alone and source.name is None and not source.related
 
 
 def _unnamed(task: Task, free: list[Conclusion]) -> Conclusion | None:

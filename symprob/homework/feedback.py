@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from symprob.homework.problem import Task
 from symprob.homework.steps import EQUALITIES, Link, is_percentage
 from symprob.homework.working import Side
 
 _MAX_QUOTE = 90
+_BRACKETED = re.compile(r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
 
 # `goal` is the probability that went wrong, and `instead` what took its place.
 _ADVICE = {
@@ -25,8 +28,8 @@ _ADVICE = {
     "across different conditions.",
     "missing-term": "That uses {instead} for {goal}. Total probability needs every case, each weighted by its own "
     "probability.",
-    "stale-prior": "That is {instead}, which still has the first prior in it. After an update, the posterior takes "
-    "the prior's place everywhere.",
+    "stale-prior": "The first prior is still in use here. After an update, the posterior takes the prior's place "
+    "everywhere, above and below the line.",
 }
 EARLY_ROUNDING = "The method is right, but a number was rounded too early. Keep fractions, or more digits, to the end."
 
@@ -48,12 +51,18 @@ TITLES = {
 
 def quote(text: str) -> str:
     text = " ".join(text.split())
+    if _BRACKETED.fullmatch(text) and "," not in text:  # as LaTeX's fractions are
+        text = text[1:-1]
     return f"`{text if len(text) <= _MAX_QUOTE else text[: _MAX_QUOTE - 1] + '…'}`"
 
 
 def _said(task: Task, side: Side) -> str:
     """One row of a vector has no text of its own."""
     return quote(task.show(side.term) if side.row else side.text)
+
+
+def about_claim(text: str) -> str:
+    return f"{quote(text)} does not follow from the facts."
 
 
 def about_step(task: Task, link: Link) -> str:

@@ -67,7 +67,7 @@ _SPELLINGS = {
 }
 _COMMANDS = {name: plain for plain, names in _SPELLINGS.items() for name in names.split()}
 _SIGN_OF_LATEX = re.compile(r"\\[a-zA-Z]{2}|\\[\[(\\%,]|\$|[\^_]\{|\{,\}")
-_OPERAND = re.compile(r"[\w.]+|P\([^()]*\)")
+_OPERAND = re.compile(r"[\w.,]+|P\([^()]*\)")
 _SET_BEFORE = re.compile(r"(?:∈|\bin)\s*$")
 
 

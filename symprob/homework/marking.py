@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from math import gcd
 from typing import Literal, NamedTuple
 
 from symprob.homework import feedback
@@ -15,10 +14,10 @@ from symprob.homework.marks import LineState, Mark, Verdict
 from symprob.homework.notation import RESTATED
 from symprob.homework.problem import Task, key
 from symprob.homework.proofs import Argument, claim_holds
-from symprob.homework.prose import Piece
-from symprob.homework.steps import Judge, Link, State
+from symprob.homework.requirements import unmet_requirements
+from symprob.homework.steps import Judge, Link, Memory, State
 from symprob.homework.working import Abbreviations, Chain, Side, Working
-from symprob.terms.expressions import Expr, Negative, Number, Prob, nodes
+from symprob.terms.expressions import Expr, Number, Prob
 from symprob.terms.values import written
 
 _CANNOT = r"(?:can ?not|can't|cant|impossible to|not possible to|unable to|no way to) (?:\w+ ){0,2}?"
@@ -36,11 +35,6 @@ _FALSE = re.compile(
     r"(?:\w+ )?(?:true|hold|follow|equal|independent|valid))\b|^\W*no\b|≠|!=",
     re.I | re.M,
 )
-_REQUIRED = {
-    "exact": "Give the exact value, not only a rounded one.",
-    "reduced": "Give the value as one number, in lowest terms.",
-    "working": "Show your working.",
-}
 Accuracy = Literal["exact", "rounded", "coarse", "off"]
 
 
@@ -56,7 +50,7 @@ class Finding(NamedTuple):
 class Marker:
     """`links` and `false_claims` say afterwards how each step fared."""
 
-    def __init__(self, task: Task, working: Working, known: Abbreviations) -> None:
+    def __init__(self, task: Task, working: Working, known: Abbreviations, memory: Memory) -> None:
         self.task, self.truth, self.working = task, task.truth, working
         self.chains = [found for chain in working.chains for found in self._about_question(chain)]
         examples = self._examples()
@@ -66,7 +60,7 @@ class Marker:
             self.conclusions = [c if c and self._is_named(row, c) else None for row, c in enumerate(self.conclusions)]
         self.names_question = all(c and self._is_named(row, c) for row, c in enumerate(self.conclusions))
         self.chains = [self._headed(chain) for chain in self.chains]
-        judge = Judge(task, examples=examples)
+        judge = Judge(task, memory, examples=examples)
         for chain in self.chains:
             judge.judge(chain)
         self.links = judge.links
@@ -108,37 +102,46 @@ class Marker:
                 chain.sides = [self._question_side(row, first.line), first._replace(relation="="), *rest]
         return chain
 
-    def mark(self, require: Collection[str]) -> Mark:
-        finding = self._finding()
-        failing = sorted((link for link in self.links if link.state is State.FAILS), key=lambda link: link.right.line)
-        first = next((link for link in self.links if link.state is State.FAILS), None)
-        claim = min(self.false_claims, key=lambda claim: claim.line, default=None)
-        if first is None and claim is None:
-            if finding is None:
-                return Mark(self.task.label, "missing", "There is no attempt.")
-            unmet = self._unmet(require) if finding.right else ()
-            text = " ".join([finding.remark, *(_REQUIRED[name] for name in unmet)])
-            return Mark(self.task.label, finding.right or "wrong", text, finding.line, finding.mistake, unmet=unmet)
-        answers = [found.chain for found in self.conclusions if found]
-        hedged = any(link.chain in answers and link.right.relation == RESTATED for link in failing)
-        right = finding is not None and finding.right is not None and not hedged
-        if first is None or (claim is not None and claim.line < first.right.line):
-            line, mistake, text = self._false_claim(claim)
-        else:
-            line, mistake, text = first.right.line, first.mistake, feedback.about_step(self.task, first)
-        others = sorted({link.right.line for link in failing} - {line})
-        remarks = [f"Line {line}: {text}"]
-        if others:
-            remarks.append(f"There is a separate error on line{'s' * (len(others) > 1)} {', '.join(map(str, others))}.")
-        elif any(link.state is State.CARRIED for link in self.links):
-            remarks.append("The later steps only carry this forward.")
-        remarks += ["The final answer is right."] if right else []
-        unmet = self._unmet(require) if right else ()
-        return Mark(self.task.label, "flawed" if right else "wrong", " ".join(remarks), line, mistake, unmet=unmet)
+    def _links(self, state: State) -> list[Link]:
+        return [link for link in self.links if link.state is state]
 
-    def _false_claim(self, claim: Piece | None) -> tuple[int, str | None, str]:
-        assert claim is not None
-        return claim.line, "assumed-independence", f"{feedback.quote(claim.text)} does not follow from the facts."
+    def mark(self, require: Collection[str]) -> Mark:
+        finding, label = self._finding(), self.task.label
+        answers = [found.chain for found in self.conclusions if found]
+        hedged = any(link.chain in answers and link.right.relation == RESTATED for link in self._links(State.FAILS))
+        right = finding.right if finding and not hedged else None
+        unmet = unmet_requirements(self.task, self.chains, self.conclusions, require) if right else {}
+        if fault := self._first_fault():
+            text = " ".join([fault.remark, *["The final answer is right."] * bool(right), *unmet.values()])
+            carried = not (self._links(State.FAILS) or self.false_claims or right) and all(self.conclusions)
+            verdict: Verdict = "flawed" if right else "wrong"
+            return Mark(label, verdict, text, fault.line, fault.mistake, unmet=tuple(unmet), carried=carried)
+        if finding is None:
+            return Mark(label, "missing", "There is no attempt.")
+        text = " ".join([finding.remark, *unmet.values()])
+        return Mark(label, right or "wrong", text, finding.line, finding.mistake, unmet=tuple(unmet))
+
+    def _first_fault(self) -> Finding | None:
+        """The first step that does not hold, with a word on those after it."""
+        carried = self._links(State.CARRIED)
+        faults = self._links(State.FAILS)
+        claim = min(self.false_claims, key=lambda claim: claim.line, default=None)
+        if claim and (not faults or claim.line < faults[0].right.line):
+            line, text = claim.line, feedback.about_claim(claim.text)
+            mistake: str | None = "assumed-independence"
+        elif faults:
+            line, mistake, text = faults[0].right.line, faults[0].mistake, feedback.about_step(self.task, faults[0])
+        elif carried:
+            line = carried[0].right.line
+            text = "The method is right, but it uses a wrong result from an earlier answer."
+            return Finding(None, f"Line {line}: {text}", line, carried[0].mistake)
+        else:
+            return None
+        if others := sorted({fault.right.line for fault in faults} - {line}):
+            text += f" There is a separate error on line{'s' * (len(others) > 1)} {', '.join(map(str, others))}."
+        elif carried:
+            text += " The later steps only carry this forward."
+        return Finding(None, f"Line {line}: {text}", line, mistake)
 
     def _finding(self) -> Finding | None:
         """None if there is no attempt."""
@@ -158,7 +161,7 @@ class Marker:
         return self._unfinished("Some of the rows have no value." if any(self.conclusions) else "")
 
     def _unfinished(self, remark: str = "") -> Finding | None:
-        said = [c for c in self.chains if len(c.sides) > 1 or (c.source.alone and c.source.column is None)]
+        said = [c for c in self.chains if len(c.sides) > 1 or (c.source.alone and not c.source.related)]
         if not said and not self.working.claims:
             return None
         if said and all(key(side.term) in self.task.keys for chain in said for side in chain.sides):
@@ -250,38 +253,8 @@ class Marker:
             return Finding(None, "This only restates the claim; show why it holds.", self.links[0].right.line)
         return Finding("correct", "Correct.")
 
-    def _unmet(self, require: Collection[str]) -> tuple[str, ...]:
-        if not require or not all(self.conclusions):
-            return ("working",) if "working" in require and not self._has_working() else ()
-        exact = [
-            [side for side in found.values if self.truth.equal(target, side.term)]
-            for target, found in zip(self.task.targets, self.conclusions, strict=True)
-            if found
-        ]
-        last = [found.values[-1] for found in self.conclusions if found]
-        met = {
-            "exact": all(exact),
-            "reduced": all(any(map(self._is_reduced, [*sides, end])) for sides, end in zip(exact, last, strict=True)),
-            "working": self._has_working(),
-        }
-        return tuple(name for name in met if name in require and not met[name])
-
-    def _is_reduced(self, side: Side) -> bool:
-        term = side.term.args[0] if isinstance(side.term, Negative) else side.term
-        fractions = [node.text.split("/") for node in nodes(term) if isinstance(node, Number) and "/" in node.text]
-        lowest = all(gcd(int(top), int(bottom)) == 1 and bottom != "1" for top, bottom in fractions)
-        return lowest and (isinstance(term, Number) or self.truth.fraction(term) is None or not side.is_value)
-
-    def _has_working(self) -> bool:
-        """Whether there is a formula or a calculation, beyond the question, its answer and the given numbers."""
-        sides = (side for chain in self.chains for side in chain.sides)
-        return any(side.term.args and key(side.term) not in self.task.keys for side in sides) or any(
-            not link.left.is_value and not link.right.is_value and key(link.left.term) != key(link.right.term)
-            for link in self.links
-        )
-
 
 def line_states(links: Sequence[Link], mark: Mark) -> dict[int, LineState]:
     states: dict[int, LineState] = {link.right.line: "carried" for link in links if link.state is State.CARRIED}
     states.update((link.right.line, "fails") for link in links if link.state is State.FAILS)
-    return states | ({mark.line: "fails"} if mark.line else {})
+    return {mark.line: "fails", **states} if mark.line else states

@@ -15,7 +15,7 @@ LineState = Literal["", "fails", "carried", "unreadable"]
 VERDICTS: tuple[Verdict, ...] = ("correct", "rounded", "flawed", "wrong", "unreadable", "missing")
 REQUIREMENTS = ("exact", "reduced", "working")
 # `unmet` caps the credit for an answer that misses a requirement. An unreadable answer has no score by default.
-CREDIT = {"correct": 1.0, "rounded": 1.0, "flawed": 0.5, "wrong": 0.0, "missing": 0.0, "unmet": 0.5}
+CREDIT = {"correct": 1.0, "rounded": 1.0, "flawed": 0.5, "wrong": 0.0, "missing": 0.0, "carried": 1.0, "unmet": 0.5}
 
 
 class UnreadableError(SymprobError):
@@ -36,7 +36,10 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Mark:
-    """One answer. `score` is None where a person must decide, and `place` is then the line to look at."""
+    """One answer. `score` is None where a person must decide, and `place` is then the line to look at.
+
+    It is `carried` if it is wrong only because it uses the wrong result of an earlier answer.
+    """
 
     label: str
     verdict: Verdict
@@ -45,6 +48,7 @@ class Mark:
     mistake: str | None = None
     place: int | None = None
     unmet: tuple[str, ...] = ()
+    carried: bool = False
     lines: tuple[Line, ...] = ()
     score: Fraction | None = None
     points: Fraction = Fraction(1)
@@ -85,7 +89,9 @@ class Report:
 
     def mistakes(self) -> list[tuple[str, str, int]]:
         """Each label and mistake with how many made it, the commonest first."""
-        counts = Counter((m.label, m.mistake) for marked in self.submissions for m in marked.answers if m.mistake)
+        counts = Counter(
+            (m.label, m.mistake) for marked in self.submissions for m in marked.answers if m.mistake and not m.carried
+        )
         return [(label, mistake, count) for (label, mistake), count in counts.most_common()]
 
 
@@ -101,7 +107,7 @@ class Policy:
     def validate(self, labels: Collection[str]) -> None:
         named = (
             ("question", self.points, labels),
-            ("verdict", self.credit, (*VERDICTS, "unmet")),
+            ("verdict", self.credit, (*VERDICTS, "carried", "unmet")),
             ("requirement", self.require, REQUIREMENTS),
         )
         for noun, given, known in named:
@@ -120,5 +126,5 @@ class Policy:
         credit = {**CREDIT, **self.credit}
         if mark.verdict not in credit:
             return None
-        share = min(credit[mark.verdict], credit["unmet"] if mark.unmet else 1)
+        share = min(credit["carried" if mark.carried else mark.verdict], credit["unmet"] if mark.unmet else 1)
         return Fraction(str(share)) * self.points_for(mark.label)

@@ -59,7 +59,7 @@ class Piece(NamedTuple):
 class Written:
     """A chain. `name` is the word that it defines, and `lead` the words before it in its sentence.
 
-    `alone` says that no words stand on its line.
+    `alone` says that no words stand on its line, and `related` that it has a relation, if only one that leads nowhere.
     """
 
     pieces: list[Piece] = field(default_factory=list)
@@ -67,7 +67,8 @@ class Written:
     lead: str = ""
     alone: bool = False
     claim: bool = False
-    column: int | None = None
+    related: bool = False
+    column: int = 0
 
     @property
     def cued(self) -> bool:
@@ -184,11 +185,11 @@ class _Finder:
                 sign = run.tokens[-1].text
                 relation = _RELATIONS.get(sign, sign)
                 chain = chain or self._continued(before, run, lead)
-                if chain.column is None:
-                    chain.column = self.scanner.column(run.tokens[0].start)
+                chain.related = True
             elif run.kind is Kind.OPERAND and not _is_in_a_name(before, run, after):
                 if chain is None or not relation:
-                    self.found.append(chain := Written(lead=lead, alone=alone))
+                    column = self.scanner.column(runs[0].tokens[0].start)
+                    self.found.append(chain := Written(lead=lead, alone=alone, column=column))
                     relation = _bound_word(before)
                 chain.pieces.append(self._piece(run, relation if chain.pieces or relation not in "=≈" else ""))
                 relation = ""
@@ -210,22 +211,13 @@ class _Finder:
     def _continued(self, before: _Run, relation: _Run, lead: str) -> Written:
         """The chain for a relation that has no mathematics on its left."""
         words = [token for token in before.tokens if before.kind in (Kind.WORD, Kind.OPERAND)]
-        earlier = [
-            chain
-            for chain in self.found
-            if chain.pieces and not chain.claim and (chain.alone or chain.column is not None)
-        ]
+        earlier = [c for c in self.found if c.pieces and not c.claim and (c.alone or c.related)]
         if earlier and relation.words != "∈" and all(CONNECTIVE.fullmatch(token.text) for token in words):
-            # Under a side calculation that is indented further, a line goes on with the chain that it lines up with.
-            column = self.scanner.column(relation.tokens[0].start)
-            outer = [chain for chain in earlier if chain.column == column]
-            nested = (
-                outer
-                and (earlier[-1].column or 0) > column + 1
-                and _is_finished(earlier[-1])
-                and not _is_finished(outer[-1])
-            )
-            chain = outer[-1] if nested else earlier[-1]
+            chain = earlier[-1]
+            # After a side calculation that is indented further, a line goes on with the chain around it.
+            if self.scanner.column(relation.tokens[0].start) < chain.column:
+                outer = next((other for other in reversed(earlier) if other.column < chain.column), chain)
+                chain = chain if _is_finished(outer) else outer
             self.found.remove(chain)
             self.found.append(chain)
             return chain

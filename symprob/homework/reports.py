@@ -74,6 +74,7 @@ def as_json(report: Report) -> str:
             "score": None if mark.score is None else _number(mark.score),
             "points": _number(mark.points),
             **({"place": mark.place} if mark.place else {}),
+            **({"carried": True} if mark.carried else {}),
             **({"unmet": mark.unmet} if mark.unmet else {}),
             **({"solution": report.solutions[mark.label]} if report.solutions else {}),
         }

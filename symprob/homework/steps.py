@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import islice, pairwise, product
 from typing import TYPE_CHECKING, NamedTuple
@@ -42,18 +43,25 @@ class Link(NamedTuple):
     slip: Slip | None = None
 
 
+@dataclass
+class Memory:
+    """What a student has worked out so far, in this answer and in earlier ones."""
+
+    found: list[fmpq] = field(default_factory=list)  # the true values of earlier chains
+    rounded: dict[fmpq, fmpq] = field(default_factory=dict)  # what each rounded result was rounded from
+    spoilt: dict[fmpq, fmpq] = field(default_factory=dict)  # what each wrong result should have been
+    believed: dict[Identity, fmpq] = field(default_factory=dict)
+    misbelieved: dict[Identity, fmpq] = field(default_factory=dict)
+    worked: set[Identity] = field(default_factory=set)
+
+
 class Judge:
     """The chains in `examples` say only what could be, as in `if A is inside B then P(A ∧ B) = 0.3`."""
 
-    def __init__(self, task: Task, *, examples: Container[Chain] = ()) -> None:
+    def __init__(self, task: Task, memory: Memory, *, examples: Container[Chain] = ()) -> None:
         self.task, self.truth, self._examples = task, task.truth, examples
         self.links: list[Link] = []
-        self._found: list[fmpq] = []  # the true values of earlier chains
-        self._rounded: dict[fmpq, fmpq] = {}  # what each rounded result was rounded from
-        self._spoilt: dict[fmpq, fmpq] = {}  # what each wrong result should have been
-        self._believed: dict[Identity, fmpq] = {}
-        self._misbelieved: dict[Identity, fmpq] = {}
-        self._worked: set[Identity] = set()
+        self._memory = memory
 
     def judge(self, chain: Chain) -> None:
         first = chain.sides[0]
@@ -74,17 +82,17 @@ class Judge:
                 self._remember(first, right, true, failed)
             self.links.append(link)
         if true is not None:
-            self._found += (true, 1 - true)
+            self._memory.found += (true, 1 - true)
         if isinstance(first.term, Prob) and len(chain.sides) > 1 and not self.task.is_given(first.term):
-            self._worked.add(first.term.identity)
+            self._memory.worked.add(first.term.identity)
 
     def _remember(self, first: Side, side: Side, true: fmpq | None, failed: bool) -> None:
         value = self.truth.fraction(side.term) if side.is_value else None
         if value is None or true is None or value == true:
             return
-        (self._spoilt if failed else self._rounded).update({value: true, 1 - value: 1 - true})
+        (self._memory.spoilt if failed else self._memory.rounded).update({value: true, 1 - value: 1 - true})
         if isinstance(first.term, Prob):
-            (self._misbelieved if failed else self._believed)[first.term.identity] = value
+            (self._memory.misbelieved if failed else self._memory.believed)[first.term.identity] = value
 
     def _inequality(self, chain: Chain, left: Side, right: Side) -> State:
         ask = self.truth.possible if chain in self._examples else self.truth.follows
@@ -112,17 +120,19 @@ class Judge:
             return link(State.HOLDS)
         if not targets and (sample := self.truth.sample(left.term)) is not None:
             targets = {sample}
-        if self._agrees(left, right, self._believed, self._rounded, targets):
+        if self._agrees(left, right, self._memory.believed, self._memory.rounded, targets):
             return link(State.LOOSE)
         pool = self._pool(head, left)
         crude = right.relation != "="
         if targets & self._readings(right.term, pool, crude) or self._is_within_rounding(right.term, pool, targets):
             return link(State.LOOSE)
-        if self._spoilt and self._agrees(left, right, self._misbelieved, self._spoilt | self._rounded, targets):
-            return link(State.CARRIED)
-        if any(earlier.state is State.FAILS for earlier in self.links):
-            return link(State.FAILS)
-        return link(State.FAILS, *self._diagnose(head, left, right, pool, targets))
+        memory = self._memory
+        sources = memory.spoilt | memory.rounded
+        carried = memory.spoilt and self._agrees(left, right, memory.misbelieved, sources, targets)
+        state = State.CARRIED if carried else State.FAILS
+        if any(earlier.state in (State.FAILS, state) for earlier in self.links):
+            return link(state)
+        return link(state, *self._diagnose(head, left, right, pool, targets))
 
     def _shows(self, side: Side, values: Iterable[fmpq]) -> bool:
         """Whether the side is one of the values, to the digits shown."""
@@ -152,7 +162,8 @@ class Judge:
     def _pool(self, head: Side, left: Side) -> set[fmpq]:
         """The exact numbers that a decimal in the next side may have been rounded from."""
         parts = (self.truth.fraction(node) for node in nodes(left.term))
-        pool = {*self._found, *self.task.givens, *(value for value in parts if value is not None)}
+        pool = {*self._memory.found, *self.task.givens, *(value for value in parts if value is not None)}
+        pool |= {1 - value for value in [self.truth.fraction(head.term)] if value is not None}
         return pool | self.task.diagnosis.intermediates(head.term)
 
     def _readings(self, term: Expr, pool: set[fmpq], crude: bool) -> set[fmpq]:
@@ -160,7 +171,10 @@ class Judge:
         options: dict[Expr, list[fmpq]] = {}
         for node in _numbers(term) if term.args else ():
             shown = numeral(node)
-            options[node] = [node.value, *([self._rounded[node.value]] if node.value in self._rounded else [])]
+            options[node] = [
+                node.value,
+                *([self._memory.rounded[node.value]] if node.value in self._memory.rounded else []),
+            ]
             if shown and (shown.digits >= MIN_DIGITS or (crude and not shown.whole)):
                 options[node] += [value for value in pool if value not in options[node] and shown.shows(value)]
         return self._values(term, options)
@@ -194,7 +208,7 @@ class Judge:
         if not left.is_value:
             own = self.truth.sample(right.term)
             readings = self._readings(right.term, pool, crude=False) | ({own} if own is not None else set())
-            slip = self.task.diagnosis.explain(head.term, left.term, right.term, readings, self._worked)
+            slip = self.task.diagnosis.explain(head.term, left.term, right.term, readings, self._memory.worked)
         if slip:
             return slip.mistake, slip
         if targets & self._readings(right.term, pool, crude=True):

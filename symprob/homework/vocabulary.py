@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import permutations
 
 from symprob.errors import InputError, Source
 from symprob.homework.latex import greek
@@ -27,6 +29,8 @@ _DEFINITION = re.compile(
     rf"(?<![\w(|])(?:(?i:write|use|writing|using) +({NAME}) +for|({NAME}) *(?::?=|:|(?<= )(?:be|is|denotes?|means?|"
     rf"stands? for|represents?)(?= )))((?:(?!\band +{NAME} *(?:=|:|be |for ))[^,;.\n=])+)"
 )
+_ARITHMETIC = re.compile(r"(?:(?:[0-9]++(?:\.[0-9]++)?+|\.[0-9]++)(?!\.)|[-+*/×·÷%()\[\] ])++")
+_DECIMAL = re.compile(r"\d*\.?\d+")
 _MAX_INDEX = 50
 
 
@@ -45,6 +49,12 @@ def _closing(text: str, start: int) -> int:
     return len(text)
 
 
+def _with_numbers(node: Node, numbers: Iterator[str]) -> Node:
+    if node.kind == "NUMBER":
+        return Node(node.kind, node.span, text=next(numbers))
+    return Node(node.kind, node.span, tuple([_with_numbers(part, numbers) for part in node.children]), node.text)
+
+
 class Vocabulary:
     """The problem's names. Reading never changes them, so no student affects another."""
 
@@ -56,7 +66,10 @@ class Vocabulary:
             self._folded.setdefault(_fold(name), []).append(name)
         self._phrases = [name for name in self.events if " " in name and not is_plain_name(name)]
         self._parameters = {_fold(name): name for name in names.parameters}
+        letters = [name for name in names.parameters if len(name) == 1]
+        self.number_words = {*names.parameters, *map("".join, permutations(letters, 2)), "α", "alpha"}
         self._read = lru_cache(maxsize=5000)(self._read_afresh)
+        self._shapes = lru_cache(maxsize=1000)(self._node)
 
     def event_name(self, name: str) -> str | None:
         """The problem's spelling of a name that differs only in case or subscripts, if just one does."""
@@ -116,10 +129,13 @@ class Vocabulary:
         return replace(node, kind="vector", children=(node,)) if node.kind == "list" else node
 
     def _read_afresh(self, text: str, bound: tuple[tuple[str, Expr], ...]) -> Expr:
-        node = self._node(text, tuple(name for name, _ in bound))
         reader = Reader(self.names.copy() if _NAME.search(text) else self.names, Use.QUESTION, alpha=True)
         reader.bound = dict(bound)
-        return reader.term(node)
+        if _ARITHMETIC.fullmatch(text):  # A class's sums differ in their numbers far more than in their shapes.
+            with suppress(InputError):
+                shape = self._shapes(_DECIMAL.sub("1", text), ())
+                return reader.term(_with_numbers(shape, iter(_DECIMAL.findall(text))))
+        return reader.term(self._node(text, tuple(reader.bound)))
 
     def _respelt(self, text: str, numbers: Mapping[str, Expr], events: Mapping[str, str]) -> str:
         parts, done = [], 0

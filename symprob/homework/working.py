@@ -102,7 +102,7 @@ class WorkingReader:
         return working
 
     def _number_names(self) -> set[str]:
-        return {*self.vocabulary.names.parameters, *self.known.numbers, "α", "alpha"}
+        return {*self.vocabulary.number_words, *self.known.numbers}
 
     def _written(self, text: str, first: int) -> list[Written]:
         """A first look finds the names that the text defines. They are mathematics in the second."""
@@ -114,7 +114,7 @@ class WorkingReader:
         return prose.chains(text, first, names | fresh) if fresh else found
 
     def _may_name(self, word: str) -> bool:
-        taken = word in self.vocabulary.names.parameters or word in self.vocabulary.events
+        taken = word in self.vocabulary.number_words - {"α", "alpha"} or word in self.vocabulary.events
         return word.isidentifier() and not taken and not CONNECTIVE.fullmatch(word)
 
     def _unknowns(self, chain: Written) -> set[str]:

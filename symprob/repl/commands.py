@@ -233,6 +233,29 @@ def _why(shell: Shell, number: str) -> None:
         shell.screen.lines(explain(shell.screen.writer, result, steps, index))
 
 
+@command("try", "[QUESTION]")
+def _try(shell: Shell, question: str) -> None:
+    """work a question yourself, a step a line; alone, stop"""
+    from symprob.homework.practice import Practice
+
+    if question:
+        shell.practice = Practice(shell.session.model(), question)
+        shell.screen.say("Enter your working, a step a line. `:hint` helps, and `:try` alone stops.")
+    elif shell.practice:
+        shell.screen.say(f"Stopped. To see the solution, ask `{shell.practice.task.text}`.")
+        shell.practice = None
+    else:
+        raise InputError("say which question, as in `:try P(a | b)`")
+
+
+@command("hint")
+def _hint(shell: Shell, _: str) -> None:
+    """under :try, the next rule; asked again, the next line"""
+    if shell.practice is None:
+        raise InputError("start a question first, as in `:try P(a | b)`")
+    shell.screen.say(shell.practice.hint(), "status", "  ")
+
+
 @command("latex")
 def _latex(shell: Shell, _: str) -> None:
     """the last derivation as LaTeX"""

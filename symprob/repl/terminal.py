@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from symprob.repl.shell import Shell
 
 PROMPT = "symprob> "
+_PRACTICE_PROMPT = "   step> "
 FIRST_LINES = ("P(flu) = 0.05", "P(fever | flu) = 0.9; P(fever | ~flu) = 0.1", "P(flu | fever)")
 _TITLE = f"symprob {__version__}: exact probability, with the steps shown."
 _WAYS_ON = ":help explains, :example lists problems, Tab completes, and :quit leaves.\n"
@@ -175,7 +176,8 @@ def converse(writer: Callable[[], TextWriter], file: str | None, detail: Detail,
             shell.load(Path(file))
     while not (engine.is_ready() and engine.wait().finished):
         try:
-            text = prompt.prompt()
+            practising = engine.is_ready() and engine.wait().practice
+            text = prompt.prompt([("class:prompt", _PRACTICE_PROMPT if practising else PROMPT)])
             with _interruptible(shell := engine.wait()):
                 shell.enter(text)
         except KeyboardInterrupt:
