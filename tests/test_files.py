@@ -81,7 +81,7 @@ def test_documents(load):
     model = load('documents "m.csv"', m_csv=MAIL)
     decided = model.ask('P(spam | has("CHEAP zebra"))')
     assert decided.value == 1
-    assert 'no document has "zebra"' in str(decided) and "`smoothing 1`" in str(decided)
+    assert 'no document has "zebra"' in decided.notes[0][0] and "`smoothing 1`" in decided.notes[1][-1]
     assert model.ask('P(spam | ~has("zebra"))').value == sympy.S.Half
     smoothed = load('documents "m.csv" for spam smoothing 1', m_csv=MAIL).ask('P(Topic | has("cheap"))')
     assert smoothed.value == {"spam": sympy.Rational(3, 4), "other": sympy.Rational(1, 4)}

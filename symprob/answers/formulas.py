@@ -20,7 +20,7 @@ from symprob.model.knowledge import Knowledge
 from symprob.model.questions import ApplyRules, Express, Factor
 from symprob.solve.solver import Solver
 from symprob.terms.events import worlds
-from symprob.terms.expressions import Expr, Prob, add, rewrite, row_variables, subtract
+from symprob.terms.expressions import ZERO, Expr, Prob, add, rewrite, row_variables, subtract
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.printer import CODE
 from symprob.terms.results import Outcome, Row, Step, Words
@@ -102,13 +102,20 @@ def _express(question: Express, work: Work) -> list[Step]:
             work.result.find_witnesses = tuple
         return []
 
+    hints = [Relation(leaf, ">=", ZERO) for leaf in leaves]  # They say nothing, but show which variables are causes.
+
     def spelt(term: Expr) -> Expr:
         return rewrite(term, symbols.get)
 
-    found = express(lambda: Board(_structure(stated), names, add([question.term, *leaves])), question.term, leaves)
+    found = express(
+        lambda: Board([*_structure(stated), *hints], names, add([question.term, *leaves])), question.term, leaves
+    )
     if found is None:
         lines = Deriver(solver.facts(question.term), names, question.term, solver.value).derive(question.term)
-        steps = [replace(step, goal=spelt(step.goal), expression=spelt(step.expression), parts=()) for step in lines]
+        steps = [
+            replace(step, goal=spelt(step.goal), expression=spelt(step.expression), parts=(), substeps=())
+            for step in lines
+        ]
         steps = [
             step
             for step, before in zip(steps, [None, *steps], strict=False)

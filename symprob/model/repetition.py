@@ -21,16 +21,17 @@ class Expander:
         self._reader = reader
         self._room = MAX_REPEATS
 
-    def statements(self, node: Node, bindings: Bindings) -> Iterator[Node]:
+    def statements(self, node: Node, bindings: Bindings, outer: int = 1) -> Iterator[Node]:
         """The statements that one stands for. Each is written out only once the one before has been read."""
         if node.kind != "loop":
             yield self.expand(node, bindings)
             return
         _, name, _, values, body = node.children
-        for value in self._values(values, bindings):
-            yield from self.statements(body, {**bindings, name.text: value})
+        found = self._values(values, bindings, outer)
+        for value in found:
+            yield from self.statements(body, {**bindings, name.text: value}, outer * len(found))
 
-    def _values(self, node: Node, bindings: Bindings) -> tuple[Value, ...]:
+    def _values(self, node: Node, bindings: Bindings, outer: int = 1) -> tuple[Value, ...]:
         node = self.expand(node, bindings)
         if (
             node.kind == "range"
@@ -39,7 +40,7 @@ class Expander:
             return ()
         values = values_of(self._reader, node)
         self._room -= len(values)
-        if self._room < 0:
+        if self._room < 0 or outer * len(values) > MAX_REPEATS:
             raise node.error(f"one statement may repeat at most {MAX_REPEATS:,} times in all")
         return values
 

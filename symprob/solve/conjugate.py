@@ -45,7 +45,7 @@ class Conjugate:
 
     def likelihoods(self, event: Event) -> Iterator[Likelihood]:
         """The probability of the event given the chances, leaving aside any interval that it puts them in."""
-        parts = conjuncts(event)
+        parts = list(dict.fromkeys(conjuncts(event)))
         discrete = all_of(part for part in parts if not isinstance(part, Within | Heads | Observed))
         above = self._cpts.ancestors(event.variables)
         observed = [part for part in parts if isinstance(part, Observed)]
