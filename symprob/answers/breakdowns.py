@@ -12,16 +12,16 @@ from symprob.answers.values import outcome_of
 from symprob.derive.board import Board
 from symprob.derive.frequencies import round_population, shares, ways_to_count
 from symprob.derive.inferences import Inference
-from symprob.derive.reduction import uses_decimals
 from symprob.errors import LimitError
 from symprob.limits import time_left
 from symprob.model.pictures import MAX_PARTS, DrawBreakdown, Level
 from symprob.terms.events import TRUE, Event, all_of, as_value, conjuncts
 from symprob.terms.expressions import Expr, Prob, row_variables
-from symprob.terms.facts import Relation
+from symprob.terms.facts import Fact, Relation
+from symprob.terms.nodes import Distributed
 from symprob.terms.pictures import Branch, Breakdown, Cell, Table, Tree
 from symprob.terms.results import Outcome, Words
-from symprob.terms.values import written
+from symprob.terms.values import uses_decimals, written
 
 B = TypeVar("B", bound=Breakdown)
 Path = tuple[Event, ...]
@@ -98,6 +98,12 @@ def _either_way(board: Board, event: Event) -> Level:
     cases, value = (event, board.names.opposite(event)), as_value(event)
     is_second = value is not None and value[1] == len(value[0].values) - 1 == 1
     return Level(cases[::-1] if is_second else cases, frozenset([event]))
+
+
+def _numbers(fact: Fact) -> tuple[Expr, ...]:
+    if isinstance(fact, Relation):
+        return fact.left, fact.right
+    return fact.arguments if isinstance(fact, Distributed) else ()
 
 
 class _Filler:
@@ -183,7 +189,7 @@ class _Filler:
             population = round_population(fractions)
             population = population if is_counted or population <= _MAX_POPULATION else None
         facts = self.solver.facts(*(Prob(level.cases[0]) for level in self.levels))
-        decimals = uses_decimals(*(side for f in facts if isinstance(f, Relation) for side in (f.left, f.right)))
+        decimals = uses_decimals(*(term for fact in facts for term in _numbers(fact)))
         return replace(
             picture, population=population, is_counted=is_counted, decimals=decimals, complement=self.names.complement
         )

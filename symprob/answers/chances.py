@@ -8,7 +8,7 @@ from flint import fmpq
 from symprob.algebra.beta import DIGITS, Beta
 from symprob.answers.answer import Work
 from symprob.answers.values import network_deriver
-from symprob.errors import InputError, InternalError, LimitError
+from symprob.errors import InputError, InternalError, LimitError, Span
 from symprob.model.mechanisms import GRID_ADVICE
 from symprob.model.questions import Locate
 from symprob.terms.expressions import ONE, ZERO, Call, Expr, Prob
@@ -17,26 +17,35 @@ from symprob.terms.results import Outcome, Step, Words
 from symprob.terms.values import evaluate, is_zero, rounded, tidy, to_sympy, written
 
 
-def finish(question: Locate, work: Work) -> None:
-    result, prob = work.result, question.distribution
+def posterior(work: Work, prob: Prob, span: Span) -> Beta | None:
+    """None if the condition is impossible, which the result then says."""
     (chance,) = prob.event.variables
     network = work.solver.network(prob)
     if network is None:
         raise LimitError(f"with a continuous chance, the rest of the model must be given in full; {GRID_ADVICE}")
     if work.solver.value(Prob(prob.given, prob.given)) is None:
-        result.outcome = Outcome("undefined", why=work.solver.why_undefined(Prob(prob.given, prob.given)))
-        return
+        work.result.outcome = Outcome("undefined", why=work.solver.why_undefined(Prob(prob.given, prob.given)))
+        return None
     beta = network.conjugate.posterior(chance, prob.given)
     if beta is None:
         raise InputError(
             f"given this, `{chance}` is not Beta: `E`, `Var` and intervals still work; {GRID_ADVICE}",
-            question.span,
+            span,
         )
+    return beta
+
+
+def finish(question: Locate, work: Work) -> None:
+    result, prob = work.result, question.distribution
+    (chance,) = prob.event.variables
+    beta = posterior(work, prob, question.span)
+    if beta is None:
+        return
     words: Words = ()
     if question.word == "posterior":
         result.outcome = Outcome("exact", Call.of("Beta", *(written(sympy.expand(shape)) for shape in beta)))
     else:
-        result.outcome, words = {"mode": _mode, "quantile": _quantile, "hdi": _hdi}[question.word](
+        result.outcome, words = {"mode": mode, "quantile": _quantile, "hdi": hdi}[question.word](
             beta, question.level or fmpq(1)
         )
 
@@ -58,7 +67,7 @@ def finish(question: Locate, work: Work) -> None:
         result.find_provided = lambda: [Relation(written(shape), ">", ONE) for shape in beta if not shape.is_number]
 
 
-def _mode(beta: Beta, _: fmpq) -> tuple[Outcome, Words]:
+def mode(beta: Beta, _: fmpq) -> tuple[Outcome, Words]:
     a, b = beta
     if not any(shape.is_number and shape <= 1 for shape in beta):
         return Outcome("exact", tidy((a - 1) / (a + b - 2))), ()
@@ -83,7 +92,7 @@ def _quantile(beta: Beta, level: fmpq) -> tuple[Outcome, Words]:
     )
 
 
-def _hdi(beta: Beta, level: fmpq) -> tuple[Outcome, Words]:
+def hdi(beta: Beta, level: fmpq) -> tuple[Outcome, Words]:
     a, b = beta.fractions()
     zero, one = sympy.S.Zero, sympy.S.One
     if level == 1:

@@ -79,6 +79,14 @@ def _by_maximising(question: Locate, work: Work) -> bool:
     return True
 
 
+def most_probable(weights: Sequence[Any], level: Any = None) -> list[int]:
+    """The places of the greatest weight, or of the greatest that together reach the level. Ties are all in."""
+    falling = sorted(weights, reverse=True)
+    totals = zip(falling, accumulate(falling), strict=True)
+    least = falling[0] if level is None else next(weight for weight, total in totals if total >= level)
+    return [i for i, weight in enumerate(weights) if weight >= least]
+
+
 def _from_rows(question: Locate, work: Work, rows: list[Row]) -> None:
     result, names = work.result, question.knowledge.names
     values: list[Any] = [row.outcome.value for row in rows]
@@ -97,16 +105,10 @@ def _from_rows(question: Locate, work: Work, rows: list[Row]) -> None:
         ]
         words: Words = ("the first value at which the running total reaches ", question.term.args[0].level)
     else:
-        falling = sorted(exact, reverse=True)
-        least = (
-            falling[0]
-            if level is None
-            else next(v for v, total in zip(falling, accumulate(falling), strict=True) if total >= level)
-        )
-        chosen = [i for i, value in enumerate(exact) if value >= least]
+        chosen = most_probable(exact, level)
         mass = (
             to_sympy(sum((exact[i] for i in chosen), fmpq(0)))
-            if isinstance(least, fmpq)
+            if isinstance(exact[0], fmpq)
             else sum(exact[i] for i in chosen)
         )
         many = (

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from symprob.answers import breakdowns
+from symprob.answers import breakdowns, graphs, plots
 from symprob.answers.answer import Work
-from symprob.model.pictures import DrawBreakdown
+from symprob.model.pictures import DrawBreakdown, DrawGraph, DrawPlot
 from symprob.model.questions import Draw
 from symprob.terms.expressions import Expr
 from symprob.terms.results import Words
 
+_KINDS = {DrawBreakdown: breakdowns, DrawGraph: graphs, DrawPlot: plots}
+
 
 def start(question: Draw) -> tuple[Expr, Words]:
-    assert isinstance(question, DrawBreakdown)
-    return breakdowns.start(question)
+    found: tuple[Expr, Words] = _KINDS[type(question)].start(question)
+    return found
 
 
 def finish(question: Draw, work: Work) -> None:
-    assert isinstance(question, DrawBreakdown)
     with work.budget.spend():
-        breakdowns.finish(question, work)
+        _KINDS[type(question)].finish(question, work)

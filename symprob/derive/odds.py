@@ -115,9 +115,9 @@ def _lines(working: Working, inference: Inference, case: Event, rival: Event) ->
     ]
     apart = multiply((prior, *(Ratio(top.short, bottom.short) for top, bottom in likelihoods)))
     why, facts = independence(item for both in likelihoods for item in both)
-    if apart == first.expression or all(map(working.deriver.board.has_value, together.args)):
-        return [first]
-    if not _is_settled(working, apart):
+    is_given = working.deriver.board.has_value
+    helps = why or all(map(is_given, probabilities(working.deriver.rows(apart)[0])[2:]))
+    if apart == first.expression or all(map(is_given, together.args)) or not helps or not _is_settled(working, apart):
         return [first]
     return [first, Line(apart, "independence", why, facts) if why else Line(apart, "chain", ("chain rule",))]
 

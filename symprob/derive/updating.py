@@ -6,9 +6,24 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from symprob.derive.inferences import Inference
+from symprob.derive.tosses import ANY_ORDER, under_posterior
 from symprob.derive.working import Line, Working, derive_by, independence
+from symprob.model.cpts import Cpts
 from symprob.terms.events import Event, conjuncts
-from symprob.terms.expressions import ALPHA, ONE, ZERO, Expr, Prob, Product, Ratio, Vector, add, multiply, subtract
+from symprob.terms.expressions import (
+    ALPHA,
+    ONE,
+    ZERO,
+    Expr,
+    Prob,
+    Product,
+    Ratio,
+    Vector,
+    add,
+    multiply,
+    row_variables,
+    subtract,
+)
 from symprob.terms.results import Step, Words
 
 if TYPE_CHECKING:
@@ -16,6 +31,10 @@ if TYPE_CHECKING:
 
 
 def derive(deriver: Deriver, term: Expr) -> list[Step]:
+    if isinstance(term, Prob) and deriver.board.names.chances and not row_variables(term):
+        steps = under_posterior(Cpts(deriver.board.facts, term.variables), term)
+        if steps:
+            return steps
     return derive_by(deriver, term, _by_updating)
 
 
@@ -62,7 +81,7 @@ class _Update:
         why, facts = independence(likelihoods)
         words: Words = ("update on ", self.seen[self.start], "" if self.is_first else ", from the last posterior")
         if len(new) > 1:
-            words = ("all at once: the updates multiply to this in any order",)
+            words = (ANY_ORDER,)
         words += (", without the cases of probability 0",) * bool(self.closed and not self.hypotheses.whole)
         first = Line(formula(lambda case: self._weight(case, short=False)), "updating", words, self.hypotheses.facts)
         if why:

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from symprob.derive.inferences import Inference, inferences
 from symprob.derive.layout import Entry, joined, normalization_step, reason_of
 from symprob.derive.methods import NotApplicableError, is_distribution
-from symprob.derive.reduction import reduce, uses_decimals, value_of
+from symprob.derive.networks import NetworkDeriver
+from symprob.derive.reduction import reduce, value_of
 from symprob.derive.separation import Separation
 from symprob.limits import check_time
-from symprob.terms.events import TRUE, Event, all_of, conjuncts
+from symprob.model.cpts import Cpts
+from symprob.terms.events import TRUE, Event, Heads, all_of, as_value, as_world, conjuncts
 from symprob.terms.expressions import (
     ALPHA,
+    ONE,
     Expr,
     Identity,
     Prob,
@@ -24,11 +28,12 @@ from symprob.terms.expressions import (
     probabilities,
     replace_probabilities,
     row_variables,
+    subtract,
 )
 from symprob.terms.facts import Fact
 from symprob.terms.printer import CODE
 from symprob.terms.results import Step, Words
-from symprob.terms.values import is_zero, written
+from symprob.terms.values import is_zero, uses_decimals, written
 
 if TYPE_CHECKING:
     from symprob.derive.deriver import Deriver
@@ -100,17 +105,50 @@ class Working:
     def entry(self, prob: Prob) -> Entry:
         """A probability's number. One that takes more than looking up gets a side calculation first."""
         if prob.identity not in self._entries:
-            self.value(prob)
-            steps = [replace(step, depth=1) for step in self.deriver.derive(prob)]
-            rules = {step.rule for step in steps}
-            if rules <= _IN_THE_HEAD and all(step.goal == prob for step in steps):
-                facts = tuple(dict.fromkeys(fact for step in steps for fact in step.facts))
-                source, substeps = ("complement", tuple(steps)) if "complement" in rules else ("given", ())
-                self._entries[prob.identity] = Entry(steps[-1].expression, source, facts, substeps)
-            else:
-                self.steps += steps
-                self.keep(prob, steps[-1].expression)
+            self._entries[prob.identity] = self._in_a_table(prob) or self._by_complement(prob) or self._derived(prob)
         return self._entries[prob.identity]
+
+    def _derived(self, prob: Prob) -> Entry:
+        self.value(prob)
+        steps = [replace(step, depth=1, parts=()) for step in (self._network or self.deriver).derive(prob)]
+        rules = {step.rule for step in steps}
+        if not rules <= _IN_THE_HEAD or any(step.goal != prob for step in steps):
+            self.steps += steps
+            return Entry(steps[-1].expression, "above", uses_above=True)
+        facts = tuple(dict.fromkeys(fact for step in steps for fact in step.facts))
+        source, substeps = ("complement", tuple(steps)) if "complement" in rules else ("given", ())
+        return Entry(steps[-1].expression, source, facts, substeps)
+
+    @cached_property
+    def _network(self) -> NetworkDeriver | None:
+        board = self.deriver.board
+        return (
+            NetworkDeriver(board.facts, board.names, ONE, self.deriver.settled, lambda *_: None) if self._cpts else None
+        )
+
+    @cached_property
+    def _cpts(self) -> Cpts | None:
+        return Cpts(self.deriver.board.facts) if self.deriver.board.network.graph else None
+
+    def _in_a_table(self, prob: Prob) -> Entry | None:
+        """An entry of a node's table. A grid has too many of these to derive each."""
+        cpts, value, given = self._cpts, as_value(prob.event), as_world(prob.given)
+        if cpts is None or value is None or given is None or not cpts.is_complete(value[0]):
+            return None
+        parents = cpts.parents[value[0]]
+        if given.keys() != set(parents) or not cpts.is_numeric(value[0]):
+            return None
+        term, facts = cpts.term(value[0], tuple(map(given.__getitem__, parents)), value[1])
+        return None if parameters(term) else Entry(term, "given", facts)
+
+    def _by_complement(self, prob: Prob) -> Entry | None:
+        other = Prob(self.deriver.board.names.opposite(prob.event), prob.given)
+        above = self._entries.get(other.identity)
+        if above is None or not above.uses_above or self.deriver.board.has_value(prob):
+            return None
+        rest = subtract(ONE, above.term)
+        steps = (Step(prob, rest, "complement", ("complement",), depth=1), *reduce(prob, rest, 1))
+        return Entry(steps[-1].expression, "complement", (), steps, uses_above=True)
 
     def keep(self, goal: Expr, result: Expr) -> None:
         """Later lines take this from above."""
@@ -139,14 +177,15 @@ class Working:
     ) -> Expr:
         """Write these lines, put the numbers in, and work out the result.
 
-        `rows` is the last line row by row, for a distribution. Where it has more rows than the lines can speak for,
-        because some case is impossible and so cannot be a condition, the lines give only their reasons.
+        `rows` is the last line row by row, for a distribution. `also` are the chances of the impossible cases. Those
+        cannot be conditions, so a line about each case would not be true, and goes among the reasons.
         """
         also = list(also)
         term = lines[-1].expression if rows is None else rows
         numeric, substeps = self.numbers(term, also)
         if rows is not None and also and lines:
-            words = joined((*(line.words for line in lines), ("0 stays 0",), numeric.words))
+            formula = (lines[-1].expression, " for each case that is possible")
+            words = joined((*(line.words for line in lines), formula, numeric.words))
             facts = tuple(dict.fromkeys(fact for line in (*lines, numeric) for fact in line.facts))
             numeric, lines = Line(numeric.expression, lines[0].rule, words, facts), []
         self.steps += [Step(goal, *line, depth) for line in lines]
@@ -184,6 +223,8 @@ def derive_each(deriver: Deriver, term: Expr, one: Callable[[Prob], list[Step]])
     probs = probabilities(term)
     if not probs:
         raise NotApplicableError("this question has no probability in it")
+    for part in (part for prob in probs for part in conjuncts(prob.event) if isinstance(part, Heads)):
+        raise NotApplicableError(f"it derives probabilities; ask for `P({part.variable} | …) by updating`")
     if isinstance(term, Prob) and _is_one(term):
         return _agreeing(deriver, term, one(term))
     working = Working(deriver)

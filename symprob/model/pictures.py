@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from math import prod
 from typing import Any
 
+from symprob.errors import Span
+from symprob.model.comparisons import NAMED
 from symprob.model.knowledge import Knowledge
 from symprob.model.names import Use
 from symprob.model.questions import Draw, Question
 from symprob.model.reader import Reader
+from symprob.model.relations import rows_of
+from symprob.model.statements import ask
 from symprob.syntax.parser import Node
 from symprob.terms.events import TRUE, Each, Event, as_value, conjuncts
 from symprob.terms.expressions import Expr, Prob, row_variables
-from symprob.terms.facts import Exclusion
+from symprob.terms.facts import Exclusion, Fact
 from symprob.terms.values import rational, to_sympy
 
 MAX_PARTS = 1_024
+MAX_CASES = 12
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,28 @@ class DrawBreakdown(Draw):
     is_counted: bool
 
 
+@dataclass(frozen=True, kw_only=True)
+class DrawGraph(Draw):
+    """The whole network, or as much of it as lies above the variables that it is `about`."""
+
+    about: Prob
+
+
+@dataclass(frozen=True)
+class Case:
+    """One column of a plot. Its `knowledge` has its own `assumptions` in it."""
+
+    knowledge: Knowledge = field(repr=False)
+    distribution: Prob
+    span: Span
+    assumptions: tuple[Fact, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawPlot(Draw):
+    cases: tuple[Case, ...]
+
+
 def read_picture(
     knowledge: Knowledge, body: Node, use: Use, common: dict[str, Any], methods: Sequence[Node] = ()
 ) -> Question:
@@ -50,7 +77,69 @@ def read_picture(
             raise method.error(f"`{word}` takes no method")
         if i or method.text.lower() != "frequencies":
             raise method.error(f"the only method of `{word}` is `by frequencies`")
-    return _breakdown(Reader(knowledge.names, use), knowledge, body, common, is_counted=bool(methods))
+    for case in (case for listed in body.all("list") for case in listed.all("case")):
+        if word != "plot":
+            raise case.error("only `plot` takes cases in brackets")
+        for condition in body.all("condition"):
+            raise condition.error("put the condition inside the brackets of each case")
+    reader = Reader(knowledge.names, use)
+    if word in ("tree", "table"):
+        return _breakdown(reader, knowledge, body, common, is_counted=bool(methods))
+    for of in body.all("OF"):
+        raise of.error("`of` goes with `tree` or `table`")
+    return _graph(reader, body, common) if word == "graph" else _plot(reader, knowledge, body, common)
+
+
+def _graph(reader: Reader, body: Node, common: dict[str, Any]) -> Question:
+    if not reader.names.variables:
+        raise body.error("there is nothing to draw yet; state a network first, as in `network A -> B`")
+    if not body.all("list"):
+        return DrawGraph(**common, about=Prob(TRUE))
+    return DrawGraph(**common, about=_probability(reader, body, body.all("list")[0]))
+
+
+def _probability(reader: Reader, body: Node, subject: Node) -> Prob:
+    """`X | e`, or the same inside `P(…)`."""
+    conditions = body.all("condition")
+    if not _is_probability(subject):
+        listed = subject if subject.kind == "list" else Node("list", subject.span, (subject,))
+        return Prob(reader.listed(listed), reader.listed(conditions[0].children[1]) if conditions else TRUE)
+    if conditions:
+        raise conditions[0].error("put the condition inside `P(…)`")
+    prob: Prob = reader.term(subject.bare())
+    return prob
+
+
+def _is_probability(node: Node) -> bool:
+    return node.bare().kind == "call" and node.bare().children[0].text in ("P", "Pr", "p")
+
+
+def _plot(reader: Reader, knowledge: Knowledge, body: Node, common: dict[str, Any]) -> Question:
+    cases: list[Case] = []
+    for node in (child.bare() for child in body.all("list")[0].children):
+        if len(cases) >= MAX_CASES:
+            raise node.error(f"a plot has at most {MAX_CASES} cases")
+        if node.kind == "case":
+            cases += _bracketed(knowledge, body.children[0], node)
+            continue
+        if node.kind in NAMED and node.text in reader.names.variables:
+            reader.names.boolean(node, reader.use)
+        prob = _probability(reader, body, node)
+        if not prob.event.is_variable:
+            raise node.error("`plot` takes a variable, as in `plot theta | z = 1`")
+        _check_single(prob.given, body)
+        if prob.event.variables[0] not in reader.names.chances:
+            rows_of(reader, node, [], prob.event.variables)
+        cases.append(Case(knowledge, prob, node.span))
+    return DrawPlot(**common, cases=tuple(cases))
+
+
+def _bracketed(knowledge: Knowledge, word: Node, case: Node) -> list[Case]:
+    """A case is read as a plot of its own, so that what it assumes holds for it alone."""
+    picture = Node("picture", case.span, (word, *case.all("list"), *case.all("condition")))
+    plot = ask(knowledge, Node("start", case.span, (Node("said", case.span, (picture, *case.all("assuming"))),)))
+    assert isinstance(plot, DrawPlot)
+    return [replace(own, assumptions=plot.assumptions) for own in plot.cases]
 
 
 def _condition(reader: Reader, node: Node) -> Event:
@@ -63,22 +152,18 @@ def _condition(reader: Reader, node: Node) -> Event:
 
 def _check_single(given: Event, node: Node) -> None:
     for variable in row_variables(Prob(given)):
-        example = f"{variable.name} = {variable.values[0].name}"
-        raise node.error(f"a picture has one condition, so `{variable.name}` needs a value, as in `{example}`")
+        raise node.error(f"a picture has one condition, so `{variable.name}` needs a value")
 
 
 def _question(reader: Reader, body: Node) -> Prob | None:
     """The question in `tree P(d | t)`."""
     listed = body.all("list")[0]
-    call = listed.bare()
-    if call.kind != "call" or call.children[0].text not in ("P", "Pr", "p"):
+    if not _is_probability(listed):
         return None
-    for condition in body.all("condition"):
-        raise condition.error("put the condition inside `P(…)`")
-    prob: Prob = reader.term(call)
-    _check_single(prob.given, call)
+    prob = _probability(reader, body, listed)
+    _check_single(prob.given, listed)
     if 0 < sum(part.is_variable for part in conjuncts(prob.event)) < len(conjuncts(prob.event)):
-        raise call.error(f"`{body.children[0].text}` takes the probability of an event or of variables, not of both")
+        raise listed.error(f"`{body.children[0].text}` takes the probability of an event or of variables, not of both")
     return prob
 
 
@@ -86,12 +171,12 @@ def _breakdown(
     reader: Reader, knowledge: Knowledge, body: Node, common: dict[str, Any], *, is_counted: bool
 ) -> Question:
     word = body.children[0].text
-    for case in body.all("case"):
-        raise case.error("only `plot` takes cases in brackets")
     listed = body.all("list")[0]
     asked = _question(reader, body)
     items = conjuncts(asked.event) if asked else tuple(map(reader.item, listed.children))
     given = TRUE if asked else _condition(reader, body)
+    for item in items:
+        rows_of(reader, listed, [], row_variables(Prob(item)))
     levels = _levels(knowledge, items)
     if prod(len(level.cases) for level in levels if not asked or level.named is None) > MAX_PARTS:
         raise listed.error(f"this {word} would have more than {MAX_PARTS:,} {'leaves' if word == 'tree' else 'cells'}")

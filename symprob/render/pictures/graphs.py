@@ -16,7 +16,11 @@ from symprob.terms.printer import Printer
 
 _PAD, _GAP, _DROP = 8.0, 12.0, 30.0
 _OBSERVED = "D5D9DE"
+_SLIDE = (450, 330)
+_WEAK = 0.001
 _SWEEPS = 12
+# A larger graph gets fewer sweeps, so that it is tangled rather than slow.
+_EFFORT = 60_000
 Links = Mapping[int, Sequence[int]]
 
 
@@ -71,7 +75,7 @@ def _crossings(layers: Sequence[Sequence[int]], below: Links) -> int:
 def _untangled(layers: list[list[int]], above: Links, below: Links) -> list[list[int]]:
     """Sort each layer by where its neighbours are, down and up in turn, and keep the order that crosses least."""
     orders = [layers]
-    for sweep in range(_SWEEPS):
+    for sweep in range(min(_SWEEPS, _EFFORT // len(above) + 1)):
         links, step = (below, -1) if sweep % 2 else (above, 1)
         place: dict[int, float] = {}
         found = []
@@ -83,71 +87,109 @@ def _untangled(layers: list[list[int]], above: Links, below: Links) -> list[list
     return min(orders, key=lambda order: _crossings(order, below))
 
 
-def _spread(wanted: Sequence[float], widths: Sequence[float]) -> list[float]:
+def _spread(wanted: Sequence[float], widths: Sequence[float], weights: Sequence[float]) -> list[float]:
     """The places nearest to those wanted that keep the order and the gaps, by pooling neighbours that would touch."""
     offsets = [0.0]
     for left, right in pairwise(widths):
         offsets.append(offsets[-1] + (left + right) / 2 + _GAP)
-    pools: list[tuple[float, int]] = []
-    for place, offset in zip(wanted, offsets, strict=True):
-        total, size = place - offset, 1
-        while pools and pools[-1][0] / pools[-1][1] > total / size:
-            before, more = pools.pop()
-            total, size = total + before, size + more
-        pools.append((total, size))
-    shifts = (total / size for total, size in pools for _ in range(size))
+    pools: list[tuple[float, float, int]] = []
+    for place, offset, weight in zip(wanted, offsets, weights, strict=True):
+        total, size = (place - offset) * weight, 1
+        while pools and pools[-1][0] / pools[-1][1] > total / weight:
+            before = pools.pop()
+            total, weight, size = total + before[0], weight + before[1], size + before[2]
+        pools.append((total, weight, size))
+    shifts = (total / weight for total, weight, size in pools for _ in range(size))
     return [shift + offset for shift, offset in zip(shifts, offsets, strict=True)]
 
 
 def _places(layers: Sequence[Sequence[int]], widths: Sequence[float], above: Links, below: Links) -> dict[int, float]:
+    """Each edge pulls its ends into line. One that only hangs a node on another pulls less, so chains stay straight."""
     xs = dict.fromkeys(range(len(widths)), 0.0)
-    for sweep in range(2 * _SWEEPS):
+    near = {node: [*above[node], *below[node]] or [node] for node in xs}
+    pulls = {node: [1 if near[node][1:] and near[other][1:] else _WEAK for other in near[node]] for node in xs}
+    for sweep in range(2 * min(_SWEEPS, _EFFORT // len(above) + 1)):
         for layer in layers[:: -1 if sweep % 2 else 1]:
-            wanted = [fmean([xs[other] for other in (*above[node], *below[node])] or [xs[node]]) for node in layer]
-            xs.update(zip(layer, _spread(wanted, [widths[node] for node in layer]), strict=True))
+            wanted = [fmean([xs[other] for other in near[node]], pulls[node]) for node in layer]
+            weights = [sum(pulls[node]) for node in layer]
+            xs.update(zip(layer, _spread(wanted, [widths[node] for node in layer], weights), strict=True))
     return xs
+
+
+class _Layers:
+    """The nodes in layers, with a stand-in node wherever an edge passes through one."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.depths = depths = _depths(graph)
+        self.routes = []
+        for parent, child in graph.edges:
+            lanes = range(depths[parent] + 1, depths[child])
+            self.routes.append([parent, *range(len(depths), len(depths) + len(lanes)), child])
+            depths += lanes
+        self.above: dict[int, list[int]] = {node: [] for node in range(len(depths))}
+        self.below: dict[int, list[int]] = {node: [] for node in self.above}
+        for upper, lower in (pair for route in self.routes for pair in pairwise(route)):
+            self.above[lower].append(upper)
+            self.below[upper].append(lower)
+        layers: list[list[int]] = [[] for _ in range(max(depths) + 1)]
+        for node, depth in enumerate(depths):
+            layers[depth].append(node)
+        self.layers = _untangled(layers, self.above, self.below)
+
+
+class _Placing:
+    """Where the nodes go: `places` across the flow and `tops` along it. It runs down, or `sideways` to the right."""
+
+    def __init__(self, layers: _Layers, sizes: Sequence[Point], *, sideways: bool) -> None:
+        self.layers, self.sideways = layers, sideways
+        sizes = [self.turned(*size) for size in sizes] + [(0, 0)] * (len(layers.depths) - len(sizes))
+        self.widths = [width for width, _ in sizes]
+        self.heights = [max(sizes[node][1] for node in layer) for layer in layers.layers]
+        self.places = xs = _places(layers.layers, self.widths, layers.above, layers.below)
+        self.tops = [0.0]
+        for layer, height in zip(layers.layers, self.heights, strict=True):
+            reach = max((abs(xs[node] - xs[child]) for node in layer for child in layers.below[node]), default=0)
+            self.tops.append(self.tops[-1] + height + max(_DROP, min(reach / 3, 4 * _DROP)))
+
+    def turned(self, x: float, y: float) -> Point:
+        return (y, x) if self.sideways else (x, y)
+
+    def scale(self) -> float:
+        """How far it must shrink to fit a slide."""
+        width, height = self.turned(
+            max(self.places.values()) - min(self.places.values()) + max(self.widths), self.tops[-1]
+        )
+        return min(1, _SLIDE[0] / width, _SLIDE[1] / height)
+
+    def corner_and_size(self, node: int) -> tuple[float, float, float, float]:
+        depth, width = self.layers.depths[node], self.widths[node]
+        return *self.turned(self.places[node] - width / 2, self.tops[depth]), *self.turned(width, self.heights[depth])
+
+    def path(self, route: Sequence[int]) -> Iterator[Point]:
+        for upper, lower in pairwise(route):
+            depth = self.layers.depths[upper]
+            yield self.turned(self._port(upper, lower, self.layers.below), self.tops[depth] + self.heights[depth])
+            yield self.turned(self._port(lower, upper, self.layers.above), self.tops[depth + 1])
+
+    def _port(self, node: int, other: int, links: Links) -> float:
+        """Edges meet a node side by side, so that their heads stay apart."""
+        order = sorted(links[node], key=self.places.__getitem__)
+        step = min(12, max(self.widths[node] - 8, 0) / len(order))
+        return self.places[node] + (order.index(other) - (len(order) - 1) / 2) * step
 
 
 def draw(graph: Graph, scene: Scene) -> None:
     labels = [scene.label(named(name), columns=20) for name in graph.nodes]
-    depths = _depths(graph)
-    routes = []
-    for parent, child in graph.edges:
-        lanes = range(depths[parent] + 1, depths[child])
-        routes.append([parent, *range(len(depths), len(depths) + len(lanes)), child])
-        depths += lanes
-    above: dict[int, list[int]] = {node: [] for node in range(len(depths))}
-    below: dict[int, list[int]] = {node: [] for node in above}
-    for upper, lower in (pair for route in routes for pair in pairwise(route)):
-        above[lower].append(upper)
-        below[upper].append(lower)
-    layers: list[list[int]] = [[] for _ in range(max(depths) + 1)]
-    for node, depth in enumerate(depths):
-        layers[depth].append(node)
-    layers = _untangled(layers, above, below)
-    widths = [max(label.width + 2 * _PAD, 26) for label in labels] + [0.0] * (len(depths) - len(labels))
-    xs = _places(layers, widths, above, below)
-    height = max(label.height for label in labels) + _PAD
-    tops = [0.0]
-    for layer in layers:  # Edges that go far sideways get more room to fall.
-        reach = max((abs(xs[node] - xs[child]) for node in layer for child in below[node]), default=0)
-        tops.append(tops[-1] + height + max(_DROP, min(reach / 5, 4 * _DROP)))
-
-    def port(node: int, other: int, links: Links) -> float:
-        """Edges meet a node side by side, so that their heads stay apart."""
-        order = sorted(links[node], key=xs.__getitem__)
-        return xs[node] + (order.index(other) - (len(order) - 1) / 2) * min(12, max(widths[node] - 12, 0) / len(order))
-
-    for route in routes:
-        points: list[Point] = []
-        for upper, lower in pairwise(route):
-            points += [(port(upper, lower, below), tops[depths[upper]] + height)]
-            points += [(port(lower, upper, above), tops[depths[lower]])]
-        scene.add(*_arrow(points))
+    layers = _Layers(graph)
+    sizes = [(max(label.width + 2 * _PAD, 26), label.height + _PAD) for label in labels]
+    down, across = (_Placing(layers, sizes, sideways=sideways) for sideways in (False, True))
+    placing = across if across.scale() > 1.2 * down.scale() else down
+    for route in layers.routes:
+        scene.add(*_arrow(list(placing.path(route))))
     for node, label in enumerate(labels):
         paint = (TINT, ACCENT) if node in graph.marked else (_OBSERVED if node in graph.observed else PAPER, INK)
-        scene.add(Box(xs[node] - widths[node] / 2, tops[depths[node]], widths[node], height, *paint, 8))
-        scene.write(label, xs[node], tops[depths[node]] + height / 2)
+        scene.add(box := Box(*placing.corner_and_size(node), *paint, 7))
+        scene.write(label, box.left + box.width / 2, box.top + box.height / 2)
 
 
 def _arrow(points: Sequence[Point]) -> tuple[Line, Line]:

@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, zip_longest
 from math import ceil
 from typing import Any
 
-from symprob.render.pictures.scene import ACCENT, GREY, INK, RULE, SMALL, TINT, Box, Label, Line, Scene
+from sympy import Rational
+
+from symprob.render.pictures.scene import ACCENT, GREY, INK, RULE, SIZE, SMALL, TINT, Box, Label, Line, Scene
 from symprob.render.pictures.wording import cells, folded, is_unicode, line_of, named, padded
+from symprob.terms.expressions import Expr
 from symprob.terms.pictures import Column, Curve, Plot
 from symprob.terms.printer import CODE, Printer
 from symprob.terms.results import Words, say
 from symprob.terms.values import approximate, written
 
 _HEIGHT, _GAP = 62.0, 14.0
+_TINY = 6.5
 _ACROSS = 4
 _MAX_BARS = 130
 _PALE, _BAND = "C5CCD3", "9CC3EC"
-_BAR_CELLS, _NAME_CELLS = 41, 12
+_BAR_CELLS, _NAME_CELLS = 61, 12
+_CURVES = ("prior", "likelihood", "posterior")
 
 
 def data(plot: Plot) -> dict[str, Any]:
@@ -59,43 +64,62 @@ def _binned(column: Column, curve: Curve, count: int) -> list[tuple[float, float
 
 def lines(plot: Plot, printer: Printer, width: int) -> Iterator[str]:
     """The cases stand side by side, as many as there is room for."""
-    across = max(min(len(plot.columns), (width - _NAME_CELLS + 3) // 24), 1)
+    across = max(min(len(plot.columns), (width - _NAME_CELLS + 3) // 22), 1)
     room = max(min((width - _NAME_CELLS + 3) // across - 3, _BAR_CELLS), 8)
     for start in range(0, len(plot.columns), across):
         group = [_strips(column, printer, room) for column in plot.columns[start : start + across]]
         yield from [""] * bool(start)
-        for name in ("title", "prior", "likelihood", "posterior", "marks", "axis", "summary"):
+        for name in ("title", *_CURVES, "marks", "axis", "summary"):
             for i, row in enumerate(zip_longest(*(strips.get(name, ()) for strips in group), fillvalue="")):
-                lead = name if name in ("prior", "likelihood", "posterior") and not i else ""
+                lead = name if name in _CURVES and not i else ""
                 yield padded(lead, _NAME_CELLS) + "   ".join(padded(text, room) for text in row)
 
 
 def _strips(column: Column, printer: Printer, room: int) -> dict[str, list[str]]:
+    """Each value has `each` cells. Where there are too many for that, a cell is a stretch of the axis."""
     levels, band, peak = (" ▁▂▃▄▅▆▇█", "━", "▲") if is_unicode(printer) else (" _.:-=+*#", "=", "^")
-    each = min(room // len(column.points), 8) if column.labels else 0
-    strips = {"title": folded(line_of(column.title, printer), room)}
+    each = min(room // len(column.points), 12) if column.labels else 0
+
+    def strip(signs: Iterable[str]) -> str:
+        return "".join((sign * (1 if sign == "?" else max(each - 1, 1))).ljust(each) for sign in signs)
+
+    title = (*named(column.variable), *((" | ", *column.title) if column.title else ()))
+    strips = {"title": folded(line_of(title, printer), room)}
     for curve in column.curves:
-        bins = (
-            [(point, point, height) for point, height in zip(column.points, curve.heights, strict=True)]
-            if each
-            else _binned(column, curve, room)
-        )
-        bars = ["?" if height is None else levels[min(ceil(height * 8 - 0.05), 8)] for *_, height in bins]
-        strips[curve.name] = ["".join((bar * max(each - 1, 1)).ljust(each) for bar in bars)]
+        bins = list(zip(column.points, column.points, curve.heights, strict=True))
+        bins = bins if each else _binned(column, curve, room)
+        strips[curve.name] = [strip("?" if h is None else levels[ceil(h * 8 - 0.05)] for *_, h in bins)]
+        figures = _figures(curve) if each > 4 else []
+        if any(figures) and max(map(len, figures)) < each:
+            strips[curve.name].append("".join(figure.ljust(each) for figure in figures))
     modes = {next(i for i, (_, high, _) in enumerate(bins) if mode <= high) for mode in column.modes}
     marks = [peak if i in modes else band if _in_hdi(column, *ends) else " " for i, (*ends, _) in enumerate(bins)]
-    strips["marks"] = ["".join((mark * max(each - 1, 1)).ljust(each) for mark in marks)] * bool(column.hdi)
-    labels = [line_of((label,), printer) for label in column.labels] or ["0", "1"]
-    if all(cells(label) < each for label in labels):
-        strips["axis"] = ["".join(padded(label, each) for label in labels)]
-    else:
-        space = (each * len(bins) - (each > 1) if each else room) - cells(labels[0] + labels[-1])
-        strips["axis"] = [labels[0] + " " * space + labels[-1]] if space > 0 else folded(", ".join(labels), room)
+    strips["marks"] = [strip(marks)] * bool(column.hdi or modes)
+    strips["axis"] = _axis([line_of((label,), printer) for label in column.labels], each, room)
     formulas = [(f"{curve.name} ", *curve.formula) for curve in column.curves if curve.formula]
     strips["summary"] = [
         line for words in (*formulas, *column.summary) for line in folded(line_of(words, printer), room)
     ]
     return strips
+
+
+def _axis(labels: Sequence[str], each: int, room: int) -> list[str]:
+    """As many values as fit under their bars, and at least the ends."""
+    if not labels:
+        return ["0" + "0.5".center(room - 2) + "1"]
+    for stride in (1, 2, 5, 10) if each else ():
+        text = "".join(padded(label, each * stride) for label in labels[::stride]).rstrip()
+        if max(map(cells, labels[::stride])) < each * stride and cells(text) <= room and (stride == 1 or labels[8:]):
+            return [text]
+    space = (each * len(labels) or room) - cells(labels[0] + labels[-1])
+    if space > 0 and labels[8:]:
+        return [labels[0] + " " * space + labels[-1]]
+    return folded(", ".join([labels[0], "...", labels[-1]] if labels[8:] else labels), room)
+
+
+def _figures(curve: Curve) -> list[str]:
+    """Each bar's height, to three digits."""
+    return [_short(curve.top * Rational(height)) if height else "" for height in curve.heights]
 
 
 def draw(plot: Plot, scene: Scene) -> None:
@@ -107,8 +131,8 @@ def draw(plot: Plot, scene: Scene) -> None:
 
 
 def _draw_row(columns: Sequence[Column], scene: Scene, width: float, top: float) -> float:
-    letters = int(width / 5)
-    scales = {id(c): scene.label((_short(c),), size=SMALL) for column in columns for c in column.curves}
+    letters = int(width / 4.5)
+    scales = {id(c): scene.label((_short(c.top),), size=SMALL) for column in columns for c in column.curves}
     pitch = width + max(label.width for label in scales.values()) + 1.5 * _GAP
     lefts = [i * pitch for i in range(len(columns))]
 
@@ -118,24 +142,26 @@ def _draw_row(columns: Sequence[Column], scene: Scene, width: float, top: float)
         return y + max(label.height for label in labels)
 
     y = band([scene.label(column.title, columns=letters) for column in columns], top) + 4
-    for name in ("prior", "likelihood", "posterior"):
+    bottom = y
+    for name in _CURVES:
         curves = [next((curve for curve in column.curves if curve.name == name), None) for column in columns]
         if not any(curves):
             continue
         captions = [(name, *((": ", *c.formula) if c.formula else ())) if c else () for c in curves]
         y = band([scene.label(words, size=SMALL, columns=letters) for words in captions], y, GREY) + 6
+        y += 5 * any(column.labels for column in columns)
         room = 0.0
         for column, curve, left in zip(columns, curves, lefts, strict=True):
             if curve:
                 panel = _Panel(scene, column, Box(left, y, width, _HEIGHT, ""))
-                room = max(room, panel.draw(curve, scales[id(curve)]))
-        y += _HEIGHT + room + 6
-    y = band([scene.label(named(column.variable), columns=letters) for column in columns], y - 6) + 3
-    return band([scene.label(*column.summary, size=SMALL, columns=letters) for column in columns], y, ACCENT)
+                room = max(room, panel.draw(curve, scales[id(curve)], letters))
+        bottom = y + _HEIGHT + room
+        y = bottom + 6
+    return bottom
 
 
-def _short(curve: Curve) -> str:
-    digits, e, exponent = approximate(curve.top).partition("e")
+def _short(value: Expr) -> str:
+    digits, e, exponent = approximate(value).partition("e")
     return (digits.rstrip("0").rstrip(".") if "." in digits else digits) + e + exponent
 
 
@@ -153,7 +179,7 @@ class _Panel:
     def y(self, height: float) -> float:
         return self.base - self.box.height * height
 
-    def draw(self, curve: Curve, scale: Label) -> float:
+    def draw(self, curve: Curve, scale: Label, letters: int) -> float:
         """Gives the height of what stands under the axis."""
         box, is_last = self.box, curve is self.column.curves[-1]
         if self.column.labels:
@@ -168,7 +194,13 @@ class _Panel:
         for start, end in self.column.hdi if is_last else ():
             ends = (self.x(start - 0.4 * self.step), self.x(end + 0.4 * self.step))
             self.scene.add(Line([(x, self.base + 1) for x in ends], ACCENT, 2))
-        return self._ticks()
+        room = self._ticks()
+        captions = ((named(self.column.variable),), SIZE, INK), (self.column.summary, SMALL, ACCENT)
+        for paragraphs, size, colour in captions if is_last else ():
+            label = self.scene.label(*paragraphs, size=size, columns=letters)
+            self.scene.write(label, box.left + box.width / 2, self.base + room + label.height / 2, colour=colour)
+            room += label.height + 2
+        return room
 
     def _bars(self, curve: Curve, is_last: bool) -> None:
         column, half = self.column, 0.36 * self.step
@@ -176,16 +208,27 @@ class _Panel:
             (point - half, point + half, height) for point, height in zip(column.points, curve.heights, strict=True)
         ]
         bars = bars if len(bars) <= _MAX_BARS else _binned(column, curve, _MAX_BARS)
+        self._write_figures(curve)
         unknown, free = self.scene.label(("?",), size=SMALL), self.box.left - 1
         for low, high, height in bars:
             left, width = self.x(low), max(self.x(high) - self.x(low), 0.8)
-            if height:
+            if height and height > 1e-4:
                 colour = _BAND if is_last and _in_hdi(column, low, high) else _PALE
                 colour = ACCENT if is_last and any(low <= mode <= high for mode in column.modes) else colour
                 self.scene.add(Box(left, self.y(height), width, self.base - self.y(height), colour))
             elif height is None and left + (width - unknown.width) / 2 > free:
                 self.scene.write(unknown, left + width / 2, self.base - 8)
                 free = left + width / 2 + unknown.width
+
+    def _write_figures(self, curve: Curve) -> None:
+        """Over the bars, where these are wide enough."""
+        room = self.x(self.step) - self.x(0) - 4
+        labels = (
+            [self.scene.label((text,) if text else (), size=_TINY) for text in _figures(curve)] if room > 15 else []
+        )
+        if labels and max(label.width for label in labels) <= room:
+            for point, height, label in zip(self.column.points, curve.heights, labels, strict=True):
+                self.scene.write(label, self.x(point), self.y(height or 0) - 5, colour=GREY)
 
     def _density(self, curve: Curve, is_last: bool) -> None:
         heights = dict(zip(self.column.points, curve.heights, strict=True))
@@ -195,7 +238,10 @@ class _Panel:
             self.scene.add(Line([(self.x(start), self.base), *inside, (self.x(end), self.base)], None, fill=TINT))
         for mode in self.column.modes if is_last else ():
             self.scene.add(Line([(self.x(mode), self.base), outline[mode]], ACCENT, 0.8, is_dashed=True))
-        self.scene.add(Line(list(outline.values()), ACCENT if is_last else INK, 1.2))
+        # A density that grows without bound leaves at the top, and does not run along it.
+        below = [i for i, height in enumerate(curve.heights) if height != 1] or [0, len(outline)]
+        visible = list(outline.values())[max(below[0] - 1, 0) : below[-1] + 2]
+        self.scene.add(Line(visible, ACCENT if is_last else INK, 1.2))
 
     def _ticks(self) -> float:
         quarters = [(i / 4, (f"{i / 4:g}",)) for i in range(5)]

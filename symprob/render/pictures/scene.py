@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
@@ -113,7 +114,7 @@ def _advance(character: str) -> float:
 
 class Scene:
     def __init__(self, printer: Printer) -> None:
-        self.printer: Printer = _Typeset(printer.signs, printer.juxtapose, printer.complement, printer.max_digits)
+        self.printer: Printer = _Typeset(**{field.name: getattr(printer, field.name) for field in fields(Printer)})
         self.shapes: list[Line | Box] = []
         self.texts: list[Text] = []
 

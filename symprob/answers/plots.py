@@ -1,0 +1,209 @@
+"""The curves of `plot`. Their heights are floats, for drawing; the mode and the HDI are found exactly."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+from math import floor, log10
+from typing import Any
+
+import sympy
+from flint import arb, fmpq
+
+from symprob.algebra.beta import DIGITS, Beta
+from symprob.answers import chances
+from symprob.answers.answer import Work
+from symprob.answers.breakdowns import overall
+from symprob.answers.densities import densities
+from symprob.answers.locations import most_probable
+from symprob.answers.values import outcome_of, rows_of
+from symprob.errors import InputError
+from symprob.model.pictures import Case, DrawPlot
+from symprob.solve.numeric import Program
+from symprob.solve.solver import Solver
+from symprob.terms.events import TRUE, Variable, worlds
+from symprob.terms.expressions import Call, Expr, Label, Prob, nodes
+from symprob.terms.pictures import Column, Curve, Plot
+from symprob.terms.printer import Sign
+from symprob.terms.results import Outcome, Words
+from symprob.terms.values import approximate, decimal, evaluate, to_fmpq, to_sympy
+
+Heights = Sequence[fmpq | None]
+_LEVEL = fmpq(95, 100)
+_FEW_VALUES = 16
+_MAX_NAMED = 4
+
+
+def start(question: DrawPlot) -> tuple[Expr, Words]:
+    cases = question.cases
+    is_bare = len(cases) == 1 and not cases[0].assumptions
+
+    def spelt(case: Case) -> Words:
+        prob = case.distribution
+        assumed = (word for fact in case.assumptions for word in (" assuming ", fact))
+        words = (prob.event, *(() if prob.given is TRUE else (" | ", prob.given)), *assumed)
+        return words if is_bare or len(words) == 1 else ("(", *words, ")")
+
+    return cases[0].distribution, ("plot ", *_listed([spelt(case) for case in cases]))
+
+
+def _listed(items: Sequence[Words]) -> Words:
+    return tuple(word for item in items for word in (", ", *item))[1:]
+
+
+def finish(question: DrawPlot, work: Work) -> None:
+    columns: list[Column] = []
+    outcomes: list[Outcome] = []
+    for case in question.cases:
+        own = replace(work, solver=Solver(case.knowledge))
+        if own.is_contradictory():
+            return
+        (variable,), given = case.distribution.event.variables, case.distribution.given
+        if (possible := outcome_of(own.solver, Prob(given, given))).status == "undefined":
+            work.result.outcome = possible
+            return
+        columns.append(_bars(own.solver, case, outcomes) if variable.values else _densities(own, case))
+    work.result.picture = Plot(columns=tuple(columns), complement=question.knowledge.names.complement)
+    work.result.outcome = overall(outcomes)
+
+
+def _title(case: Case) -> Words:
+    given = case.distribution.given
+    return _listed([(item,) for item in (*(() if given is TRUE else (given,)), *case.assumptions)])
+
+
+def _check_numbers(case: Case, *values: Expr | None) -> None:
+    for name in (name for value in values if value is not None for name in sorted(value.free_symbols, key=str)):
+        raise InputError(f"a plot needs numbers; give `{name}` a value, as in `assuming {name} = …`", case.span)
+
+
+def _bars(solver: Solver, case: Case, outcomes: list[Outcome]) -> Column:
+    prob = case.distribution
+    (variable,) = prob.event.variables
+    is_numeric = all(value.number is not None for value in variable.values)
+    order = sorted(range(len(variable.values)), key=lambda i: (variable.values[i].number or 0) if is_numeric else 0)
+    cases = list(worlds([variable]))
+
+    def values(term: Prob) -> Heights:
+        found = [row.outcome for row in rows_of(solver, term, cases)]
+        _check_numbers(case, *(outcome.value for outcome in found))
+        outcomes.extend(found)
+        return [None if outcome.value is None else _exact(evaluate(outcome.value)) for outcome in found]
+
+    curves = {"prior": values(Prob(prob.event))}
+    if prob.given is not TRUE:
+        posterior = values(prob)
+        likelihood = _likelihoods(solver, prob, curves["prior"], posterior) or values(Prob(prob.given, prob.event))
+        curves |= {"likelihood": likelihood, "posterior": posterior}
+    last = [list(curves.values())[-1][i] for i in order]
+    column = Column(
+        title=_title(case),
+        variable=variable.name,
+        points=_places([variable.values[i].number for i in order]),
+        labels=tuple(variable.values[i].name for i in order),
+        curves=tuple(_scaled(name, [heights[i] for i in order]) for name, heights in curves.items()),
+    )
+    column = column if None in last else _with_mode(column, last, has_hdi=is_numeric)
+    is_open = any(None in heights for heights in curves.values())
+    return replace(column, summary=(*column.summary, ("? is not known",))) if is_open else column
+
+
+def _likelihoods(solver: Solver, prob: Prob, prior: Heights, posterior: Heights) -> Heights | None:
+    """All at once, in a network. For a node with no parents, the tables speak even for values of prior 0."""
+    network, (variable,) = solver.network(prob), prob.event.variables
+    if network is None or network.rows(prob) is None:
+        return None
+    if all(prior) or network.cpts.parents[variable]:
+        evidence = _exact(solver.value(Prob(prob.given)))
+        return [
+            evidence * (after or 0) / before if before else None for before, after in zip(prior, posterior, strict=True)
+        ]
+
+    def row(node: Variable, parents: tuple[int, ...], only: Collection[int] | None) -> dict[int, Any]:
+        if node is variable:
+            return dict.fromkeys(range(len(variable.values)) if only is None else only, fmpq(1))
+        return network.cpts.row(node, parents, only)
+
+    program = Program(network.cpts, row, fmpq(1))
+    program.prepare(prob.variables)
+    found = program.run([program.compiler.variable(variable)], prob.given)
+    return [fmpq(found.get((i,), 0)) for i in range(len(variable.values))]
+
+
+def _places(numbers: Sequence[Any]) -> tuple[float, ...]:
+    """Names, and numbers that are few or evenly spaced, stand side by side. Other numbers are to scale."""
+    if len(numbers) <= _FEW_VALUES or None in numbers or len({b - a for a, b in pairwise(numbers)}) == 1:
+        return tuple(map(float, range(len(numbers))))
+    return tuple(float((number - numbers[0]) / (numbers[-1] - numbers[0])) for number in numbers)
+
+
+def _exact(value: Expr) -> fmpq:
+    return to_fmpq(value if value.is_Rational else sympy.Rational(value.evalf(60)))
+
+
+def _scaled(name: str, sizes: Heights) -> Curve:
+    top = max((size for size in sizes if size), default=fmpq(1))
+    scale = arb(top)
+    return Curve(name, tuple(None if size is None else float(arb(size) / scale) for size in sizes), to_sympy(top))
+
+
+def _with_mode(column: Column, weights: Heights, *, has_hdi: bool) -> Column:
+    modes = most_probable(weights)
+    if len(modes) == len(weights) > 1:
+        return replace(column, summary=(("all values are equally likely",),))
+    names: list[Words] = [(name if has_hdi else Label(name),) for name in column.labels]
+    summary: list[Words] = [("modes " if modes[1:] else "mode ", *_few([names[i] for i in modes]))]
+    inside = most_probable(weights, _LEVEL) if has_hdi else []
+    runs = [[i for _, i in run] for _, run in groupby(enumerate(inside), key=lambda pair: pair[1] - pair[0])]
+    pieces = [(*names[run[0]], " to ", *names[run[-1]]) if run[1:] else names[run[0]] for run in runs]
+    return replace(
+        column,
+        modes=tuple(column.points[i] for i in modes),
+        hdi=tuple((column.points[run[0]], column.points[run[-1]]) for run in runs),
+        summary=(*summary, *([("95% HDI ", *_few(pieces))] if pieces else [])),
+    )
+
+
+def _few(items: Sequence[Words]) -> Words:
+    return _listed(items) if len(items) <= _MAX_NAMED else (*_listed(items[:2]), f" and {len(items) - 2:,} more")
+
+
+def _densities(work: Work, case: Case) -> Column:
+    prob = case.distribution
+    prior, posterior = (chances.posterior(work, term, case.span) for term in (Prob(prob.event), prob))
+    assert prior is not None and posterior is not None
+    evidence = work.solver.value(Prob(prob.given))
+    _check_numbers(case, *prior, *posterior, evidence)
+    modes, pieces = _mode_and_hdi(posterior)
+    curves, points = densities(prior, posterior, None if prob.given is TRUE else evidence, [*modes, *sum(pieces, ())])
+    peak = _named("modes" if modes[1:] else "mode", [(mode,) for mode in modes])
+    region = _named("95% HDI", pieces)
+    return Column(
+        title=_title(case),
+        variable=prob.event.variables[0].name,
+        points=points,
+        curves=curves,
+        modes=tuple(map(float, modes)),
+        hdi=tuple((float(low), float(high)) for low, high in pieces),
+        summary=(peak, region) if modes else (("all values are equally likely",),),
+    )
+
+
+def _mode_and_hdi(beta: Beta) -> tuple[list[Expr], list[tuple[Expr, ...]]]:
+    """A flat density has nothing to mark."""
+    if beta.a == beta.b == 1:
+        return [], []
+    mode: Expr = chances.mode(beta, _LEVEL)[0].value
+    calls = (node for node in nodes(chances.hdi(beta, _LEVEL)[0].value) if isinstance(node, Call))
+    pieces = [tuple(map(evaluate, call.operands)) for call in calls if call.name == "interval"]
+    return list(map(evaluate, mode.operands)) if isinstance(mode, Call) else [mode], pieces
+
+
+def _named(name: str, parts: Sequence[Sequence[Expr]]) -> Words:
+    """Points or intervals, to three digits, or as many more as tell an interval's ends apart."""
+    exact = {end: decimal(to_fmpq(end), 3) if end.is_Rational else None for part in parts for end in part}
+    widths = [float(1 - part[0] / part[1]) for part in parts if part[1:] and part[0] != part[1]]
+    digits = min(max([3, *(1 - floor(log10(width)) for width in widths)]), DIGITS)
+    text = ", ".join(" to ".join(exact[end] or approximate(end, digits) for end in part) for part in parts)
+    return (f"{name} {text}",) if all(exact.values()) else (name, Sign("~="), text)
