@@ -114,7 +114,7 @@ def _likelihoods(solver: Solver, prob: Prob, prior: Heights, posterior: Heights)
     network, (variable,) = solver.network(prob), prob.event.variables
     if network is None or network.rows(prob) is None:
         return None
-    if all(prior) or network.cpts.parents[variable]:
+    if network.cpts.parents[variable] or (all(prior) and len(prior) <= _FEW_VALUES):
         evidence = _exact(solver.value(Prob(prob.given)))
         return [
             evidence * (after or 0) / before if before else None for before, after in zip(prior, posterior, strict=True)
