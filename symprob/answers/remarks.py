@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from sympy import S
+
 from symprob.solve.solver import Solver
-from symprob.terms.events import all_of, as_value, conjuncts, worlds
+from symprob.terms.events import Variable, all_of, as_value, conjuncts, worlds
 from symprob.terms.expressions import Expr, Prob, probabilities
 from symprob.terms.nodes import Records, Table
 from symprob.terms.results import Row, Words
@@ -20,9 +22,7 @@ def remarks(solver: Solver, term: Expr, rows: Sequence[Row]) -> tuple[Words, ...
         words = list(dict.fromkeys(names.left_out))
         shown = ", ".join(f'"{word}"' for word in words[:8]) + f" and {len(words) - 8} more" * (len(words) > 8)
         found.append((f"no document has {shown}, so {'those words are' if words[1:] else 'that word is'} left out",))
-    if solver.knowledge.mechanisms and any(
-        row.outcome.status == "undefined" or row.outcome.value in (0, 1) for row in rows
-    ):
+    if solver.knowledge.mechanisms and any(map(_is_ruled_out_or_in, rows)):
         zeros = list(dict.fromkeys(zero for prob in probabilities(term) for zero in _zero_counts(solver, prob)))
         if zeros:
             listed = [word for zero in zeros[:_MOST] for word in (", ", zero)][1:]
@@ -37,13 +37,20 @@ def remarks(solver: Solver, term: Expr, rows: Sequence[Row]) -> tuple[Words, ...
     return tuple(found)
 
 
+def _is_ruled_out_or_in(row: Row) -> bool:
+    """SymPy has one object each for 0 and 1, and its `==` is slow."""
+    value = row.outcome.value
+    return value is S.Zero or value is S.One or row.outcome.status == "undefined"
+
+
 def _zero_counts(solver: Solver, prob: Prob) -> Iterator[Prob]:
     """Entries that are 0 for want of data, in the tables of the variables that the question mentions."""
     literal = solver.knowledge.names.literal
-    known = dict(value for part in conjuncts(prob.joint) if (value := as_value(part)))
+    known: dict[Variable, int] = {}
     for variable in prob.variables:
         table = solver.knowledge.mechanisms.get(variable)
         if isinstance(table, Table) and not isinstance(table, Records) and table.smoothing == 0:
+            known = known or dict(value for part in conjuncts(prob.joint) if (value := as_value(part)))
             for world, weight in zip(worlds(table.variables), table.weights, strict=True):
                 if not weight and all(known.get(v, i) == i for v, i in world.items()):
                     yield Prob(literal(variable, world[variable]), all_of(literal(p, world[p]) for p in table.parents))

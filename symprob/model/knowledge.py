@@ -53,14 +53,20 @@ class Knowledge:
         self._home: dict[Hashable, Component] = {}
         self._fresh: list[Fact] = []
         self._undecided: list[Variable] = []
+        self._shared = False
 
     def copy(self) -> Knowledge:
+        """Most copies are for a question and gain no facts, so the two share those until one does."""
         _ = self.components  # so that what is worked out from them is shared
+        self._shared = True
         twin = Knowledge.__new__(Knowledge)
-        vars(twin).update(
-            {k: v.copy() if isinstance(v, dict | set | list | Names) else v for k, v in vars(self).items()}
-        )
+        vars(twin).update(vars(self))
+        twin.names = self.names.copy()
         return twin
+
+    def _stop_sharing(self) -> None:
+        vars(self).update({k: v.copy() for k, v in vars(self).items() if isinstance(v, dict | set | list)})
+        self._shared = False
 
     @property
     def is_empty(self) -> bool:
@@ -91,6 +97,8 @@ class Knowledge:
             )
 
     def _enter(self, fact: Fact) -> None:
+        if self._shared:
+            self._stop_sharing()
         self.facts[fact] = len(self.facts)
         self._fresh.append(fact)
         if isinstance(fact, Independence):
@@ -140,7 +148,7 @@ class Knowledge:
     def about(self, keys: Iterable[Hashable]) -> list[Component]:
         """The components that mention these variables or parameters."""
         _ = self.components
-        return list(dict.fromkeys(self._home[key] for key in keys if key in self._home))
+        return list(dict.fromkeys(filter(None, map(self._home.get, keys))))
 
     def ordered(self, facts: Iterable[Fact]) -> tuple[Fact, ...]:
         return tuple(sorted(facts, key=self.facts.__getitem__))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import MISSING, dataclass, field, fields, replace
 from enum import Enum, auto
 
 import sympy
@@ -85,7 +85,10 @@ class Names:
 
     def copy(self) -> Names:
         twin = Names.__new__(Names)
-        vars(twin).update({k: v.copy() if isinstance(v, dict | set | list) else v for k, v in vars(self).items()})
+        state = vars(twin)
+        state.update(vars(self))
+        for name in _CONTAINERS:
+            state[name] = state[name].copy()
         return twin
 
     def declare(self, node: Node, variable: Variable) -> None:
@@ -330,3 +333,6 @@ class Names:
             return None if value is None else number(value, decimals=True)
 
         return rewrite(term, change)
+
+
+_CONTAINERS = [member.name for member in fields(Names) if member.default_factory is not MISSING]

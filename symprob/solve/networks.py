@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
-from math import prod
+from math import gcd, prod
 from typing import TYPE_CHECKING
 
-from flint import fmpq
+from flint import fmpq, fmpz
+from sympy import Rational
 
 from symprob.errors import LimitError
 from symprob.model.cpts import Cpts
@@ -17,7 +18,7 @@ from symprob.model.graph import ancestors, arcs
 from symprob.model.network import Network
 from symprob.solve.numeric import Numeric
 from symprob.solve.problem import UNDEFINED, Distribution, Example, Judgement, Problem
-from symprob.terms.events import TRUE, Observed, Variable, all_of, conjuncts, variables_of
+from symprob.terms.events import TRUE, Each, Is, Observed, Variable, all_of, conjuncts, variables_of
 from symprob.terms.expressions import Expr, Prob, Product, parameters, subtract, variables_in
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation
 from symprob.terms.functions import UndefinedError
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from symprob.solve.conjugate import Conjugate
 
 _WITNESS_ATOMS = 64
+# Past this many bits, FLINT's greatest common divisor repays the conversion.
+_LONG = 600
 
 
 class NetworkProblem:
@@ -61,7 +64,7 @@ class NetworkProblem:
         return settled
 
     def is_settled(self, variables: Iterable[Variable]) -> bool:
-        return all(variable in self._settled for variable in variables)
+        return all(map(self._settled.__contains__, variables))
 
     def covers(self, term: Expr) -> bool:
         return self._known.issuperset(variables_in(term))
@@ -144,6 +147,10 @@ class NetworkProblem:
         return True
 
     def _probability(self, prob: Prob) -> Expr | None:
+        if isinstance(event := prob.event, Is) and (
+            weights := self._numeric.weights([event.variable], conjuncts(prob.given))
+        ):
+            return _normalized([weights[event.index]], sum(weights))[0] if any(weights) else None
         symbolic = any(isinstance(part, Observed) for part in conjuncts(prob.joint))
         if symbolic or any(self._settled[variable] for variable in prob.variables):
             return self.conjugate.probability(prob)
@@ -164,11 +171,15 @@ class NetworkProblem:
 
     def rows(self, prob: Prob) -> list[Expr] | None:
         """All the rows of a distribution at once, if the tables settle them and the condition is possible."""
-        variables = [part.variables[0] for part in conjuncts(prob.event) if part.is_variable]
-        plain = len(set(variables)) == len(conjuncts(prob.event)) and not any(
-            p.is_variable or isinstance(p, Observed) for p in conjuncts(prob.given)
-        )
-        if not plain or any(self._settled.get(variable, True) for variable in prob.variables):
+        parts, given = conjuncts(prob.event), conjuncts(prob.given)
+        variables = [part.variable for part in parts if isinstance(part, Each)]
+        if len(set(variables)) < len(parts):
+            return None
+        if (weights := self._numeric.weights(variables, given)) is not None:
+            return _normalized(weights, sum(weights)) if any(weights) else None
+        if any(part.is_variable or isinstance(part, Observed) for part in given):
+            return None
+        if any(self._settled.get(variable, True) for variable in prob.variables):
             return None
         joint, total = self._numeric.joint(variables, prob.given)
         cases = product(*(range(len(variable.values)) for variable in variables))
@@ -181,13 +192,19 @@ class NetworkProblem:
         return None if any(map(self._settled.get, prob.variables)) else most_probable(self.cpts, prob)
 
     def judge(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
-        variables = variables_in(term)
-        free = any(self.cpts.definitions.evaluate(name).free_symbols for name in parameters(term))
-        continuous = any(self._settled.get(variable) for variable in variables)
-        if not self.is_settled(variables) or (free and not continuous):
+        variables, plain = variables_in(term), isinstance(term, Prob)
+        free = not plain and any(self.cpts.definitions.evaluate(name).free_symbols for name in parameters(term))
+        if not self.is_settled(variables) or (free and not any(map(self._settled.get, variables))):
             return self._rest([term]).judge(term, enclosure)
         value = self._value(term)
         return UNDEFINED if value is None else Judgement(Outcome("exact", tidy(value)))
+
+
+def _normalized(weights: list[int], total: int) -> list[Expr]:
+    if total.bit_length() > _LONG:
+        whole = fmpz(total)
+        return [to_sympy(fmpq(weight, whole)) for weight in weights]
+    return [Rational.from_coprime_ints(w // (common := gcd(w, total)), total // common) for w in weights]
 
 
 def _within(fact: Fact, kept: frozenset[Variable]) -> Fact | None:

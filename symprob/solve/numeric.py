@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, partial
 from itertools import product
 from math import lcm, prod
@@ -16,7 +16,7 @@ from symprob.model.cpts import Case, Cpts
 from symprob.model.graph import ancestors
 from symprob.model.programs import Compiler, function_of, indices_where, plain
 from symprob.solve.urns import Urn
-from symprob.terms.events import TRUE, Event, Test, Variable, all_of, as_value, conjuncts, variables_of
+from symprob.terms.events import TRUE, Event, Is, Test, Variable, all_of, as_value, conjuncts, variables_of
 from symprob.terms.expressions import Expr, Number, Prob, random_variables
 from symprob.terms.nodes import Distributed, Drawn, Records, Table
 
@@ -78,6 +78,7 @@ class Numeric:
     def __init__(self, cpts: Cpts) -> None:
         self._cpts = cpts
         self._last: dict[object, tuple[Joint, Any]] = {}
+        self._latest: tuple[object, list[int]] = (None, [])
 
     @cached_property
     def _dense(self) -> dict[Variable, int]:
@@ -114,16 +115,32 @@ class Numeric:
         totals = [lcm(*(int(entry.q) for entry in row.values())) for row in rows]
         return [int(row[i] * total) for row, total in zip(rows, totals, strict=True) for i in range(width)], totals
 
-    def _evidence(self, event: Event) -> dict[int, Collection[int]] | None:
-        """A conjunction of events about one tabled node each, as the values that each node may have."""
+    def _evidence(self, parts: Iterable[Event]) -> dict[int, Collection[int]] | None:
+        """Events about one tabled node each, as the values that each node may have."""
+        dense = self._dense
         evidence: dict[int, Collection[int]] = {}
-        for part in conjuncts(event):
-            node = self._dense.get(part.variables[0]) if len(part.variables) == 1 else None
+        for part in parts:
+            if type(part) is Is:
+                node = dense.get(part.variable)
+            else:
+                node = dense.get(part.variables[0]) if len(part.variables) == 1 and not part.is_variable else None
             if node is None:
                 return None
             values = indices_where(part)
-            evidence[node] = [i for i in values if i in evidence[node]] if node in evidence else values
+            evidence[node] = set(values).intersection(evidence[node]) if node in evidence else values
         return evidence
+
+    def weights(self, variables: Sequence[Variable], given: Iterable[Event]) -> list[int] | None:
+        """Whole numbers in proportion to the rows of P(variables | given), if elimination alone will give them."""
+        query, evidence = [self._dense.get(variable, -1) for variable in variables], self._evidence(given)
+        if evidence is None or -1 in query or not (query or evidence):
+            return None
+        if len(query) > 1 and prod([len(variable.values) for variable in variables]) > _MAX_QUERY:
+            return None
+        latest = self._latest  # An answer's steps ask for its value again.
+        if latest[0] != (query, evidence):
+            self._latest = latest = (query, evidence), self._tables.conditional(query, evidence)
+        return latest[1]
 
     def joint(self, subjects: Sequence[Variable | Expr | Event], given: Event) -> tuple[Joint, Any]:
         """Weights for the indices of variables, the values of terms or the truth of events, and their sum."""
@@ -138,15 +155,8 @@ class Numeric:
         simple = [part for part in conjuncts(given) if len(part.variables) == 1]
         others = [part for part in conjuncts(given) if len(part.variables) != 1]
         query = list(dict.fromkeys((*(v for subject in subjects for v in _variables(subject)), *variables_of(others))))
-        evidence = self._evidence(all_of(simple))
-        if (
-            evidence is None
-            or not all(v in self._dense for v in query)
-            or prod(len(v.values) for v in query) > _MAX_QUERY
-            or not (query or evidence)
-        ):
+        if (weights := self.weights(query, simple)) is None:
             return None
-        weights = self._tables.conditional([self._dense[variable] for variable in query], evidence)
         cases = zip(product(*(range(len(variable.values)) for variable in query)), weights, strict=True)
         if list(subjects) == query:
             holds = function_of(all_of(others), query) if others else None
@@ -191,7 +201,7 @@ class Numeric:
     def _chance(self, event: Event) -> fmpq:
         if event is TRUE:
             return fmpq(1)
-        evidence = self._evidence(event)
+        evidence = self._evidence(conjuncts(event))
         return self._tables.probability(evidence) if evidence else fmpq(self._by_going_forward([], event).get((), 0))
 
 
