@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from typing import TypeVar
@@ -10,7 +11,7 @@ from typing import TypeVar
 from symprob.answers.answer import Work
 from symprob.answers.values import outcome_of
 from symprob.derive.board import Board
-from symprob.derive.frequencies import round_population, shares, ways_to_count
+from symprob.derive.frequencies import round_population, ways_to_count
 from symprob.derive.inferences import Inference
 from symprob.errors import LimitError
 from symprob.limits import time_left
@@ -41,7 +42,7 @@ def start(question: DrawBreakdown) -> tuple[Expr, Words]:
 def finish(question: DrawBreakdown, work: Work) -> None:
     filler = _Filler(work, question.levels, question.given)
     if question.asked:
-        filler = _for_question(work, question.asked, as_table=question.word == "table")
+        filler = _for_question(work, question.asked, MAX_PARTS, as_table=question.word == "table")
     whole = filler.judged(Prob(TRUE, question.asked.given if question.asked else question.given))
     if whole.outcome.status == "undefined":
         work.result.outcome = whole.outcome
@@ -59,11 +60,10 @@ def illustrate(work: Work, term: Expr) -> None:
     """Give `by frequencies` its tree, where one tree shows the question and is small enough to read."""
     if isinstance(term, Prob) and not row_variables(Prob(term.given)):
         kinds = {part.is_variable for part in conjuncts(term.event)}
-        with work.budget.spend():
-            filler = _for_question(work, term) if len(kinds) == 1 else None
-            if filler and len(filler.levels[0].cases) * len(filler.levels) <= _MAX_LEAVES:
-                tree = filler.counted(replace(filler.tree(), asked=None), None, is_counted=True)
-                work.result.picture = tree
+        with suppress(LimitError), work.budget.spend():
+            filler = _for_question(work, term, _MAX_LEAVES) if len(kinds) == 1 else None
+            tree = filler and filler.counted(replace(filler.tree(), asked=None), None, is_counted=True)
+            work.result.picture = tree if tree and (tree.population or 0) <= _MAX_POPULATION else None
 
 
 def overall(outcomes: Sequence[Outcome]) -> Outcome:
@@ -74,16 +74,19 @@ def overall(outcomes: Sequence[Outcome]) -> Outcome:
     return Outcome("undetermined" if any(outcome.status == "undetermined" for outcome in outcomes) else "exact")
 
 
-def _for_question(work: Work, prob: Prob, *, as_table: bool = False) -> _Filler:
+def _for_question(work: Work, prob: Prob, most: int, *, as_table: bool = False) -> _Filler:
     """The hypotheses and then each observation, as `by frequencies` counts them."""
     board = Board(work.solver.facts(prob), work.solver.knowledge.names, prob)
-    ways = [way for way in ways_to_count(board, prob) if len(way.hypotheses.cases) <= MAX_PARTS]
+    ways = list(ways_to_count(board, prob))
 
     def is_settled(way: Inference) -> bool:
-        return all(outcome_of(work.solver, share).value is not None for share in shares(board, way))
+        paths = (
+            (case, *way.observations[:i]) for case in way.hypotheses.cases for i in range(len(way.observations) + 1)
+        )
+        return all(outcome_of(work.solver, board.rules.p(path, way.background)).value is not None for path in paths)
 
-    if not ways:
-        raise LimitError(f"this has more than {MAX_PARTS:,} cases")
+    if len(ways[0].hypotheses.cases) * (len(ways[0].observations) + 1) > most:
+        raise LimitError(f"this would have more than {most:,} parts")
     way = next(filter(is_settled, ways), ways[0])
     cases, asked, *_ = way.hypotheses
     seen = [board.rules.p(way.observations).event] if as_table and way.observations else way.observations

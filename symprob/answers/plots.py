@@ -19,6 +19,7 @@ from symprob.answers.densities import densities
 from symprob.answers.locations import most_probable
 from symprob.answers.values import outcome_of, rows_of
 from symprob.errors import InputError
+from symprob.model.cpts import Cpts
 from symprob.model.pictures import Case, DrawPlot
 from symprob.solve.numeric import Program
 from symprob.solve.solver import Solver
@@ -59,13 +60,22 @@ def finish(question: DrawPlot, work: Work) -> None:
         own = replace(work, solver=Solver(case.knowledge))
         if own.is_contradictory():
             return
-        (variable,), given = case.distribution.event.variables, case.distribution.given
-        if (possible := outcome_of(own.solver, Prob(given, given))).status == "undefined":
-            work.result.outcome = possible
+        if undefined := _impossible(own.solver, case.distribution):
+            work.result.outcome = undefined
             return
+        (variable,) = case.distribution.event.variables
         columns.append(_bars(own.solver, case, outcomes) if variable.values else _densities(own, case))
     work.result.picture = Plot(columns=tuple(columns), complement=question.knowledge.names.complement)
     work.result.outcome = overall(outcomes)
+
+
+def _impossible(solver: Solver, prob: Prob) -> Outcome | None:
+    """The outcome to give if the condition cannot hold."""
+    network = solver.network(prob)
+    if network is not None and network.rows(prob) is not None:
+        return None
+    outcome = outcome_of(solver, Prob(prob.given, prob.given))
+    return outcome if outcome.status == "undefined" else None
 
 
 def _title(case: Case) -> Words:
@@ -110,25 +120,33 @@ def _bars(solver: Solver, case: Case, outcomes: list[Outcome]) -> Column:
 
 
 def _likelihoods(solver: Solver, prob: Prob, prior: Heights, posterior: Heights) -> Heights | None:
-    """All at once, in a network. For a node with no parents, the tables speak even for values of prior 0."""
+    """In a network, all at once: by Bayes' rule each is the evidence times posterior over prior."""
     network, (variable,) = solver.network(prob), prob.event.variables
     if network is None or network.rows(prob) is None:
         return None
+    gains = [(after or 0) / before if before else None for before, after in zip(prior, posterior, strict=True)]
     if network.cpts.parents[variable] or (all(prior) and len(prior) <= _FEW_VALUES):
-        evidence = _exact(solver.value(Prob(prob.given)))
-        return [
-            evidence * (after or 0) / before if before else None for before, after in zip(prior, posterior, strict=True)
-        ]
+        evidence, tabled = _exact(solver.value(Prob(prob.given))), {}
+    else:
+        first = next(i for i, gain in enumerate(gains) if gain)
+        tabled = _from_tables(network.cpts, prob, {first, *(i for i, gain in enumerate(gains) if gain is None)})
+        evidence = tabled[first] / (gains[first] or 1)
+    return [tabled.get(i) if gain is None else evidence * gain for i, gain in enumerate(gains)]
+
+
+def _from_tables(cpts: Cpts, prob: Prob, indices: set[int]) -> dict[int, fmpq]:
+    """The likelihoods of some values of a node with no parents. The tables give them even where the prior is 0."""
+    (variable,) = prob.event.variables
 
     def row(node: Variable, parents: tuple[int, ...], only: Collection[int] | None) -> dict[int, Any]:
         if node is variable:
-            return dict.fromkeys(range(len(variable.values)) if only is None else only, fmpq(1))
-        return network.cpts.row(node, parents, only)
+            return dict.fromkeys(indices if only is None else indices.intersection(only), fmpq(1))
+        return cpts.row(node, parents, only)
 
-    program = Program(network.cpts, row, fmpq(1))
+    program = Program(cpts, row, fmpq(1))
     program.prepare(prob.variables)
     found = program.run([program.compiler.variable(variable)], prob.given)
-    return [fmpq(found.get((i,), 0)) for i in range(len(variable.values))]
+    return {i: fmpq(found.get((i,), 0)) for i in indices}
 
 
 def _places(numbers: Sequence[Any]) -> tuple[float, ...]:

@@ -52,13 +52,6 @@ def ways_to_count(board: Board, prob: Prob) -> Iterator[Inference]:
         yield Inference(prob, coarsest, ())
 
 
-def shares(board: Board, inference: Inference) -> list[Prob]:
-    """The parts of the population that are counted."""
-    _, hypotheses, observations, background = inference
-    paths = ((case, *observations[:i]) for case in hypotheses.cases for i in range(len(observations) + 1))
-    return [board.rules.p(path, background) for path in paths]
-
-
 def derive(deriver: Deriver, term: Expr) -> list[Step]:
     return derive_each(
         deriver, term, lambda prob: first_that_works(deriver, ways_to_count(deriver.board, prob), _count)
@@ -67,12 +60,10 @@ def derive(deriver: Deriver, term: Expr) -> list[Step]:
 
 def _count(working: Working, inference: Inference) -> None:
     question, (cases, asked, whole, facts), observations, _ = inference
-    values = {share: working.value(share) for share in shares(working.deriver.board, inference)}
-    for share, value in values.items():
-        if not value.is_Rational:
-            raise NotApplicableError(f"it needs fractions to count with, and {CODE(share)} = {CODE(written(value))}")
-    census = _Census(working, inference, written(round_population(values.values())))
-    counts = census.follow(whole) if whole and len(cases) > _MAX_APART else [census.follow(case)[0] for case in cases]
+    subjects = [whole] if whole and len(cases) > _MAX_APART else cases
+    population = round_population(share for case in subjects for share in _shares(working, inference, case))
+    census = _Census(working, inference, written(population))
+    counts = [count for case in subjects for count in census.follow(case)]
     words: Words = ("among those with ", question.given)
     if asked is None:
         share = Product(ALPHA, Vector(*counts))
@@ -82,6 +73,27 @@ def _count(working: Working, inference: Inference) -> None:
         share = Ratio(add(counts if observations else [counts[i] for i in asked]), census.population)
     words = words if question.given is not TRUE else (f"out of {_spoken(census.population)}",)
     working.calculate(question, 0, [Line(share, "frequencies", words, facts)])
+
+
+def _shares(working: Working, inference: Inference, case: Event) -> Iterator[Expr]:
+    """The part of the population that is left after each observation, in each row."""
+    seen = (*inference.background, *inference.observations)
+    later = range(len(inference.background), len(seen))
+    chances = [
+        working.p([case], inference.background),
+        *(working.likelihood(seen[i], case, seen[:i]).short for i in later),
+    ]
+    for row in zip(*map(working.deriver.rows, chances), strict=True):
+        share = sympy.S.One
+        for chance in row:
+            value = value_of(working.entry(chance).term)
+            if not value.is_Rational:
+                raise NotApplicableError(
+                    f"it needs fractions to count with, and {CODE(chance)} = {CODE(written(value))}"
+                )
+            yield (share := share * value)
+            if share == 0:
+                break
 
 
 def _spoken(count: Expr) -> str:

@@ -44,6 +44,11 @@ def data(plot: Plot) -> dict[str, Any]:
     return {"columns": columns}
 
 
+def _caption(name: str, columns: Sequence[Column]) -> str:
+    """Where nothing is observed, a distribution is not a prior to anything."""
+    return "probability" if all(column.labels and not column.curves[1:] for column in columns) else name
+
+
 def _in_hdi(column: Column, low: float, high: float) -> bool:
     return any(start <= high and low <= end for start, end in column.hdi)
 
@@ -71,7 +76,7 @@ def lines(plot: Plot, printer: Printer, width: int) -> Iterator[str]:
         yield from [""] * bool(start)
         for name in ("title", *_CURVES, "marks", "axis", "summary"):
             for i, row in enumerate(zip_longest(*(strips.get(name, ()) for strips in group), fillvalue="")):
-                lead = name if name in _CURVES and not i else ""
+                lead = _caption(name, plot.columns) if name in _CURVES and not i else ""
                 yield padded(lead, _NAME_CELLS) + "   ".join(padded(text, room) for text in row)
 
 
@@ -147,7 +152,7 @@ def _draw_row(columns: Sequence[Column], scene: Scene, width: float, top: float)
         curves = [next((curve for curve in column.curves if curve.name == name), None) for column in columns]
         if not any(curves):
             continue
-        captions = [(name, *((": ", *c.formula) if c.formula else ())) if c else () for c in curves]
+        captions = [(_caption(name, columns), *((": ", *c.formula) if c.formula else ())) if c else () for c in curves]
         y = band([scene.label(words, size=SMALL, columns=letters) for words in captions], y, GREY) + 6
         y += 5 * any(column.labels for column in columns)
         room = 0.0
@@ -214,7 +219,11 @@ class _Panel:
             left, width = self.x(low), max(self.x(high) - self.x(low), 0.8)
             if height and height > 1e-4:
                 colour = _BAND if is_last and _in_hdi(column, low, high) else _PALE
-                colour = ACCENT if is_last and any(low <= mode <= high for mode in column.modes) else colour
+                colour = (
+                    ACCENT
+                    if is_last and any(low <= mode < high or mode == high == column.points[-1] for mode in column.modes)
+                    else colour
+                )
                 self.scene.add(Box(left, self.y(height), width, self.base - self.y(height), colour))
             elif height is None and left + (width - unknown.width) / 2 > free:
                 self.scene.write(unknown, left + width / 2, self.base - 8)
