@@ -78,6 +78,9 @@ def _is_mention(chain: Chain) -> bool:
 def _unnamed(task: Task, free: list[Conclusion]) -> Conclusion | None:
     if cued := [found for found in free if found.chain.source.cued]:
         return cued[-1]
+    opens = len(free) > 1 and len(free[0].chain.sides) == 1 and not free[0].chain.source.lead
+    if opens and not any(found.chain.sides[0].is_value for found in free[1:]):
+        return free[0]  # `0.28, because P(e) = 0.265`
     last = max((i for i, found in enumerate(free) if not _is_mention(found.chain)), default=-1)
     mentions = free[last + 1 :]
     concluding = [found for found in mentions if _CONCLUDING.search(found.chain.source.lead)]

@@ -11,7 +11,7 @@ from flint import fmpq
 from symprob.derive.board import Board
 from symprob.homework.digits import MIN_DIGITS, numeral, rounded
 from symprob.homework.mistakes import MISTAKES, RULES, Faulty
-from symprob.homework.truth import Truth
+from symprob.homework.truth import Truth, parts
 from symprob.model.names import Names
 from symprob.terms.events import conjuncts
 from symprob.terms.expressions import (
@@ -21,7 +21,6 @@ from symprob.terms.expressions import (
     Prob,
     Ratio,
     Sum,
-    nodes,
     probabilities,
     replace_probabilities,
     rewrite,
@@ -66,7 +65,8 @@ class Diagnosis:
             found = self._best(tiers, right, readings, worked)
             if found is None and not probabilities(right) and (shown is None or shown.digits >= MIN_DIGITS):
                 likely = [slip for slip in self._unseen(head) if slip.mistake in _LIKELY_UNSEEN]
-                found = self._best([likely, self._roundings(head)], right, readings, worked, digits=MIN_DIGITS + 1)
+                rounding = self._roundings(head) if shown else []
+                found = self._best([likely, rounding], right, readings, worked, digits=MIN_DIGITS + 1)
             return found
         return self._best([*tiers, self._unseen(head)], right, readings, worked)
 
@@ -107,11 +107,11 @@ class Diagnosis:
     def _is_as_written(self, slip: Slip, right: Expr, written: set[Identity]) -> bool:
         if written and written == {prob.identity for prob in probabilities(slip.term)}:
             return True
-        numbers = {self.truth.sample(node) for node in nodes(right) if not node.args}
+        numbers = {self.truth.sample(node) for node in parts(right) if not node.args}
         return bool(right.args) and numbers <= self._values(slip.term) | {fmpq(1)}
 
     def _find_values(self, term: Expr) -> set[fmpq]:
-        return {value for node in nodes(term) if (value := self.truth.sample(node)) is not None}
+        return {value for node in parts(term) if (value := self.truth.sample(node)) is not None}
 
     def _new_faulty(self, goal: Prob) -> Faulty:
         return Faulty(Board(self.truth.solver.facts(goal), self.names, goal))
@@ -128,7 +128,9 @@ class Diagnosis:
         return self._false(term, self._applied(term))
 
     def _applied(self, term: Expr) -> Iterator[tuple[str, Expr, Expr, Expr]]:
-        for goal in list({prob.identity: prob for prob in probabilities(term)}.values())[:_MAX_PLACES]:
+        for goal in list({prob.identity: prob for prob in parts(term) if isinstance(prob, Prob)}.values())[
+            :_MAX_PLACES
+        ]:
             for mistake, rule in RULES.items():
                 for instead in rule(self._faulty(goal), goal):
                     yield mistake, goal, instead, _replaced(term, goal, instead)
@@ -144,8 +146,8 @@ class Diagnosis:
     def _rounded(self, goal: Expr, route: Expr) -> Iterator[tuple[str, Expr, Expr, Expr]]:
         """The route with one intermediate result rounded, or with all of its last stage rounded."""
         stage = route.args if isinstance(route, Ratio | Sum) else ()
-        for parts in (*([part] for part in (*stage, *probabilities(route))), stage):
-            values = {part: value for part in parts if (value := self.truth.fraction(part)) is not None and value > 0}
+        for chosen in (*([part] for part in (*stage, *probabilities(route))), stage):
+            values = {part: value for part in chosen if (value := self.truth.fraction(part)) is not None and value > 0}
             for digits in (1, 2, 3):
                 by_digits = {part: Number(rounded(value, digits)) for part, value in values.items()}
                 scale = 10 ** (digits + 1)

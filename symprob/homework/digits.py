@@ -21,10 +21,12 @@ class Numeral(NamedTuple):
     digits: int
     unit: fmpq
     whole: bool
+    cut: bool = False  # `0.1666…` is cut short, not rounded
 
     def shows(self, value: fmpq) -> bool:
         """Whether the value rounds to this. A tie may go either way."""
-        return bool(abs(value - self.value) * 2 <= self.unit)
+        gap = value - self.value
+        return bool(abs(gap) * 2 <= self.unit or (self.cut and 0 < gap < self.unit))
 
     @property
     def is_noisy(self) -> bool:

@@ -7,6 +7,7 @@ import re
 from symprob.homework.problem import Task
 from symprob.homework.steps import EQUALITIES, Link, is_percentage
 from symprob.homework.working import Side
+from symprob.terms.expressions import Named
 
 _MAX_QUOTE = 90
 _BRACKETED = re.compile(r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
@@ -58,7 +59,7 @@ def quote(text: str) -> str:
 
 def _said(task: Task, side: Side) -> str:
     """One row of a vector has no text of its own."""
-    return quote(task.show(side.term) if side.row else side.text)
+    return quote(task.show(side.term) if side.row and not side.term.has(Named) else side.text)
 
 
 def about_claim(text: str) -> str:

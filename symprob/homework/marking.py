@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from symprob.homework import feedback
 from symprob.homework.conclusions import Conclusion, bounds, conclusion, place_of
-from symprob.homework.digits import JUDGED_DIGITS, MIN_DIGITS, numeral, rounded
+from symprob.homework.digits import JUDGED_DIGITS, MIN_DIGITS, rounded
 from symprob.homework.marks import LineState, Mark, Verdict
 from symprob.homework.notation import RESTATED
 from symprob.homework.problem import Task, key
@@ -17,7 +17,7 @@ from symprob.homework.proofs import Argument, claim_holds
 from symprob.homework.requirements import unmet_requirements
 from symprob.homework.steps import Judge, Link, Memory, State
 from symprob.homework.working import Abbreviations, Chain, Side, Working
-from symprob.terms.expressions import Expr, Number, Prob
+from symprob.terms.expressions import Expr, Named, Number, Prob
 from symprob.terms.values import written
 
 _CANNOT = r"(?:can ?not|can't|cant|impossible to|not possible to|unable to|no way to) (?:\w+ ){0,2}?"
@@ -78,8 +78,12 @@ class Marker:
     def _is_named(self, row: int, found: Conclusion) -> bool:
         return place_of(self.task, row, found.chain) is not None
 
+    def _question_text(self, row: int) -> str:
+        target = self.task.targets[row]
+        return self.task.text if isinstance(target, Named) else self.task.show(target)
+
     def _question_side(self, row: int, line: int) -> Side:
-        return Side(self.task.targets[row], self.task.show(self.task.targets[row]), line)
+        return Side(self.task.targets[row], self._question_text(row), line)
 
     def _about_question(self, chain: Chain) -> list[Chain]:
         """Bounds with no subject, as in `at most 0.3` or `[0.1, 0.3]`, are the question's, if it has bounds."""
@@ -197,7 +201,7 @@ class Marker:
     def _accuracy(self, target: Expr, side: Side, chain: Chain) -> Accuracy:
         if self.truth.equal(target, side.term):
             return "exact"
-        true, shown = self.truth.number(target), numeral(side.term)
+        true, shown = self.truth.number(target), side.numeral
         if true is None:
             return "off"
         if shown is None:  # A formula of rounded numbers, such as 0.00099/0.051, must agree to two digits.

@@ -9,17 +9,39 @@ from functools import cached_property
 from flint import fmpq
 
 from symprob.api import Model
-from symprob.errors import InputError, LimitError, SymprobError
+from symprob.errors import InputError, LimitError, Source, SymprobError
 from symprob.homework.diagnosis import Diagnosis
 from symprob.homework.rows import by_rows
 from symprob.homework.truth import Truth, quantities
 from symprob.homework.vocabulary import Vocabulary
-from symprob.model.questions import Evaluate, Express, ProveChain, ProveFact, Question
-from symprob.terms.expressions import ONE, Expr, Number, Prob, Product, Sum, nodes, probabilities
+from symprob.model import statements
+from symprob.model.questions import Evaluate, Express, Locate, ProveChain, ProveFact, Question
+from symprob.syntax.parser import parse
+from symprob.terms.expressions import (
+    ONE,
+    Call,
+    Caption,
+    Expr,
+    Named,
+    Number,
+    Prob,
+    Product,
+    Sum,
+    Vector,
+    add,
+    multiply,
+    nodes,
+    probabilities,
+)
 from symprob.terms.facts import Independence, Relation
 from symprob.terms.printer import UNICODE
+from symprob.terms.values import written
 
 _MAX_ROWS = 1_000
+_CANNOT_MARK = (
+    "symprob cannot mark this question; it marks one whose answer is a number, a formula or a distribution, "
+    "`express`, and `prove` of a relation or an independence"
+)
 
 
 class UnmarkableError(SymprobError):
@@ -32,8 +54,11 @@ def key(term: Expr) -> Hashable:
         return term.identity
     if isinstance(term, Number):
         return term.value
+    if isinstance(term, Named):
+        return term.args[0].word, key(term.args[1])
     if isinstance(term, Sum | Product):
-        return type(term).__name__, frozenset(Counter(map(key, term.args)).items())
+        flat = (add if isinstance(term, Sum) else multiply)(term.args)
+        return type(term).__name__, frozenset(Counter(map(key, flat.args)).items())
     return (type(term), *map(key, term.args)) if term.args else term
 
 
@@ -45,14 +70,14 @@ class Task:
         provable = isinstance(question, ProveChain) or (
             isinstance(question, ProveFact) and isinstance(question.claim, Independence)
         )
-        if not (provable or isinstance(question, Evaluate | Express)):
-            kinds = "a value, a distribution, `express`, and `prove` of a relation or an independence"
-            raise InputError(f"symprob cannot mark this kind of question; it marks {kinds}", question.span)
+        if not (provable or isinstance(question, Evaluate | Express | Locate)):
+            raise InputError(_CANNOT_MARK, question.span)
+        self._model = model
         self.answer = model.answer(question)
         if self.answer.status in ("contradictory", "unknown"):
             raise UnmarkableError(f"{question.span.source.name}: nobody was marked, because of this\n{self.answer}")
         names = question.knowledge.names
-        self.truth, self.vocabulary = Truth(question.knowledge), Vocabulary(names)
+        self.truth, self.vocabulary = Truth(question.knowledge), Vocabulary(names, self.locate)
         self.diagnosis = Diagnosis(self.truth, names)
         self.show = UNICODE.in_notation(names.complement)
         self.term: Expr = ONE
@@ -66,9 +91,29 @@ class Task:
             rows = by_rows([question.term, *question.using], names, question.term)
             self.term, self.targets = question.term, list(dict.fromkeys(row[0] for row in rows))
             self._using = {key(term) for row in rows for term in row[1:]}
+        elif isinstance(question, Locate):
+            if (located := self._as_numbers(question)) is None:
+                raise InputError(_CANNOT_MARK, question.span)
+            self.term, self.targets = located, list(located.args) if isinstance(located, Vector) else [located]
         elif isinstance(question, ProveChain):
             self.term = max(question.sides, key=lambda side: bool(probabilities(side)))
         self.keys = list(map(key, self.targets))
+
+    def locate(self, text: str) -> Expr | None:
+        """A side that only a question can be: a mode, a quantile or a continuous posterior."""
+        names = self.question.knowledge.names
+        if not text.startswith(("mode", "quantile")) and all(v.values for v in names.variables.values()):
+            return None
+        question = statements.ask(self.question.knowledge, next(parse(Source(text), names.parameters)))
+        return self._as_numbers(question) if isinstance(question, Locate) else None
+
+    def _as_numbers(self, question: Locate) -> Expr | None:
+        """A mode or a quantile that is one number, or the parameters of a Beta posterior, under its name."""
+        value = self._model.answer(question).outcome.value
+        if isinstance(value, Call) and value.name == "Beta":
+            names = (Caption(f"Beta {name}", (), question.distribution.given) for name in "ab")
+            return Vector(*(Named(name, written(part)) for name, part in zip(names, value.operands, strict=True)))
+        return Named(question.term.args[0], written(value)) if value is not None and value.is_Rational else None
 
     @property
     def is_open(self) -> bool:

@@ -21,7 +21,7 @@ from symprob.model.questions import ProveChain, ProveFact
 from symprob.solve.claims import links_of
 from symprob.solve.solver import fits
 from symprob.terms.events import variables_of
-from symprob.terms.expressions import Expr, probabilities
+from symprob.terms.expressions import ZERO, Call, Expr, Negative, nodes, probabilities, subtract
 from symprob.terms.facts import Independence
 
 _MAX_SIDES = 60
@@ -60,8 +60,22 @@ class Argument:
         return key(end) in seen
 
     def _shows(self, left: Expr, operator: str, right: Expr) -> bool:
-        up, down = self._reaches(left, right), self._reaches(right, left)
-        return up if operator[0] == "<" else down if operator[0] == ">" else up and down
+        if operator[0] in "<>":
+            return self._is_below(*((left, right) if operator[0] == "<" else (right, left)))
+        zero = any(self._reaches(gap, ZERO) and self._reaches(ZERO, gap) for gap in _gaps(left, right))
+        return zero or (self._reaches(left, right) and self._reaches(right, left))
+
+    def _is_below(self, low: Expr, high: Expr) -> bool:
+        """By a chain from one to the other, or by showing that the gap is a sum of things that are not negative."""
+        if self._reaches(low, high):
+            return True
+        if isinstance(high, Call) and high.name == "min":
+            return all(self._is_below(low, part) for part in high.operands)
+        if isinstance(low, Call) and low.name == "max":
+            return all(self._is_below(part, high) for part in low.operands)
+        sides = (side.term for link in self.links for side in (link.left, link.right))
+        plain = (term for term in sides if not any(isinstance(node, Negative) for node in nodes(term)))
+        return any(self._reaches(term, subtract(high, low)) for term in plain)
 
     def _claims(self) -> Iterator[list[tuple[Expr, str, Expr]]]:
         """Sets of relations, any one of which would be the proof."""
@@ -99,6 +113,10 @@ class Argument:
             return True
         names = [f"{step.rule[:7]}|{re.escape(step.reason.partition(' (')[0])}" for step in steps]
         return not all(working.find(re.compile(name, re.I)) for name in names)
+
+
+def _gaps(left: Expr, right: Expr) -> tuple[Expr, Expr]:
+    return subtract(left, right), subtract(right, left)
 
 
 def _shape(fact: Independence) -> Hashable:

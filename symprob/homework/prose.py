@@ -137,7 +137,11 @@ class _Finder:
 
     def _runs(self, line: list[Token]) -> Iterator[_Run]:
         tokens: list[Token] = []
+        has_relation = any(token.kind is Kind.RELATION for token in line)
         for i, token in enumerate(line):
+            between = 0 < i < len(line) - 1 and line[i - 1].kind in VALUES and line[i + 1].kind in VALUES
+            if has_relation and between and token.kind is Kind.WORD and not token.text.isalnum():
+                token.kind = Kind.STRAY  # `0.3 | 0.5`, outside a table
             if token.kind is Kind.STRAY:
                 self._check_stray(token, line[max(i - 1, 0) : i + 2])
             elif token.kind is not Kind.ASIDE:

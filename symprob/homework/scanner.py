@@ -65,6 +65,7 @@ _TOKEN = re.compile(
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩"}
 _BRACKET = re.compile(r"[()\[\]{}⟨⟩]")
+_TAG = re.compile(r"\([1-9]\d?\)")
 _POSTFIX = "%!⁰¹²³⁴⁵⁶⁷⁸⁹"
 _SHORT_WORDS = re.compile("[aAI]|a[nst]|b[ey]|i[fnst]|o[fnr]|[st]o|we")
 CONNECTIVE = re.compile(
@@ -222,8 +223,10 @@ def _joined(tokens: list[Token]) -> list[Token]:
                 and (after.text != "-" or _is_spaced(tokens, i + 2))
             ):
                 continue
-        elif token.gap > 1 and before.kind in VALUES and _starts_afresh(token, after):
+        elif token.gap and before.kind in VALUES and _starts_afresh(before, token, after):
             kept.append(Token(Kind.STOP, "", token.start, 0))
+            if _TAG.fullmatch(token.text):
+                continue
         kept.append(token)
     return kept
 
@@ -232,10 +235,16 @@ def _is_spaced(tokens: list[Token], i: int) -> bool:
     return i < len(tokens) and tokens[i].gap > 0
 
 
-def _starts_afresh(token: Token, after: Token) -> bool:
+def _starts_afresh(before: Token, token: Token, after: Token) -> bool:
+    """An equation's number, a table's next cell, a second statement, or a reason in the margin."""
+    if _TAG.fullmatch(token.text) and (after.kind is Kind.NEWLINE or after is _EDGE):
+        return token.gap > 2 or "." in before.text
+    if token.gap < 2:
+        return False
+    if token.kind is Kind.NUMBER:
+        return before.kind is Kind.NUMBER and after.kind not in (Kind.RELATION, Kind.OPERATOR)
     if token.kind is Kind.OPERAND:
-        is_tag = token.gap > 2 and after.kind in (Kind.NEWLINE, Kind.STOP) and re.fullmatch(r"\(\d\d?\)", token.text)
-        return bool(is_tag) or (after.kind is Kind.RELATION and token.text[0] != "(")
+        return after.kind is Kind.RELATION and token.text[0] != "("
     return token.kind is Kind.WORD and (len(token.text) > 1 or after.kind is not Kind.OPERATOR)
 
 

@@ -13,9 +13,9 @@ from flint import fmpq
 from symprob.homework.diagnosis import Slip
 from symprob.homework.digits import MIN_DIGITS, Numeral, numeral
 from symprob.homework.notation import RESTATED
-from symprob.homework.truth import quantities
+from symprob.homework.truth import parts, quantities
 from symprob.homework.working import Chain, Side
-from symprob.terms.expressions import Expr, Identity, Number, Prob, nodes, probabilities
+from symprob.terms.expressions import Expr, Identity, Number, Prob, probabilities
 from symprob.terms.values import to_fmpq
 
 if TYPE_CHECKING:
@@ -118,6 +118,9 @@ class Judge:
             return link(State.HOLDS)
         if chain in self._examples and self.truth.possible(left.term, "=", right.term):
             return link(State.HOLDS)
+        # A table has rows for conditions that cannot happen. Copying one out is no error.
+        if not targets and self.task.answer.status == "exact" and self.truth.is_undefined(chain.sides[0].term):
+            return link(State.HOLDS)
         if not targets and (sample := self.truth.sample(left.term)) is not None:
             targets = {sample}
         if self._agrees(left, right, self._memory.believed, self._memory.rounded, targets):
@@ -136,7 +139,7 @@ class Judge:
 
     def _shows(self, side: Side, values: Iterable[fmpq]) -> bool:
         """Whether the side is one of the values, to the digits shown."""
-        shown, exact = numeral(side.term), self.truth.fraction(side.term)
+        shown, exact = side.numeral, self.truth.fraction(side.term)
         loosely = side.relation != "="
         if shown and (loosely or not shown.whole or shown.digits >= MIN_DIGITS):
             shown = shown.coarse() if loosely else shown
@@ -161,8 +164,8 @@ class Judge:
 
     def _pool(self, head: Side, left: Side) -> set[fmpq]:
         """The exact numbers that a decimal in the next side may have been rounded from."""
-        parts = (self.truth.fraction(node) for node in nodes(left.term))
-        pool = {*self._memory.found, *self.task.givens, *(value for value in parts if value is not None)}
+        values = (self.truth.fraction(node) for node in parts(left.term))
+        pool = {*self._memory.found, *self.task.givens, *(value for value in values if value is not None)}
         pool |= {1 - value for value in [self.truth.fraction(head.term)] if value is not None}
         return pool | self.task.diagnosis.intermediates(head.term)
 
@@ -226,7 +229,7 @@ def is_percentage(side: Side, values: Iterable[fmpq]) -> bool:
 
 
 def _numbers(term: Expr) -> list[Number]:
-    return list(dict.fromkeys(node for node in nodes(term) if isinstance(node, Number)))
+    return list(dict.fromkeys(node for node in parts(term) if isinstance(node, Number)))
 
 
 def _numerals(term: Expr) -> Iterator[tuple[Number, Numeral]]:

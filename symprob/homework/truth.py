@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from zlib import crc32
 
 import sympy
@@ -10,19 +11,28 @@ from flint import fmpq
 
 from symprob.model.knowledge import Knowledge
 from symprob.solve.solver import Solver
+from symprob.terms.events import worlds
 from symprob.terms.expressions import (
+    ZERO,
     Alpha,
     Call,
     Expr,
+    Named,
     Negative,
     Number,
     Power,
+    Prob,
     Product,
     Ratio,
     Sum,
+    SumOver,
     Term,
     Vector,
+    add,
     nodes,
+    probabilities,
+    rewrite,
+    row_variables,
     subtract,
 )
 from symprob.terms.facts import Relation
@@ -31,7 +41,9 @@ from symprob.terms.values import COMPARE, evaluate, fold, is_zero, to_fmpq, writ
 
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "!=": "="}
 _ARITHMETIC = (Sum, Negative, Product, Ratio, Power, Call, Vector)
+_NOT_QUANTITIES = (*_ARITHMETIC, Number, Alpha)
 _IRRATIONAL_DIGITS = 60
+_MAX_CASES = 1_000
 Swap = Mapping[Expr, fmpq]
 
 
@@ -41,11 +53,15 @@ class _NoNumberError(Exception):
 
 def quantities(term: Expr) -> list[Expr]:
     """The probabilities, expectations and the like in a term: what a final answer may not have."""
+    return [part for part in parts(term) if isinstance(part, Term) and not isinstance(part, _NOT_QUANTITIES)]
+
+
+def parts(term: Expr) -> Iterator[Expr]:
+    """The term and all that is written inside it. What an expectation comes to is not written."""
+    yield term
     if isinstance(term, _ARITHMETIC):
-        return [
-            found for part in (term.operands if isinstance(term, Call) else term.args) for found in quantities(part)
-        ]
-    return [term] if isinstance(term, Term) and not isinstance(term, Number | Alpha) else []
+        for part in term.operands if isinstance(term, Call) else term.args:
+            yield from parts(part)
 
 
 class Truth:
@@ -57,7 +73,31 @@ class Truth:
 
     def fraction(self, term: Expr, swap: Swap | None = None) -> fmpq | None:
         """The term's value, if each part of it is a plain fraction. `swap` gives some parts other values."""
-        return self._fold(term, self._fraction, swap)
+        found = self._fold(term, self._fraction, swap)
+        if found is None and term.args and (possible := self._without_null_cases(term)) != term:
+            return self._fold(possible, self._fraction, swap)
+        return found
+
+    def _without_null_cases(self, term: Expr) -> Expr:
+        """In total probability, a case that cannot happen adds 0, though nothing is defined given it."""
+
+        def change(node: Expr) -> Expr | None:
+            if isinstance(node, SumOver):
+                cases = list(islice(worlds(node.args[0].event.variables), _MAX_CASES + 1))
+                parts = (self.solver.knowledge.names.instantiate(node.args[1], case) for case in cases)
+                small = len(cases) <= _MAX_CASES and not node.args[1].has(SumOver)
+                return rewrite(add(parts), change) if small else node
+            if isinstance(node, Product):
+                factors = (f for f in node.args if isinstance(f, Prob) and not row_variables(f))
+                return ZERO if any(self._fraction(factor) == 0 for factor in factors) else None
+            return node if isinstance(node, Named) else None
+
+        return rewrite(term, change)
+
+    def is_undefined(self, term: Expr) -> bool:
+        """Whether the term has a condition that cannot happen."""
+        conditions = (Prob(prob.given) for prob in probabilities(self._without_null_cases(term)))
+        return any(not row_variables(condition) and self._fraction(condition) == 0 for condition in conditions)
 
     def sample(self, term: Expr, swap: Swap | None = None) -> fmpq | None:
         """A number that stands for the value: 60 digits of a root, or a formula at one point. It proves nothing."""
@@ -72,7 +112,7 @@ class Truth:
 
     def value(self, term: Expr) -> Expr | None:
         """The number or formula that the facts give the term, if they give it one."""
-        if any(isinstance(node, Vector | Alpha) for node in nodes(term)):
+        if any(isinstance(node, Vector | Alpha) for node in parts(term)):
             return None
         value = self.solver.value(term)
         if value is not None or quantities(term):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -13,6 +13,7 @@ from symprob.errors import InputError, Source
 from symprob.homework.latex import greek
 from symprob.model.names import Names, Use
 from symprob.model.reader import Reader
+from symprob.model.repetition import Expander
 from symprob.syntax.parser import Node, parse
 from symprob.syntax.words import FUNCTION_WORDS, INFIX_WORDS, OPERATOR_WORDS, PROBABILITY_WORDS
 from symprob.terms.expressions import Expr
@@ -30,6 +31,8 @@ _DEFINITION = re.compile(
     rf"stands? for|represents?)(?= )))((?:(?!\band +{NAME} *(?:=|:|be |for ))[^,;.\n=])+)"
 )
 _ARITHMETIC = re.compile(r"(?:(?:[0-9]++(?:\.[0-9]++)?+|\.[0-9]++)(?!\.)|[-+*/×·÷%()\[\] ])++")
+# A Beta distribution is judged as the vector of its two parameters.
+_BETA = re.compile(r"^[Bb]eta\((.*)\)$")
 _DECIMAL = re.compile(r"\d*\.?\d+")
 _MAX_INDEX = 50
 
@@ -56,10 +59,13 @@ def _with_numbers(node: Node, numbers: Iterator[str]) -> Node:
 
 
 class Vocabulary:
-    """The problem's names. Reading never changes them, so no student affects another."""
+    """The problem's names. Reading never changes them, so no student affects another.
 
-    def __init__(self, names: Names) -> None:
-        self.names = names
+    `locate` reads a side that only a question can be, such as `mode(X | e)`.
+    """
+
+    def __init__(self, names: Names, locate: Callable[[str], Expr | None]) -> None:
+        self.names, self._locate = names, locate
         self.events = set(names.events())
         self._folded: dict[str, list[str]] = {}
         for name in names.events():
@@ -67,7 +73,16 @@ class Vocabulary:
         self._phrases = [name for name in self.events if " " in name and not is_plain_name(name)]
         self._parameters = {_fold(name): name for name in names.parameters}
         letters = [name for name in names.parameters if len(name) == 1]
-        self.number_words = {*names.parameters, *map("".join, permutations(letters, 2)), "α", "alpha"}
+        self.chances = {name for name, variable in names.variables.items() if not variable.values}
+        self._parameters |= {_fold(name): name for name in self.chances}
+        self.number_words = {
+            *self.chances,
+            *map(_fold, self.chances),
+            *names.parameters,
+            *map("".join, permutations(letters, 2)),
+            "α",
+            "alpha",
+        }
         self._read = lru_cache(maxsize=5000)(self._read_afresh)
         self._shapes = lru_cache(maxsize=1000)(self._node)
 
@@ -135,7 +150,9 @@ class Vocabulary:
             with suppress(InputError):
                 shape = self._shapes(_DECIMAL.sub("1", text), ())
                 return reader.term(_with_numbers(shape, iter(_DECIMAL.findall(text))))
-        return reader.term(self._node(text, tuple(reader.bound)))
+        node = self._node(_BETA.sub(r"⟨\1⟩", text), tuple(reader.bound))
+        located = self._locate(text) if node.kind == "call" else None
+        return reader.term(Expander(reader).expand(node, {})) if located is None else located
 
     def _respelt(self, text: str, numbers: Mapping[str, Expr], events: Mapping[str, str]) -> str:
         parts, done = [], 0

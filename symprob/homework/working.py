@@ -12,6 +12,8 @@ import sympy
 
 from symprob.errors import InputError, LimitError
 from symprob.homework import prose
+from symprob.homework.densities import as_beta, is_density
+from symprob.homework.digits import Numeral, numeral
 from symprob.homework.latex import to_plain
 from symprob.homework.marks import UnreadableError
 from symprob.homework.notation import respell
@@ -21,8 +23,20 @@ from symprob.homework.scanner import CONNECTIVE
 from symprob.homework.sections import Section
 from symprob.homework.truth import Truth, quantities
 from symprob.model.knowledge import Knowledge
-from symprob.terms.expressions import ALPHA, Expr, Number, Product, Vector, multiply, nodes, row_variables, subtract
+from symprob.terms.expressions import (
+    ALPHA,
+    Expr,
+    Number,
+    Prob,
+    Product,
+    Vector,
+    multiply,
+    nodes,
+    row_variables,
+    subtract,
+)
 from symprob.terms.functions import UndefinedError
+from symprob.terms.printer import CODE
 from symprob.terms.values import evaluate, written
 
 if TYPE_CHECKING:
@@ -46,6 +60,11 @@ class Side(NamedTuple):
     @property
     def is_value(self) -> bool:
         return not quantities(self.term)
+
+    @property
+    def numeral(self) -> Numeral | None:
+        found = numeral(self.term)
+        return found._replace(cut=True) if found and "…" in self.text else found
 
 
 @dataclass(eq=False)
@@ -165,7 +184,20 @@ class WorkingReader:
         unknowns = self._unknowns(Written(pieces))
         if len(unknowns) == 1 and pieces[1].relation == "=":
             self._solve_for(unknowns.pop(), pieces[0], pieces[1])
-        return [Side(self._term(piece), piece.text, piece.line, piece.relation) for piece in pieces]
+        sides = [Side(self._term(piece), piece.text, piece.line, piece.relation) for piece in pieces]
+        return list(self._without_densities(sides)) if self.vocabulary.chances else sides
+
+    def _without_densities(self, sides: list[Side]) -> Iterator[Side]:
+        proportional, chances = False, self.vocabulary.chances
+        for side in sides:
+            proportional |= side.relation == "∝"
+            if not is_density(side.term, chances):
+                yield side
+            elif (beta := as_beta(side.term, chances, proportional, lambda p: self.task.locate(CODE(p)))) is not None:
+                yield side._replace(term=beta, relation="=" if side.relation == "∝" else side.relation)
+            else:
+                advice = "a density is checked only as `Beta(a, b)`, or as a product after `∝` or `α`"
+                raise UnreadableError(advice, side.line, side.text)
 
     def _term(self, piece: Piece, extra: dict[str, Expr] | None = None) -> Expr:
         text = f"[{piece.text[1:-1]}]" if piece.relation == "∈" else piece.text
@@ -178,6 +210,9 @@ class WorkingReader:
         """`0.32 = 0.21 + 0.65x` says what `x` is."""
         unknown = sympy.Dummy(name)
         difference = subtract(*(self._term(piece, {name: unknown}) for piece in (left, right)))
+        # Otherwise `P(a | b) = 2x` would have symprob do the question.
+        if not all(isinstance(part, Prob) and self.task.is_given(part) for part in quantities(difference)):
+            return
         try:
             equation = evaluate(difference, lambda node: None if node is unknown else self.task.truth.value(node))
         except UndefinedError:
@@ -216,7 +251,7 @@ def _plain(value: Expr) -> set[Expr]:
 
 def _is_only_mentioned(found: Written) -> bool:
     """A name or a date in a sentence claims nothing, so it need not be readable. A calculation must be."""
-    if len(found.pieces) > 1 or found.alone or found.name or found.cued:
+    if len(found.pieces) > 1 or found.alone or found.related or found.cued:
         return False
     text = _CALL.sub("1", found.pieces[0].text)
     return not re.search(r"[\d)] ?[-+*/×·÷^]+ ?(?:[\d(.]|$)", text) or bool(re.fullmatch(r"\d+([-/])\d+\1\d+", text))
