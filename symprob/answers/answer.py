@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from math import inf
@@ -21,6 +22,7 @@ from symprob.terms.results import Clash, Outcome, Result, say
 T = TypeVar("T")
 # Even when the answer has used up the time limit, what goes with it gets a moment.
 _MOMENT = 0.3
+_FRAMES = 6_000
 
 
 class Answer(Result):
@@ -36,6 +38,17 @@ class Answer(Result):
 
     def __repr__(self) -> str:
         return f"<symprob.Answer {say(self.heading or (self.question,), CODE)}: {self.status}>"
+
+
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
+    """Each link of a long chain is a side calculation of the next."""
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, _FRAMES))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)
 
 
 def find_conflict(solver: Solver) -> tuple[Fact, ...]:
@@ -65,7 +78,7 @@ class Work:
 
     def later(self, job: Callable[[], T], otherwise: Callable[[], T], at_most: float = inf) -> Callable[[], T]:
         def run() -> T:
-            with suppress(LimitError, RecursionError), self.budget.spend(at_most, at_least=_MOMENT):
+            with suppress(LimitError, RecursionError), self.budget.spend(at_most, at_least=_MOMENT), _deep_recursion():
                 return job()
             return otherwise()
 

@@ -16,7 +16,7 @@ from symprob.model.questions import Evaluate, ListAtoms
 from symprob.solve.solver import Solver
 from symprob.terms.events import Event, Variable
 from symprob.terms.expressions import Expr, Prob, Vector
-from symprob.terms.facts import Fact
+from symprob.terms.facts import Fact, Independence
 from symprob.terms.printer import CODE
 from symprob.terms.results import Outcome, Row, Step, Witness, Words
 from symprob.terms.values import evaluate, is_zero, written
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _WORST_FIRST = ("unknown", "undefined", "undetermined", "approximate", "exact")
 _SECONDS_FOR_ADVICE = 2
+_FEW_VARIABLES = 8
 
 
 def start(question: Evaluate) -> tuple[Expr, Words]:
@@ -121,7 +122,8 @@ def derivation(
 
 def _derive(solver: Solver, term: Expr, method: str | None) -> list[Step]:
     facts = solver.facts(term)
-    if method == "elimination" or any(map(is_structure, facts)):
+    many = any(isinstance(fact, Independence) and len(fact.variables) > _FEW_VARIABLES for fact in facts)
+    if method == "elimination" or many or any(map(is_structure, facts)):
         return network_deriver(solver, term).derive(term, method)
     from symprob.derive.deriver import derive_plainly
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce as fold_right
 
-from symprob.derive.factors import MAX_WORK, Factor, Factorisation, products, size
+from symprob.derive.factors import MAX_WORK, Factor, Factorisation, products, size, values
 from symprob.derive.layout import normalization_step
 from symprob.derive.reduction import reduce, value_of
 from symprob.model.cpts import Cpts
@@ -20,6 +20,7 @@ from symprob.terms.values import uses_decimals, written
 
 _FEW_HIDDEN = 4
 _FEW_NUMBERS = 48
+_MAX_SPELT = 200
 
 
 def listed(variables: Sequence[Variable], most: int = 6) -> Words:
@@ -62,12 +63,12 @@ class Elimination:
         ):
             lines.append(pushed)
         if any(factor.entry is None for factor in joint.factors):
-            values = [written(self._settled(self._names.instantiate(prob, row))) for row in self._rows]
+            found = [written(self._settled(self._names.instantiate(prob, row))) for row in self._rows]
             words = (
                 "multiplying what is left" + " and normalising" * bool(self._scale),
                 ", in exact arithmetic; the tables are too large to show",
             )
-            last = [Step(prob, Vector(*values) if self._rows[0] else values[0], "elimination", words, (), self._depth)]
+            last = [Step(prob, Vector(*found) if self._rows[0] else found[0], "elimination", words, (), self._depth)]
         else:
             last = self._numbers(bool(sides))
         if sides and len(joint.factors) == 1 and not self._scale and few and not sides[-1].is_remark:
@@ -82,10 +83,9 @@ class Elimination:
 
     def _why_factors(self) -> Words:
         kept = set(self._joint.nodes)
+        graph = self._cpts.graph
         dropped = [
-            variable
-            for variable in self._cpts.graph.order
-            if variable in self._cpts.graph.nodes and variable not in kept
+            v for v in graph.order if v in graph.nodes and v not in kept and not kept.isdisjoint(graph.parents[v])
         ]
         words: Words = ("each variable depends only on its parents", WHERE)
         return (
@@ -130,8 +130,8 @@ class Elimination:
 
     def _with_parts(self, step: Step, posterior: Expr) -> Step:
         *likelihoods, prior = self._joint.factors
-        columns = [[value_of(products(factors, (), row)) for row in self._rows] for factors in ([prior], likelihoods)]
-        evidence = value_of(add(written(a * b) for a, b in zip(*columns, strict=True)))
+        columns = [values(factors, self._rows) for factors in ([prior], likelihoods)]
+        evidence = value_of(add(Product(written(a), written(b)) for a, b in zip(*columns, strict=True)))
         vectors = [Vector(*(written(value, bool(self._decimals)) for value in column)) for column in columns]
         prob = self._prob
         parts = (
@@ -158,11 +158,11 @@ class Elimination:
         rows = list(worlds(scope))
         sums = [products(used, [variable], row) for row in rows]
         self._decimals = uses_decimals(*sums) if self._decimals is None else self._decimals
-        values = [written(value_of(term), self._decimals) for term in sums]
-        table_of = {tuple(row.values()): value for row, value in zip(rows, values, strict=True)}
+        results = [written(value_of(term), self._decimals) for term in sums]
+        table_of = {tuple(row.values()): value for row, value in zip(rows, results, strict=True)}
         result.entry = lambda world: table_of[tuple(world[v] for v in scope)]
         words, facts = self._cited(any(factor.depth for factor in used))
-        spelt, final = (Vector(*items) if scope else items[0] for items in (sums, values))
+        spelt, final = (Vector(*items) if scope else items[0] for items in (sums, results))
         numbers = Step(
             goal, spelt, "elimination", (*words, *(("; for each ", *listed(scope)) if scope else ())), facts, depth=1
         )
@@ -184,7 +184,11 @@ class Elimination:
 
     def _numbers(self, above: bool) -> list[Step]:
         factors = sorted(self._joint.factors, key=lambda factor: factor.depth)
-        entries = [products(factors, (), row) for row in self._rows]
+        if len(self._rows) * len(factors) > _MAX_SPELT:
+            products(factors, (), self._rows[-1])  # for the lines that it cites
+            entries = list(map(written, values(factors, self._rows)))
+        else:
+            entries = [products(factors, (), row) for row in self._rows]
         self._decimals = uses_decimals(*entries) if self._decimals is None else self._decimals
         words, facts = self._cited(above)
         first = self._step(Vector(*entries) if self._rows[0] else entries[0], "given", words, facts)

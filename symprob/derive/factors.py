@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from math import prod
+from typing import Any
+
+from flint import fmpq
 
 from symprob.limits import check_time
-from symprob.model.cpts import Cpts
+from symprob.model.cpts import Cpts, as_sympy
 from symprob.model.names import Names
 from symprob.terms.events import TRUE, Each, Event, Variable, World, all_of, as_value, conjuncts, restrict, worlds
 from symprob.terms.expressions import ONE, ZERO, Expr, Prob, Random, SumOver, add, multiply
 from symprob.terms.facts import Fact
+from symprob.terms.nodes import Distributed
+from symprob.terms.values import evaluate, tidy, to_fmpq, to_sympy
 
 MAX_WORK = 4_096
 
@@ -29,6 +34,9 @@ class Factor:
     heads: frozenset[Variable] = frozenset()
     events: tuple[Event, ...] = ()
     depth: int = 0
+    # The entry as a number alone, and what this table has in common with any that are the same.
+    number: Callable[[World], Any] | None = None
+    kind: Hashable = None
 
 
 def size(variables: Sequence[Variable]) -> int:
@@ -69,9 +77,16 @@ class Factorisation:
             self.cited.update(dict.fromkeys(facts))
             return term
 
+        def number(world: World) -> Any:
+            *case, index = (world[v] if v in world else self.observed[v] for v in (*parents, variable))
+            return self._cpts.row(variable, tuple(case), [index]).get(index, 0)
+
+        fact = self._cpts.graph.mechanisms.get(variable)
+        seen = variable.values[self.observed[variable]].name if variable in self.observed else None
+        kind = (fact.family, fact.arguments, seen) if isinstance(fact, Distributed) and fact.parents and seen else None
         own = self._spelt([variable])
         scope = tuple(v for v in (variable, *parents) if v not in self.observed)
-        return Factor(Prob(own, self._spelt(parents)), scope, entry, frozenset([variable]), (own,))
+        return Factor(Prob(own, self._spelt(parents)), scope, entry, frozenset([variable]), (own,), 0, number, kind)
 
     def _indicator(self, event: Event) -> Factor:
         """An event is 1 or 0 given its variables."""
@@ -137,8 +152,28 @@ class Factorisation:
         return Prob(all_of(factor.events, commas=True), self._spelt(sorted(tails, key=self.nodes.index)))
 
 
+def values(used: Sequence[Factor], rows: Sequence[World]) -> list[Expr]:
+    """The product of the factors in each row, worked out without being written. Equal factors make a power."""
+    groups: dict[Hashable, list[Factor]] = {}
+    for factor in used:
+        groups.setdefault(factor.kind or factor, []).append(factor)
+
+    def value(factor: Factor, row: World) -> Any:
+        found = factor.number(row) if factor.number else evaluate(factor.entry(row)) if factor.entry else 1
+        return to_fmpq(found) if getattr(found, "is_Rational", False) else found
+
+    results = []
+    for row in rows:
+        check_time()
+        powers = [value(first, row) ** (1 + len(others)) for first, *others in groups.values()]
+        exact = all(isinstance(power, int | fmpq) for power in powers)
+        results.append(to_sympy(prod(powers, start=fmpq(1))) if exact else tidy(prod(map(as_sympy, powers))))
+    return results
+
+
 def products(used: Sequence[Factor], summed: Sequence[Variable], row: World) -> Expr:
     """One entry of a sum of products, without the terms that are 0 and the factors that are 1."""
+    check_time()
     terms = []
     for world in worlds(summed):
         entries = [factor.entry({**row, **world}) for factor in used if factor.entry]

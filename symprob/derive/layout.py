@@ -70,6 +70,7 @@ class Layout:
         self._lemmas = lemmas
         self._shown = shown
         self._values: dict[Goal, Expr] = {}
+        self._entries: dict[tuple[Identity, int], Entry] = {}
         self._plans: dict[Identity, Rewrite | None] = {}
 
     def _rows(self, term: Expr, variables: Sequence[Variable] | None = None) -> list[Expr]:
@@ -151,6 +152,12 @@ class Layout:
         return None
 
     def _folded(self, prob: Prob, step: Rewrite) -> Entry:
+        key = prob.identity, len(self._shown)
+        if key not in self._entries:
+            self._entries[key] = self._fold(prob, step)
+        return self._entries[key]
+
+    def _fold(self, prob: Prob, step: Rewrite) -> Entry:
         entries = [entry for child in probabilities(step.expression) if (entry := self._entry(child))]
         facts = (*self._facts([step]), *(fact for entry in entries for fact in entry.facts))
         first = Step(prob, step.expression, step.rule, step.words, self._facts([step]), depth=1)

@@ -38,6 +38,7 @@ from symprob.terms.events import (
 from symprob.terms.expressions import ONE, ZERO, Number, Prob
 from symprob.terms.space import connected
 
+_SMALL = 5
 _MAX_SPLIT = 4
 _MAX_INCLUSION_EXCLUSION = 4
 
@@ -46,6 +47,7 @@ class Moves:
     def __init__(self, board: Board) -> None:
         self.board = board
         self.rules = board.rules
+        self._masks: dict[object, list[tuple[Prob, int]]] = {}
 
     def direct(self, prob: Prob) -> list[Rewrite]:
         """What the facts or logic say of the probability outright."""
@@ -74,6 +76,9 @@ class Moves:
         yield from self._drop_certain(prob)
         yield from () if independent else self._cases(prob)
         if independent:
+            return
+        if not given and len(self.board.network.order) > _SMALL and (totals := list(self._stated_totals(prob))):
+            yield from totals  # In a long chain, anything else would lead to ever longer conjunctions.
             return
         by_rank = sorted(event, key=self.board.rank, reverse=True)
         evidence = [part for part in given if self.board.rank(part) > self.board.rank(prob.event)]
@@ -139,16 +144,18 @@ class Moves:
         return event.with_parts(map(self._pushed, event.parts)) if isinstance(event, And) else event
 
     def _enumeration(self, prob: Prob) -> Iterator[Rewrite]:
-        for cells in self.board.tables if prob.given is TRUE else ():
+        for cells in self.board.tables if prob.given is TRUE and not self.board.has_value(prob) else ():
             space = self.board.logic.space(prob.event, cells[0].event)
             if space is not None:
-                wanted = space.mask(prob.event)
-                inside = [cell for cell in cells if (mask := space.mask(cell.event)) and not mask & ~wanted]
-                if len(inside) > 1 and sum(space.mask(cell.event) for cell in inside) == wanted:
+                if (id(cells), space) not in self._masks:
+                    self._masks[id(cells), space] = [(cell, space.mask(cell.event)) for cell in cells]
+                outside = ~space.mask(prob.event)
+                inside = [(cell, mask) for cell, mask in self._masks[id(cells), space] if mask and not mask & outside]
+                if len(inside) > 1 and sum(mask for _, mask in inside) == ~outside:
                     exclusions = [
                         fact for axis in self.board.network.axes([cells[0].event]) for fact in axis.exclusions
                     ]
-                    yield self.rules.enumeration(prob, inside)._replace(facts=tuple(exclusions))
+                    yield self.rules.enumeration(prob, [cell for cell, _ in inside])._replace(facts=tuple(exclusions))
 
     def _equally_likely(self, prob: Prob) -> Iterator[Rewrite]:
         equal = self.board.equalities
@@ -277,6 +284,14 @@ class Moves:
             pivot, count = repeats.most_common(1)[0]
             if count > 1 and pivot not in network.fixed_by(prob.given)[0]:
                 yield self.board.cases([pivot])
+
+    def _stated_totals(self, prob: Prob) -> Iterator[Rewrite]:
+        """Total probability over cases for each of which the facts give the event's probability."""
+        events = (prob.event, self.board.names.opposite(prob.event))
+        for cases in self._natural_cases(prob):
+            if cases and all(any(self.board.has_value(Prob(event, case)) for event in events) for case in cases):
+                yield from islice(self._totals(prob, cases), 1)
+                return
 
     def _totals(self, prob: Prob, cases: Sequence[Event]) -> Iterator[Rewrite]:
         if len(cases) > 1:

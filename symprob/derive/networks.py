@@ -162,7 +162,9 @@ class NetworkDeriver:
         outcomes = Outcomes(cpts, names, [prob.event, prob.given])
         mechanisms = [cpts.graph.mechanisms[v] for v in outcomes.nodes if v in cpts.graph.mechanisms]
         only_events = all(isinstance(fact, Definition) and fact.variable.is_boolean for fact in mechanisms)
-        simple = len(outcomes.random) <= _FEW_NODES or cpts.graph.nodes.isdisjoint(outcomes.nodes)
+        conjunction = all(part.is_variable or as_value(part) for part in conjuncts(prob.joint))
+        undeclared = cpts.graph.nodes.isdisjoint(outcomes.nodes)
+        simple = len(outcomes.random) <= _FEW_NODES or (undeclared and not (conjunction and len(outcomes.random) > 8))
         if (
             not self._by_elimination
             and simple

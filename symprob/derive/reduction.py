@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from flint import fmpq
 
+from symprob.limits import check_time
 from symprob.terms.expressions import (
     Alpha,
     Call,
@@ -26,10 +28,11 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.printer import CODE
 from symprob.terms.results import Step
-from symprob.terms.values import evaluate, number, tidy, uses_decimals, written
+from symprob.terms.values import evaluate, fold, number, tidy, to_fmpq, to_sympy, uses_decimals, written
 
 __all__ = ["over_one_total", "reduce", "uses_decimals", "value_of"]
 _MAX_LINES = 3
+_MAX_NODES = 90
 
 
 def over_one_total(terms: Sequence[Expr]) -> Expr:
@@ -81,7 +84,20 @@ def _innermost(term: Expr, decimals: bool) -> Expr:
 
 def value_of(term: Expr) -> Expr:
     """The exact value of a term that has no α."""
-    return Vector(*map(value_of, term.args)) if isinstance(term, Vector) else tidy(evaluate(term))
+    if isinstance(term, Vector):
+        return Vector(*map(value_of, term.args))
+    try:
+        return to_sympy(fold(term, _fraction))  # FLINT is far quicker than SymPy on long fractions.
+    except (TypeError, ZeroDivisionError):
+        return tidy(evaluate(term))
+
+
+def _fraction(node: Expr) -> fmpq:
+    if isinstance(node, Number):
+        return node.value
+    if not (value := evaluate(node)).is_Rational:
+        raise TypeError
+    return to_fmpq(value)
 
 
 def _simplest(term: Expr, decimals: bool) -> Expr:
@@ -89,6 +105,7 @@ def _simplest(term: Expr, decimals: bool) -> Expr:
         return Vector(*(_simplest(entry, decimals) for entry in term.args))
     if isinstance(term, Product) and isinstance(term.args[0], Alpha):
         return Product(term.args[0], _simplest(multiply(term.args[1:]), decimals))
+    check_time()
     if probabilities(term):  # An unknown probability: collect its terms, as for an equation.
         parts = [
             written(evaluate(part).expand(), decimals) for part in (term.args if isinstance(term, Ratio) else [term])
@@ -118,6 +135,10 @@ def _size(term: Expr) -> int:
 def reduce(goal: Expr, term: Expr, depth: int, decimals: bool | None = None) -> Iterator[Step]:
     """The steps from numbers put in to their result. Beyond a few lines, the early ones become substeps."""
     decimals = uses_decimals(term) if decimals is None else decimals
+    if next(islice(nodes(term), _MAX_NODES, None), None) is not None:  # Nobody would read the lines on the way.
+        final = _simplest(term, decimals)
+        yield from [Step(goal, final, "arithmetic", depth=depth)] if final != term else []
+        return
     lines = [term]
     while (following := _innermost(lines[-1], decimals)) != lines[-1]:
         lines.append(following)

@@ -13,7 +13,7 @@ import sympy
 from flint import fmpq
 from sympy.core.expr import AtomicExpr
 
-from symprob.terms.events import TRUE, Each, Event, Variable, all_of, conjuncts, variables_of
+from symprob.terms.events import TRUE, Event, Variable, all_of, conjuncts, variables_of
 
 Expr: TypeAlias = sympy.Expr
 Identity = tuple[frozenset[Hashable], frozenset[Hashable]]
@@ -44,14 +44,20 @@ class Leaf(Term, AtomicExpr):
 class Number(Leaf):
     """A rational that is not negative, with its spelling: `0.75`, `75%` or `3/4`."""
 
-    __slots__ = ("text", "value")
+    __slots__ = ("_text", "value")
     value: fmpq
-    text: str
+    _text: str | None
 
     def __new__(cls, value: fmpq, text: str | None = None) -> Number:
         self: Number = sympy.Expr.__new__(cls)
-        self.value, self.text = value, text or str(value)
+        self.value, self._text = value, text
         return self
+
+    @property
+    def text(self) -> str:
+        if self._text is None:  # Most of a long distribution's numbers are never printed.
+            self._text = str(self.value)
+        return self._text
 
     def __getnewargs__(self) -> tuple[fmpq, str]:
         return self.value, self.text
@@ -66,13 +72,14 @@ class Number(Leaf):
 class Prob(Leaf):
     """P(event | given)."""
 
-    __slots__ = ("event", "given")
+    __slots__ = ("_identity", "event", "given")
     event: Event
     given: Event
+    _identity: Identity | None
 
     def __new__(cls, event: Event, given: Event = TRUE) -> Prob:
         self: Prob = sympy.Expr.__new__(cls)
-        self.event, self.given = event, given
+        self.event, self.given, self._identity = event, given, None
         return self
 
     def __getnewargs__(self) -> tuple[Event, Event]:
@@ -84,9 +91,10 @@ class Prob(Leaf):
     @property
     def identity(self) -> Identity:
         """The same for probabilities that differ only in the order and spelling of their conjuncts."""
-        return frozenset([e.identity for e in conjuncts(self.event)]), frozenset(
-            [e.identity for e in conjuncts(self.given)]
-        )
+        if self._identity is None:
+            event, given = (frozenset([part.identity for part in conjuncts(side)]) for side in (self.event, self.given))
+            self._identity = event, given
+        return self._identity
 
     @property
     def joint(self) -> Event:
@@ -285,10 +293,13 @@ def nodes(term: Expr) -> Iterator[Expr]:
     stack = [term]
     while stack:
         yield (node := stack.pop())
-        stack.extend(() if isinstance(node, sympy.CRootOf) else reversed(node.args))
+        if (args := node.args) and not isinstance(node, sympy.CRootOf):
+            stack += args[::-1]
 
 
 def probabilities(*terms: Expr) -> list[Prob]:
+    if len(terms) == 1 and isinstance(terms[0], Prob):
+        return [terms[0]]
     return [node for term in terms for node in nodes(term) if isinstance(node, Prob)]
 
 
@@ -302,10 +313,18 @@ def variables_in(*terms: Expr) -> tuple[Variable, ...]:
 
 def row_variables(*terms: Expr) -> tuple[Variable, ...]:
     """The variables that stand for each of their values, which give a term its rows."""
-    events = (part for prob in probabilities(*terms) for part in conjuncts(prob.joint))
+    events = [
+        part
+        for p in probabilities(*terms)
+        for side in (p.event, p.given)
+        for part in conjuncts(side)
+        if part.is_variable
+    ]
+    if not events:
+        return ()
     sums = (node for term in terms for node in nodes(term) if isinstance(node, SumOver))
     summed = {part for node in sums for part in conjuncts(node.args[0].event)}
-    return variables_of(event for event in events if isinstance(event, Each) and event not in summed)
+    return variables_of(event for event in events if event not in summed)
 
 
 def random_variables(*terms: Expr) -> tuple[Variable, ...]:
