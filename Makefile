@@ -17,6 +17,8 @@ lint: .venv/.installed-dev
 
 bench: .venv/.installed
 	$(BIN)/python benchmarks/textbook.py
+	$(BIN)/python benchmarks/homework.py
+	$(BIN)/python benchmarks/notes.py
 
 $(BIN)/python:
 	@$(PYTHON) -m venv .venv

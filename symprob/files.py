@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -33,16 +34,28 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: cannot read it: {error.strerror}") from None
 
 
+def check_not_an_input(output: Path, inputs: Iterable[Path]) -> None:
+    if os.path.exists(output) and any(os.path.exists(path) and output.samefile(path) for path in inputs):
+        raise InputError(f"{output}: the output would overwrite an input")
+
+
 def write_text(path: Path, text: str) -> None:
-    """Write the whole file or leave it as it was."""
+    write_file(path, text.replace("\n", os.linesep))
+
+
+def write_file(path: Path, contents: str | bytes, *, make_folder: bool = False) -> None:
+    """Write the whole file or leave it as it was. Text keeps its own line ends."""
+    data = contents.encode(errors="replace") if isinstance(contents, str) else contents
     try:
+        if make_folder:
+            path.parent.mkdir(exist_ok=True)
         if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
-            path.write_text(text, encoding="utf-8")
+            path.write_bytes(data)
             return
         target = path.resolve()
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".symprob-") as folder:
             draft = Path(folder, target.name)
-            draft.write_text(text, encoding="utf-8")
+            draft.write_bytes(data)
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             os.replace(draft, target)

@@ -65,3 +65,7 @@ def test_a_remark_shows_only_its_reason_and_notes_follow_the_answer():
     answer.notes = (("a count of 0 decided ", goal),)
     assert str(answer) == "P(a)\n  summing out B\n  = 1\n  note: a count of 0 decided P(a)"
     assert as_json(answer)["notes"] == ["a count of 0 decided P(a)"]
+
+
+def test_a_short_answer_comes_before_what_it_assumes():
+    assert TextWriter("answer").text(ask("P(a) = p; P(~a) assuming p = 0.25")) == "P(¬a) = 3/4 = 0.75 assuming p = 0.25"

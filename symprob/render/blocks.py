@@ -15,6 +15,8 @@ from symprob.terms.results import Step
 # Running text. Neighbours that are not strings make one formula.
 Phrase = tuple[str | Printable | Token, ...]
 GAP = Token("sign", "...")
+# Between statements that share a line.
+BESIDE = Token("sign", ",\u2003")
 
 
 def joined(phrases: Iterable[Phrase], between: Phrase, last: Phrase | None = None) -> Phrase:
@@ -24,12 +26,29 @@ def joined(phrases: Iterable[Phrase], between: Phrase, last: Phrase | None = Non
 
 
 @dataclass(frozen=True)
+class Title:
+    """The name of a problem, in a document that has several."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Heading:
     """The question. With a `value`, which starts with its sign, it is the whole answer."""
 
     question: Phrase
     label: str | None = None
+    assumed: Phrase = ()
     value: Phrase = ()
+
+    @property
+    def lead(self) -> str:
+        return f"({self.label}) " if self.label else ""
+
+    @property
+    def words(self) -> Phrase:
+        """The value comes before the assumptions, or it would read as one of them."""
+        return (*self.question, *self.value, *((" assuming ", *self.assumed) if self.assumed else ()))
 
 
 @dataclass(frozen=True)
@@ -115,7 +134,7 @@ class Blank:
     """Room for the reader's own working."""
 
 
-Block = Heading | Prose | Derivation | Legend | Listing | Table | Statements | Figure | Blank
+Block = Title | Heading | Prose | Derivation | Legend | Listing | Table | Statements | Figure | Blank
 
 
 class Passage(NamedTuple):

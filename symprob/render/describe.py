@@ -36,6 +36,7 @@ from symprob.terms.printer import CODE, Printable
 from symprob.terms.results import Cited, Clash, Outcome, Result, Row, Step, cite
 from symprob.terms.values import decimal, evaluate, tidy, to_fmpq, written
 
+FAILURES = ("contradictory", "undefined", "unknown")
 _MAX_WITNESS_ROWS = 16
 _END_ROWS = 5
 _COLUMNS = ("prior", "likelihood", "posterior")
@@ -78,13 +79,12 @@ class Describer:
 
     def heading(self, result: Result) -> Heading:
         assumed = joined(((fact,) for fact in {CODE(fact): fact for fact in result.assumptions}.values()), ("; ",))
-        question = result.heading or (result.question,)
-        return Heading((*question, " assuming ", *assumed) if assumed else question, result.label)
+        return Heading(result.heading or (result.question,), result.label, assumed)
 
     def value(self, result: Result) -> Phrase:
         """The whole answer after its sign, if it is a value."""
         if result.status == "approximate" and not result.rows:
-            return values.rounded(result.outcome)
+            return values.rounded(result.outcome, self.style)
         value = Vector(*(row.outcome.value for row in result.rows)) if result.status == "exact" else None
         value = value if result.rows or result.status != "exact" else result.outcome.value
         return () if value is None else valued(as_term(value), self.style)
@@ -92,22 +92,29 @@ class Describer:
     def result(self, result: Result) -> Iterator[Block]:
         brief = self.style.detail == "answer"
         table = None
-        if result.picture is not None:
+        if result.picture is not None and not result.steps:
             yield self.heading(result)
             yield Figure(result.picture)
-        elif brief and (value := self.value(result)):
+            yield from self.remarks(result)
+            return
+        if brief and (value := self.value(result)):
             yield replace(self.heading(result), value=value)
         else:
             yield self.heading(result)
+            if result.picture is not None:
+                yield Figure(result.picture)
             table = bayes_columns(result) if result.status == "exact" else None
             yield from self.body(result, table)
-        if result.rows and not table and result.picture is None and not _is_plain_pair(result):
+        if result.rows and not table and not _is_plain_pair(result):
             yield self.rows(result)
         if result.free_parameters:
             yield Prose(("{} before, {} after".format(*result.free_parameters),), "free parameters: ", "")
         if result.status in ("undetermined", "refuted") and not brief:
             yield from self.witnesses(result)
             yield from self.needs(result)
+        yield from self.remarks(result)
+
+    def remarks(self, result: Result) -> Iterator[Block]:
         if result.provided:
             yield Prose(values.conditions(result.provided), "provided ", "")
         yield from (Prose(note, "note: ", "") for note in result.notes)
@@ -165,13 +172,14 @@ class Describer:
             last = step is steps[-1] and question is not None and ends
             sign, *shown = valued(step.expression, self.style) if last and not rounded else (EQUALS, step.expression)
             if rounded and step.expression == rounded.value:
-                sign, *shown = values.rounded(rounded)
+                sign, *shown = values.rounded(rounded, self.style)
             small = [*in_full(step.substeps), replace(step, substeps=())] if self.style.detail != "full" else []
+            reason = replace(step, facts=self.cited(step.facts)).explained(self.style.noun)
             line = Line(
                 step,
                 sign="~=" if sign is ABOUT else "=",
                 shown=tuple(shown),
-                reason=replace(step, facts=self.cited(step.facts)).explained(self.style.noun),
+                reason=tuple(word for word in reason if word != ""),
                 opens=before is None or step.stands_alone or (before.goal, before.depth) != (step.goal, step.depth),
                 main=step.depth == 0 and step.goal == question,
                 indented=question is not None or (step.depth > 0 and nested),
@@ -194,7 +202,7 @@ class Describer:
         )
 
     def legend(self, step: Step | None) -> Iterator[Legend]:
-        if step:
+        if step and self.style.legend:
             yield Legend(tuple((name, (term, EQUALS, value)) for name, term, value in step.parts))
 
     def shown_rows(self, rows: Sequence[Row]) -> list[int | None]:
@@ -224,7 +232,7 @@ class Describer:
             if row.outcome.status == "exact":
                 return (row.term,), valued(as_term(row.outcome.value), self.style)
             if row.outcome.status == "approximate":
-                return (row.term,), values.rounded(row.outcome)
+                return (row.term,), values.rounded(row.outcome, self.style)
             if result.heading and row.outcome.bounds == (0, 1):
                 return (row.term,), (EQUALS, Token("sign", "?"))
             if row.outcome.status == "undetermined":
@@ -301,4 +309,4 @@ def _value_name(variable: Variable, index: int) -> Phrase:
     value = variable.values[index]
     if value.number is not None:
         return (Figures(value.number, value.name),)
-    return (Token("sign" if value.name in ("+", "-") else "name", value.name),)
+    return (Token("value", value.name),)

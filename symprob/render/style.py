@@ -5,24 +5,24 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeVar
 
-from symprob.terms.events import And, Event
-from symprob.terms.expressions import Compound, Expr, Number, Prob, Vector
-from symprob.terms.printer import Level, Piece, Printable, Printer
+from symprob.terms.events import And, Event, Value, conjuncts
+from symprob.terms.expressions import Compound, Expr, Number, Prob
+from symprob.terms.printer import Piece, Printable, Printer
 from symprob.terms.values import decimal
 
 Detail = Literal["answer", "normal", "full"]
 Notation = Literal["logic", "sets", "commas"]
 Numbers = Literal["fractions", "decimals", "both"]
 DETAILS: tuple[Detail, ...] = ("answer", "normal", "full")
-# A longer list of rows or entries is shortened in the middle, unless every detail is asked for.
+# A longer list of rows is shortened in the middle, unless every detail is asked for.
 MAX_ROWS = 24
-_ENDS = 3
+MAX_DIGITS = 25
 
 
 class Token(NamedTuple):
-    """A name, a word or a sign on its own."""
+    """A name, a variable's value, a word or a sign on its own."""
 
-    kind: Literal["name", "word", "sign"]
+    kind: Literal["name", "value", "word", "sign"]
     text: str
 
 
@@ -32,19 +32,17 @@ class StyledPrinter(Printer):
 
     commas: bool | None = None
     numbers: Numbers = "both"
-    whole: bool = True
 
     def __call__(self, item: Printable | Token) -> str:
         if isinstance(item, Token):
+            if item.kind == "value":
+                return self.value(Value(item.text))
             return {"name": self.name, "word": self.word, "sign": self.sign}[item.kind](item.text)
         return super().__call__(item)
 
     def term(self, term: Expr) -> Piece:
         if self.numbers != "both":  # A node's brackets depend on how the numbers in it are spelt.
             term = term.func(*map(self._respelt, term.args)) if isinstance(term, Compound) else self._respelt(term)
-        if isinstance(term, Vector) and len(term.args) > MAX_ROWS and not self.whole:
-            entries = self.listed(term.args[:_ENDS]), self.sign("..."), self.listed(term.args[-_ENDS:])
-            return self.sign("vector(") + ", ".join(entries) + self.sign(")vector"), Level.ATOM
         return super().term(term)
 
     def _respelt(self, term: Expr) -> Expr:
@@ -61,7 +59,7 @@ class StyledPrinter(Printer):
     def _joined(self, event: Event) -> Event:
         if not isinstance(event, And):
             return event
-        return replace(event, operands=tuple(map(self._joined, event.operands)), commas=bool(self.commas))
+        return replace(event, operands=tuple(conjuncts(event)), commas=bool(self.commas))
 
 
 class Figures(Number):
@@ -78,6 +76,7 @@ class Style:
     """With no `notation`, the user's own is kept. `noun` is what the numbers in citations count.
 
     With `numbered`, each step has its number beside it. `highlight` colours what a step changed.
+    The `legend` names the parts of Bayes' rule. With `trims`, an approximate value is cut to `digits` too.
     """
 
     detail: Detail = "normal"
@@ -85,8 +84,10 @@ class Style:
     numbers: Numbers = "both"
     digits: int = 3
     highlight: bool = False
+    legend: bool = True
     noun: str = "line"
     numbered: bool = False
+    trims: bool = False
 
     def printer(self, base: P, complement: str | None = None) -> P:
         """`complement` is the user's own mark, if the user wrote sets."""
@@ -99,5 +100,5 @@ class Style:
             complement=notated.complement,
             commas=self.notation == "commas" if self.notation else None,
             numbers=self.numbers,
-            whole=self.detail == "full",
+            max_items=None if self.detail == "full" else base.max_items,
         )

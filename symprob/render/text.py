@@ -92,7 +92,7 @@ class Page:
         for block in described:
             match block:
                 case blocks.Heading():
-                    text = (f"({block.label}) " if block.label else "") + self.words((*block.question, *block.value))
+                    text = block.lead + self.words(block.words)
                     yield from self.paragraph(text, indent=0, role="answer" if block.value else "question")
                 case blocks.Prose():
                     yield from self.prose(block.lead, block.words, block.role)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 import sympy
 
@@ -11,7 +12,7 @@ from symprob.render.style import Figures, Style
 from symprob.terms.expressions import (
     Call,
     Expr,
-    FunctionName,
+    Label,
     Negative,
     Number,
     Power,
@@ -29,7 +30,7 @@ from symprob.terms.results import Outcome
 from symprob.terms.values import approximate, decimal, evaluate, to_fmpq, written
 
 EQUALS, ABOUT = Sign("="), Sign("~=")
-_ARITHMETIC = (Number, Sum, Negative, Product, Ratio, Power, FunctionName)
+_ARITHMETIC = (Number, Sum, Negative, Product, Ratio, Power, Label)
 _SHORT = 13
 
 
@@ -49,12 +50,17 @@ def number_in(term: object) -> Expr | None:
     return value if value.is_number and value.is_finite is not False else None
 
 
-def figures(value: Expr, digits: int = 3, unit: str = "") -> tuple[Expr, bool]:
-    """A number as a decimal, and whether that is exact."""
+def figures(value: Expr, digits: int = 3, unit: str = "", *, rounds: bool = False) -> tuple[Expr, bool]:
+    """A number as a decimal, and whether that is exact. A short one is given whole, unless it `rounds`."""
     size = abs(value)
     close = to_fmpq(size if size.is_Rational else sympy.Rational(size.evalf(40)))
     ending = decimal(close, max(6, digits)) if size.is_Rational and size < 10**9 else None
-    shown = Figures(close, (ending or approximate(size, digits)) + unit)
+    if rounds and ending and "." in ending and len(ending.replace(".", "").lstrip("0")) > digits:
+        ending = None
+    # `approximate` gives a large number more digits than were asked for.
+    places = len(str(close.floor())) if rounds and 1 <= close < 10**9 else 0
+    text = ending or approximate(size / 10**places, digits)
+    shown = Figures(close, (f"{Decimal(text).scaleb(places):f}" if places and not ending else text) + unit)
     return Negative(shown) if value < 0 else shown, ending is not None
 
 
@@ -81,19 +87,18 @@ def cell(term: Expr, style: Style, *, both: bool = False) -> Phrase:
     return (sign, *rest) if sign is ABOUT else tuple(rest if both else rest[:1])
 
 
-def rounded(outcome: Outcome) -> Phrase:
-    """An approximate outcome. Its decimals keep their spelling in every style."""
-    if outcome.value is not None:
-        return ABOUT, _kept(outcome.value)
-    assert outcome.bounds is not None
-    return ABOUT, _kept(outcome.bounds[0]), " to ", _kept(outcome.bounds[1])
-
-
-def _kept(term: Printable) -> Printable:
-    if not isinstance(term, sympy.Expr):
-        return term
-    term = written(term)
-    return term.xreplace({node: Figures(node.value, node.text) for node in nodes(term) if isinstance(node, Number)})
+def rounded(outcome: Outcome, style: Style) -> Phrase:
+    """An approximate outcome. Its decimals are never respelt as fractions."""
+    terms = [as_term(term) for term in ((outcome.value,) if outcome.value is not None else outcome.bounds or ())]
+    numbers = {node for term in terms if isinstance(term, Term) for node in nodes(term) if isinstance(node, Number)}
+    spellings = {number: number.text for number in numbers}
+    for digits in range(style.digits, _SHORT) if style.trims else ():
+        short = {number: CODE(figures(evaluate(number), digits, rounds=True)[0]) for number in numbers}
+        if len(set(short.values())) == len(short):  # The ends of a narrow interval must stay apart.
+            spellings = {number: min(short[number], number.text, key=len) for number in numbers}
+            break
+    kept = {number: Figures(number.value, text) for number, text in spellings.items()}
+    return ABOUT, *joined(((term.xreplace(kept) if isinstance(term, Term) else term,) for term in terms), (" to ",))
 
 
 def between(term: Printable, outcome: Outcome, style: Style) -> Phrase:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from symprob.errors import InputError, Source
 from symprob.files import read_text, write_text
+from symprob.render.formats import ENDINGS
 from symprob.render.latex import answer_latex
 from symprob.render.text import DETAILS
 from symprob.repl import export, topics
@@ -91,10 +92,16 @@ def _path(argument: str) -> Path:
 
 def write_file(shell: Shell, path: Path, text: str, *, overwrite: bool = False) -> bool:
     """Write a file, asking first if that would lose another. Returns whether it was written."""
-    if path.is_file() and not overwrite and not shell.screen.confirm(f"{path} exists. Overwrite it?"):
-        shell.screen.say(f"{path} was left as it is.")
+    if not overwrite and not _may_write(shell, path):
         return False
     write_text(path, text)
+    return True
+
+
+def _may_write(shell: Shell, path: Path) -> bool:
+    if path.is_file() and not shell.screen.confirm(f"{path} exists. Overwrite it?"):
+        shell.screen.say(f"{path} was left as it is.")
+        return False
     return True
 
 
@@ -266,10 +273,11 @@ def _latex(shell: Shell, _: str) -> None:
 def _export(shell: Shell, name: str) -> None:
     """write all the derivations, in the format of FILE's ending"""
     path = _path(name)
-    if path.suffix.lower() not in export.FORMATS:
-        raise InputError(f"the file's name must end in one of {', '.join(export.FORMATS)}; `:save` writes a .prob file")
+    if path.suffix.lower() not in ENDINGS:
+        raise InputError(f"the file's name must end in one of {', '.join(ENDINGS)}; `:save` writes a .prob file")
     last_answer(shell)
-    if write_file(shell, path, export.FORMATS[path.suffix.lower()](shell.answers, shell.screen.detail) + "\n"):
+    if _may_write(shell, path):
+        export.write(path, shell.answers, shell.screen.detail)
         shell.screen.say(f"Exported to {path}.")
 
 

@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
+from symprob.api import Model
+from symprob.files import write_text
+from symprob.render.blocks import Passage
+from symprob.render.describe import Describer
+from symprob.render.formats import ENDINGS
 from symprob.render.json import as_json
-from symprob.render.latex import answer_latex, facts_latex
+from symprob.render.statements import Transcript
+from symprob.render.style import Style
 from symprob.render.text import Detail, TextWriter
+from symprob.repl.entries import Entry
 from symprob.repl.screen import listing
 from symprob.repl.session import State
 from symprob.terms.results import Result
@@ -39,15 +47,20 @@ def _text(answers: Sequence[Answered], detail: Detail) -> str:
     )
 
 
-def _latex(answers: Sequence[Answered], detail: Detail) -> str:
-    blocks = (
-        facts_latex(item.model.facts, item.model.knowledge.names.complement, "fact")
-        if isinstance(item, State)
-        else answer_latex(item, detail, "fact")
-        for item in _in_turn(answers)
-    )
-    opening = r"\documentclass{article}", r"\usepackage{amsmath}", r"\begin{document}"
-    return "\n".join((*opening, *map(displayed, blocks), r"\end{document}"))
+def _passages(answers: Sequence[Answered], style: Style) -> Iterator[Passage]:
+    """The facts are read again, to be shown as they were typed. They are listed afresh when one has been changed."""
+    shown: list[Entry] = []
+    model, transcript = Model(), Transcript()
+    for result, state in answers:
+        if state.facts[: len(shown)] != shown:
+            shown, model, transcript = [], Model(), Transcript()
+        for entry in state.facts[len(shown) :]:
+            model.lines = entry.number - 1
+            for statement in model.statements(entry.text, entry.span.source.name):
+                model.take(statement)
+                transcript.add(statement, model.knowledge)
+        shown = state.facts
+        yield from (*transcript.take(), Describer(style, transcript.places).passage(result))
 
 
 def _json(answers: Sequence[Answered], detail: Detail) -> str:
@@ -55,4 +68,13 @@ def _json(answers: Sequence[Answered], detail: Detail) -> str:
     return json.dumps({"results": results}, indent=1, ensure_ascii=False)
 
 
-FORMATS: dict[str, Callable[[Sequence[Answered], Detail], str]] = {".txt": _text, ".tex": _latex, ".json": _json}
+def write(path: Path, answers: Sequence[Answered], detail: Detail) -> None:
+    """In the format of the file's ending, which is one of `ENDINGS`."""
+    kind = ENDINGS[path.suffix.lower()]
+    if kind in ("text", "json"):
+        write_text(path, (_text if kind == "text" else _json)(answers, detail) + "\n")
+        return
+    from symprob.render.documents import Output
+
+    output, style = Output(path), Style(detail, noun="fact", trims=True)
+    output.write(output.contents(kind, list(_passages(answers, style)), style))

@@ -41,6 +41,10 @@ class Output(Screen):
         latex = answer_latex(result, detail, "fact", numbered=True)
         text = self.writer.join(self.answer_lines(result, detail))
         self._ipython.display_pub.publish({"text/plain": text, "text/latex": f"$\\displaystyle {latex}$"})
+        if result.picture is not None:  # A front end shows one form of each output, so this is another.
+            from symprob.render.pictures import as_svg
+
+            self._ipython.display_pub.publish({"image/svg+xml": as_svg(result.picture)})
 
     def error(self, error: InputError, advice: str = "") -> None:
         self.errors.append(self.writer.join(self.error_lines(error, advice)))

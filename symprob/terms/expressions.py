@@ -270,7 +270,6 @@ class Named(Compound):
         return args[1]
 
 
-FunctionName = Label
 ZERO, ONE, ALPHA = Number(fmpq(0)), Number(fmpq(1)), Alpha()
 
 

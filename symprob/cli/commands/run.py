@@ -2,12 +2,14 @@
 
 from argparse import ArgumentParser, Namespace
 
-from symprob.cli.options import add_detail, add_time_limit, new_parser
+from symprob.cli.options import add_time_limit, new_parser
+from symprob.cli.printing import add_style
 from symprob.errors import InputError
 
 _EPILOG = """\
 example:
   symprob run -e "P(s | m) = 0.5; P(m) = 1/50000; P(s) = 1/20" -e "P(m | s)"
+  symprob run dentist.prob -o dentist.pdf
 
 exit status:
   0  every question was answered; `undetermined` and `refuted` are answers
@@ -27,11 +29,12 @@ def parser() -> ArgumentParser:
         metavar="STATEMENT",
         help="a further statement, after each file",
     )
-    parser.add_argument(
-        "--format", choices=("text", "json"), help="default: json for an OUT that ends in .json, else text"
-    )
-    parser.add_argument("-o", dest="output", metavar="OUT", help="write to this file")
-    add_detail(parser)
+    formats = ("text", "json", "latex", "markdown", "html", "typst", "pdf")
+    parser.add_argument("--format", choices=formats, help="default: by the ending of OUT, else text")
+    parser.add_argument("-o", dest="output", metavar="OUT", help="write to this file; .png or .svg saves the picture")
+    parser.add_argument("--fragment", action="store_true", help="leave out the preamble, for pasting")
+    parser.add_argument("--beamer", action="store_true", help="LaTeX slides that reveal one step at a time")
+    add_style(parser)
     add_time_limit(parser)
     return parser
 

@@ -1,0 +1,178 @@
+"""Where the answers of `symprob run` go, in each format."""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from symprob.cli.printing import style_of
+from symprob.cli.terminal import takes_unicode, writer_for
+from symprob.errors import InputError
+from symprob.files import write_file, write_text
+from symprob.render.blocks import Passage, Title
+from symprob.render.describe import Describer
+from symprob.render.formats import ENDINGS
+from symprob.render.json import Json, as_json, error_as_json
+from symprob.render.statements import Transcript
+from symprob.render.text import TextWriter
+
+if TYPE_CHECKING:
+    from symprob.model.knowledge import Knowledge
+    from symprob.syntax.parser import Node
+    from symprob.terms.pictures import Picture
+    from symprob.terms.results import Result
+
+
+class Report:
+    def __init__(self, options: Namespace) -> None:
+        self.options = options
+        self.output = Path(options.output) if options.output else None
+
+    def start(self, name: str | None) -> None:
+        """A new problem. It has a name if there are several."""
+
+    def state(self, statement: Node, knowledge: Knowledge) -> None:
+        """A statement has been taken."""
+
+    def answer(self, result: Result) -> None:
+        raise NotImplementedError
+
+    def notice(self, text: str) -> None:
+        print(f"note: {text}", file=sys.stderr)
+
+    def error(self, error: InputError) -> None:
+        print(error, file=sys.stderr)
+
+    def finish(self, *, is_whole: bool) -> None:
+        """A file is written only if all the input could be read."""
+        raise NotImplementedError
+
+
+class TextReport(Report):
+    """On standard output, each answer comes as soon as it is known."""
+
+    def __init__(self, options: Namespace) -> None:
+        super().__init__(options)
+        writer = TextWriter(options.detail) if self.output else writer_for(sys.stdout, options.detail)
+        self.writer = replace(writer, notation=options.notation, numbers=options.numbers, digits=options.digits)
+        self.blocks: list[str] = []
+        self.heading = ""
+
+    def start(self, name: str | None) -> None:
+        self.heading = f"== {name} ==\n\n" if name else ""
+
+    def answer(self, result: Result) -> None:
+        gap = "\n" if self.blocks and (self.heading or self.options.detail != "answer") else ""
+        self.blocks.append(f"{gap}{self.heading}{self.writer.text(result)}\n")
+        self.heading = ""
+        if self.output is None:
+            print(self.blocks[-1], end="", flush=True)
+
+    def finish(self, *, is_whole: bool) -> None:
+        if self.output and is_whole:
+            write_text(self.output, "".join(self.blocks))
+
+
+class JsonReport(Report):
+    def __init__(self, options: Namespace) -> None:
+        super().__init__(options)
+        self.data: dict[str, list[Json | str]] = {"results": []}
+
+    def answer(self, result: Result) -> None:
+        self.data["results"].append(as_json(result, self.options.detail))
+
+    def notice(self, text: str) -> None:
+        super().notice(text)
+        self.data.setdefault("notices", []).append(text)
+
+    def error(self, error: InputError) -> None:
+        super().error(error)
+        self.data.setdefault("errors", []).append(error_as_json(error))
+
+    def finish(self, *, is_whole: bool) -> None:
+        text = json.dumps(self.data, indent=1, ensure_ascii=not (self.output or takes_unicode(sys.stdout))) + "\n"
+        if self.output is None:
+            print(text, end="")
+        elif is_whole:
+            write_text(self.output, text)
+
+
+class PictureReport(Report):
+    def __init__(self, options: Namespace) -> None:
+        super().__init__(options)
+        self.pictures: list[Picture] = []
+
+    def answer(self, result: Result) -> None:
+        if result.picture is None:
+            print(writer_for(sys.stdout, self.options.detail).text(result) + "\n", flush=True)
+        else:
+            self.pictures.append(result.picture)
+
+    def finish(self, *, is_whole: bool) -> None:
+        """Of several pictures, the file gets the last, which `-e` can ask for."""
+        from symprob.render.pictures import as_bytes
+
+        assert self.output is not None
+        if is_whole and not self.pictures:
+            raise InputError(f"{self.output}: there is no picture; ask for one with `tree`, `table`, `graph` or `plot`")
+        if is_whole:
+            write_file(self.output, as_bytes(self.pictures[-1], self.output.suffix[1:].lower()))
+            if self.pictures[1:]:
+                self.notice(f"{self.output} has the last of the {len(self.pictures)} pictures; a .pdf would have all")
+
+
+class TypesetReport(Report):
+    """Statements are printed too, numbered so that the derivations can cite them."""
+
+    def __init__(self, options: Namespace, kind: str) -> None:
+        super().__init__(options)
+        self.kind, self.style = kind, style_of(options)
+        self.passages: list[Passage] = []
+        self.transcript = Transcript()
+
+    def start(self, name: str | None) -> None:
+        self.passages += [*self.transcript.take(), *([Passage((Title(name),))] if name else [])]
+        self.transcript = Transcript()
+
+    def state(self, statement: Node, knowledge: Knowledge) -> None:
+        self.transcript.add(statement, knowledge)
+
+    def answer(self, result: Result) -> None:
+        self.passages += [*self.transcript.take(), Describer(self.style, self.transcript.places).passage(result)]
+
+    def finish(self, *, is_whole: bool) -> None:
+        from symprob.render.documents import Output
+
+        if not is_whole:
+            return
+        output, passages, width = Output(self.output), [*self.passages, *self.transcript.take()], self.options.width
+        if self.options.fragment:
+            contents: str | bytes = output.writer(self.kind, self.style, width).fragment(passages) + "\n"
+        else:
+            contents = output.contents(self.kind, passages, self.style, width)
+        if self.output:
+            output.write(contents)
+        elif isinstance(contents, str) and takes_unicode(sys.stdout):
+            print(contents, end="")
+        else:  # These formats are UTF-8, whatever the terminal is.
+            sys.stdout.buffer.write(contents.encode() if isinstance(contents, str) else contents)
+
+
+def report_for(options: Namespace) -> Report:
+    ending = Path(options.output or "").suffix.lower()
+    if ending in (".png", ".svg") and not (options.format or options.beamer or options.fragment):
+        return PictureReport(options)
+    kind = options.format or ENDINGS.get(ending) or ("latex" if options.beamer or options.fragment else "text")
+    if options.beamer and kind != "latex":
+        raise InputError(f"symprob run: --beamer makes LaTeX, not {kind}")
+    if options.fragment and kind in ("text", "json", "pdf"):
+        raise InputError(f"symprob run: --fragment is for latex, markdown, html or typst, not {kind}")
+    if kind == "pdf" and not options.output and sys.stdout.isatty():
+        raise InputError("symprob run: a PDF needs a file; add -o OUT.pdf")
+    if kind in ("text", "json"):
+        return TextReport(options) if kind == "text" else JsonReport(options)
+    return TypesetReport(options, "beamer" if options.beamer else kind)

@@ -1,0 +1,13 @@
+"""The format that each ending of a file stands for."""
+
+ENDINGS = {
+    ".txt": "text",
+    ".json": "json",
+    ".tex": "latex",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".html": "html",
+    ".htm": "html",
+    ".typ": "typst",
+    ".pdf": "pdf",
+}

@@ -1,0 +1,165 @@
+"""What was stated, as it was written: a vector stays a vector, and a table a table."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from symprob.errors import InputError, Source
+from symprob.model.arithmetic import spelled_number
+from symprob.model.comparisons import NAMED, operator_of
+from symprob.model.knowledge import Knowledge
+from symprob.model.names import Use
+from symprob.model.reader import Reader
+from symprob.model.statements import repetitions
+from symprob.render.blocks import BESIDE, Block, Passage, Phrase, Statements, Table, joined
+from symprob.render.style import Figures, Token
+from symprob.syntax import tokens
+from symprob.syntax.parser import Node
+from symprob.terms.events import Is
+from symprob.terms.expressions import Vector
+from symprob.terms.facts import Independence
+from symprob.terms.printer import Printable, Sign
+
+_CAPTIONS = {"joint": "joint distribution", "counts": "counts", "conditional": "chance of each column given each row"}
+_LINKS = {"AND": "&", "OR": "or", "XOR": "xor", "IMPLIES": "=>", "IFF": "<=>", "ARROW": "->", "BAR": "|", "IN": "in"}
+_LINKS |= {"NOT_IN": "not in", "PROPORTIONAL": "∝", "DISTRIBUTED": "∼", "DEFINE": ":=", "PERPENDICULAR": "_|_"}
+_LINKS |= {"TIMES": "*", "WITHOUT": "∖", "PLUS": "+", "MINUS": "-"}
+_MARKS = {"NOT": "~", "OPEN_VECTOR": "vector(", "CLOSE_VECTOR": ")vector", "ELLIPSIS": "...", "DOTS": ".."}
+_MARKS |= {"PRIME": "′", "OVER": "/", "ROOT": "sqrt"}
+_FACTS = ("list", "independent", "perpendicular", "exclusive")
+_ENDS = ("NAME", "NUMBER", "QUOTED", "RPAR", "RSQB", "PERCENT", "FACTORIAL")
+
+
+@dataclass
+class Transcript:
+    """Numbers the lines that it is shown, so that a document can cite them. `places` has each line's number."""
+
+    places: dict[int, int] = field(default_factory=dict)
+    _count: int = 0
+    _blocks: list[Block] = field(default_factory=list)
+    _line: int | None = None
+    _complement: str | None = None
+
+    def add(self, statement: Node, knowledge: Knowledge) -> None:
+        """The statement that the knowledge has just taken. Those of one line share a row."""
+        body, span = statement.children[-1], statement.span
+        if body.kind in ("said", "table"):
+            body = next(repetitions(knowledge, statement)).children[-1]
+            body = body.children[0] if body.kind == "said" else body
+        words = _words(body, knowledge)
+        declares = body.kind == "list" and all(part.kind in (*NAMED, "membership") for part in body.children)
+        if not declares:
+            self._count += span.number not in self.places
+            for line in range(span.number, span.number + span.text.count("\n") + 1):
+                self.places.setdefault(line, self._count)
+        last = self._blocks.pop() if self._blocks and isinstance(self._blocks[-1], Statements) else None
+        items = list(last.items) if isinstance(last, Statements) else []
+        if items and self._line == span.number:
+            words = (*items.pop()[0], BESIDE, *words)
+        items.append((words, f"({self.places[span.number]})" if span.number in self.places else ""))
+        self._blocks.append(Statements(tuple(items)))
+        self._blocks += [_table(body, _reader(knowledge))] if body.kind == "table" else []
+        self._line, self._complement = span.number, knowledge.names.complement
+
+    def take(self) -> list[Passage]:
+        """What has been stated since this was last called."""
+        blocks, self._blocks = tuple(self._blocks), []
+        return [Passage(blocks, self._complement)] if blocks else []
+
+
+def _reader(knowledge: Knowledge) -> Reader:
+    """Reading again must not change the model."""
+    return Reader(knowledge.names.copy(), Use.STRUCTURE)
+
+
+def _words(body: Node, knowledge: Knowledge) -> Phrase:
+    if body.kind == "table":
+        return (_CAPTIONS[body.children[0].text],)
+    if body.kind == "bif":
+        return "the network in ", Token("name", Path(body.span.source.name).name)
+    own = [fact for fact in islice(reversed(knowledge.facts), 2) if fact.span == body.span]
+    kinds = {part.kind for part in body.walk()}
+    # Whether a new name after the bar is an event or a variable depends on what follows, so that stays as typed.
+    if (
+        own
+        and isinstance(own[0], Independence)
+        and any(isinstance(e, Is) and (e.label or "")[:1].isupper() for e in own[0].given)
+    ):
+        return _spelt(body)
+    if len(own) == 1 and body.kind in _FACTS and not kinds & {"over", "vector", "membership"}:
+        return (own[0],)
+    return _claims(body, _reader(knowledge)) if body.kind in ("list", "weights") else _spelt(body)
+
+
+def _claims(node: Node, reader: Reader) -> Phrase:
+    """A chain of comparisons, or a vector, stands for several facts but is shown as one."""
+    parts = node.children
+    if node.kind == "list" and all(part.kind == "comparison" for part in parts):
+        return joined((_claims(part, reader) for part in parts), (BESIDE,))
+    if node.kind not in ("comparison", "weights"):
+        return _spelt(node)
+    signs = [Sign(_LINKS.get(sign.kind) or operator_of(sign)) for sign in parts[1::2]]
+    first, *sides = (_side(side, reader) for side in parts[::2])
+    return (*first, *(word for sign, side in zip(signs, sides, strict=True) for word in (sign, *side)))
+
+
+def _side(node: Node, reader: Reader) -> Phrase:
+    """Through the one printer, where this is a term. A sum over a range would come back written out."""
+    if not any(part.kind == "over" for part in node.walk()):
+        with suppress(InputError):
+            if node.kind == "vector":
+                return (Vector(*map(reader.term, node.children[0].children)),)
+            return (reader.term(node),)
+    return _spelt(node)
+
+
+def _table(node: Node, reader: Reader) -> Table:
+    _, header, *lines = node.children
+    rows = (
+        ((reader.event(line.children[0]),), *(_side(cell, reader) for cell in line.children[1].children))
+        for line in lines
+    )
+    return Table(((), *((reader.event(column),) for column in header.children)), tuple(rows))
+
+
+def _spelt(node: Node) -> Phrase:
+    """Token by token, for the statements that are not made of terms: declarations, networks, loops and files."""
+    text = node.span.text
+    if '"' not in text:
+        text = re.sub(r"(\bin\s|∈)\s*(-?\w+)\s*\.\.\s*(-?\w+)(?=\s*(?:$|[:)]))", r"\1{\2, ..., \3}", text)
+    read: list[tokens.Token] = []
+    for token in (token for part in tokens.split(Source(text)) for token in tokens.retag(part, ())):
+        if read and read[-1].kind == "INDEXED":  # `D[i]` is one name.
+            read[-1].text += token.text
+            read[-1].kind = "NAME" if read[-1].text.count("[") == read[-1].text.count("]") else "INDEXED"
+        else:
+            read.append(token)
+    return tuple(word for i, token in enumerate(read) for word in _token(token, read[i - 1] if i else None))
+
+
+def _token(token: tokens.Token, before: tokens.Token | None) -> Iterator[str | Printable | Token]:
+    kind, text = token.kind, token.text
+    follows = before is not None and before.kind in _ENDS
+    if kind in ("NAME", "QUOTED") or (kind == "CALL" and len(text) == 1):
+        yield from [Token("sign", " ")] * follows
+        yield Token("name", text)
+    elif kind == "NUMBER":
+        number = spelled_number(Node(kind, token.span, text=text))
+        yield Figures(number.value, number.text)
+    elif kind == "COMPARE" or (kind in _LINKS and (follows or kind not in ("PLUS", "MINUS"))):
+        yield Sign(_LINKS.get(kind) or operator_of(Node(kind, token.span, text=text)))
+    elif kind == "CALL":
+        yield Token("word", text)
+    elif kind == "END":
+        yield "; "
+    elif kind == "SIGN":
+        yield Token("value", text)
+    elif text.isalpha() and kind not in _MARKS:
+        yield " " * (before is not None and before.kind != "COLON") + text + " "
+    else:
+        yield ": " if kind == "COLON" else Token("sign", ", " if kind == "COMMA" else _MARKS.get(kind, text))
