@@ -13,6 +13,7 @@ from symprob.files import read_text
 from symprob.limits import TIME_LIMIT, time_limit
 from symprob.model import statements
 from symprob.model.knowledge import Knowledge
+from symprob.model.lookups import read_lookup
 from symprob.model.questions import Question
 from symprob.solve.solver import Solver
 from symprob.syntax.parser import Node, parse
@@ -60,7 +61,10 @@ class Model:
 
     def ask(self, text: str) -> Answer:
         """Answer one question."""
-        nodes = list(parse(Source(text, "<question>", self.lines), self.knowledge.names.parameters))
+        source = Source(text, "<question>", self.lines)
+        if lookup := read_lookup(self.knowledge, source):
+            return self.answer(lookup)
+        nodes = list(parse(source, self.knowledge.names.parameters))
         if len(nodes) != 1:
             raise InputError("`ask` takes one question; `run` takes several", nodes[1].span if nodes else None)
         if not statements.is_question(nodes[0]):

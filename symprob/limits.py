@@ -47,14 +47,23 @@ class Budget:
     def __init__(self, seconds: float) -> None:
         self.left = seconds
 
-    @contextmanager
-    def spend(self, at_most: float = inf, at_least: float = 0) -> Iterator[None]:
-        start = monotonic()
-        try:
-            with time_limit(max(min(self.left, at_most), at_least)):
-                yield
-        finally:
-            self.left -= monotonic() - start
+    def spend(self, at_most: float = inf, at_least: float = 0) -> "_Spending":
+        return _Spending(self, max(min(self.left, at_most), at_least))
+
+
+class _Spending:
+    """A class, since every question enters two, and `contextmanager` would be a tenth of a quick answer's time."""
+
+    def __init__(self, budget: Budget, seconds: float) -> None:
+        self._budget, self._seconds = budget, seconds
+
+    def __enter__(self) -> None:
+        self._start = monotonic()
+        self._token = _deadline.set(min(_deadline.get(), self._start + self._seconds))
+
+    def __exit__(self, *_: object) -> None:
+        _deadline.reset(self._token)
+        self._budget.left -= monotonic() - self._start
 
 
 def time_left() -> float:
@@ -62,5 +71,5 @@ def time_left() -> float:
 
 
 def check_time() -> None:
-    if time_left() < 0:
+    if monotonic() > _deadline.get():
         raise TimeLimitError

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from functools import cache
 from importlib import import_module
+from types import ModuleType
 
 from symprob.answers.answer import Answer, Work, find_conflict
 from symprob.errors import LimitError
@@ -26,8 +28,13 @@ _KINDS: dict[type[questions.Question], str] = {
 }
 
 
+@cache
+def _module(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{name}")
+
+
 def answer(question: questions.Question, seconds: float) -> Answer:
-    kind = import_module(f"{__name__}.{next(name for kind, name in _KINDS.items() if isinstance(question, kind))}")
+    kind = _module(next(_KINDS[kind] for kind in type(question).__mro__ if kind in _KINDS))
     subject, heading = kind.start(question)
     names = question.knowledge.names
     result = Answer(

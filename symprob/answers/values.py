@@ -75,13 +75,14 @@ def outcome_of(solver: Solver, term: Expr) -> Outcome:
         return Outcome("unknown", bounds=(enclosure[0], enclosure[1]), why=(str(error),))
     if outcome.value is not None and outcome.value.has(Approximate):
         return Outcome("approximate", as_shown(outcome.value))
-    return replace(outcome, why=solver.why_undefined(term)) if outcome.status == "undefined" else outcome
+    return outcome._replace(why=solver.why_undefined(term)) if outcome.status == "undefined" else outcome
 
 
 def sum_up(work: Work, rows: Sequence[Row]) -> None:
     """A question with rows has the status, and any bounds, of the first of its worst rows."""
-    worst = min((row.outcome for row in rows), key=lambda outcome: _WORST_FIRST.index(outcome.status))
-    work.result.outcome = replace(worst, value=None) if rows[0].when else worst
+    statuses = [row.outcome.status for row in rows]
+    worst = rows[statuses.index(min(set(statuses), key=_WORST_FIRST.index))].outcome
+    work.result.outcome = worst._replace(value=None) if rows[0].when else worst
     work.result.rows = tuple(rows) if rows[0].when else ()
 
 

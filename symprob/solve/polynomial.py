@@ -142,7 +142,7 @@ class PolynomialProblem:
         judged = between(by_radicals(low.value), by_radicals(high.value), *examples)
         if judged.outcome.attained == (True, True) and system.equations:
             with suppress(LimitError), time_limit(1):
-                return replace(judged, outcome=replace(judged.outcome, choices=_few_values(system, value, _FEW)))
+                return replace(judged, outcome=judged.outcome._replace(choices=_few_values(system, value, _FEW)))
         return judged
 
     def _as_formula(self, system: System, value: Quotient, start: Solution) -> Judgement | None:

@@ -67,6 +67,7 @@ class Solver:
         self.knowledge = knowledge
         self._judged: dict[Expr, Judgement] = {}
         self._values: dict[Expr, Expr | None] = {}
+        self._network: tuple[Sequence[Expr], NetworkProblem | None] = (), None
 
     def inconsistent(self) -> Component | None:
         """A component whose facts cannot all hold."""
@@ -153,6 +154,11 @@ class Solver:
 
     def network(self, *terms: Expr) -> NetworkProblem | None:
         """The network whose tables settle the terms' variables, if there is one. The facts must be consistent."""
+        if terms != self._network[0] or self._network[1] is None:
+            self._network = terms, self._find_network(terms)
+        return self._network[1]
+
+    def _find_network(self, terms: Sequence[Expr]) -> NetworkProblem | None:
         components = self.components(*terms)
         problem = components[0].memo.get("problem") if len(components) == 1 and self.knowledge.parents else None
         if problem is None or not hasattr(problem, "is_settled"):

@@ -137,7 +137,7 @@ class Is(Event):
     def key(self) -> str:
         return f"{self.variable.key}={self.index}"
 
-    @cached_property
+    @property
     def variables(self) -> tuple[Variable, ...]:
         return (self.variable,)
 
@@ -158,7 +158,7 @@ class Each(Event):
     def key(self) -> str:
         return self.variable.key
 
-    @cached_property
+    @property
     def variables(self) -> tuple[Variable, ...]:
         return (self.variable,)
 
@@ -215,7 +215,7 @@ class Unlisted(Event):
         own = [value for name, value in vars(self).items() if name in ("low", "high", "count", "term")]
         return f"{type(self).__name__}{self.variable.key}{own}"
 
-    @cached_property
+    @property
     def variables(self) -> tuple[Variable, ...]:
         return (self.variable,)
 
@@ -285,12 +285,17 @@ class Implies(Connective): ...
 class Iff(Connective): ...
 
 
+_NESTING = frozenset({And, Constant})
+
+
 def variables_of(events: Iterable[Event]) -> tuple[Variable, ...]:
-    return tuple(dict.fromkeys(variable for event in events for variable in event.variables))
+    return tuple({variable: None for event in events for variable in event.variables})
 
 
 def conjuncts(event: Event) -> tuple[Event, ...]:
     if isinstance(event, And):
+        if _NESTING.isdisjoint(map(type, event.operands)):
+            return event.operands
         return tuple(part for operand in event.operands for part in conjuncts(operand))
     return () if event is TRUE else (event,)
 

@@ -72,14 +72,15 @@ class Number(Leaf):
 class Prob(Leaf):
     """P(event | given)."""
 
-    __slots__ = ("_identity", "event", "given")
+    __slots__ = ("_identity", "_variables", "event", "given")
     event: Event
     given: Event
     _identity: Identity | None
+    _variables: tuple[Variable, ...] | None
 
     def __new__(cls, event: Event, given: Event = TRUE) -> Prob:
         self: Prob = sympy.Expr.__new__(cls)
-        self.event, self.given, self._identity = event, given, None
+        self.event, self.given, self._identity, self._variables = event, given, None, None
         return self
 
     def __getnewargs__(self) -> tuple[Event, Event]:
@@ -103,7 +104,9 @@ class Prob(Leaf):
 
     @property
     def variables(self) -> tuple[Variable, ...]:
-        return variables_of((self.event, self.given))
+        if self._variables is None:
+            self._variables = variables_of((*conjuncts(self.event), *conjuncts(self.given)))
+        return self._variables
 
 
 class Alpha(Leaf):
@@ -303,10 +306,14 @@ def probabilities(*terms: Expr) -> list[Prob]:
 
 
 def parameters(*terms: Expr) -> list[Expr]:
+    if len(terms) == 1 and isinstance(terms[0], Prob):
+        return []
     return list(dict.fromkeys(node for term in terms for node in nodes(term) if node.is_Symbol))
 
 
 def variables_in(*terms: Expr) -> tuple[Variable, ...]:
+    if len(terms) == 1 and isinstance(terms[0], Prob):
+        return terms[0].variables
     return variables_of(event for prob in probabilities(*terms) for event in (prob.event, prob.given))
 
 

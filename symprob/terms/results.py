@@ -105,8 +105,7 @@ def names_in(world: dict[Variable, int]) -> dict[str, str]:
     return {variable.name: variable.values[index].name for variable, index in world.items()}
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     """What is true of one number that was asked for. `why` explains `undefined` and `unknown`.
 
     `choices` lists the values of an undetermined number that has only a few.
