@@ -82,6 +82,7 @@ def test_an_error_carried_forward_counts_once():
     assert (first.score, second.verdict, second.carried, second.score) == (0, "wrong", True, 1)
     assert report.mistakes() == [("a", "missing-term", 1)]
     assert not mark("(a) P(t) = 0.92\n(b) P(d|t) = 0.85/0.92 = 0.924", TWO).carried
+    assert mark("(a) P(d|t) = 0.5; P(t) = 0.3\n(b) P(d|t) = 0.5", TWO).score == 0
     lines = mark("P(t) = 0.034 + 0.672\n= 0.706\nP(d|t) = 0.034/0.706\n= 0.5").lines
     assert [line.state for line in lines] == ["fails", "", "carried", "fails"]
 

@@ -65,7 +65,8 @@ class Assignment:
         lines = Source(content).lines
         sections = self.labels.split(lines)
         if len(self.tasks) == 1:
-            return [self._answer(self.tasks[0], _all(sections), lines, student)]
+            own = sections.get(self.tasks[0].label)
+            return [self._answer(self.tasks[0], sections[None] + own if own else _all(sections), lines, student)]
         opening = sections.pop(None)
         if not any(task.label in sections for task in self.tasks):
             return [self._unlabelled(task, opening, lines) for task in self.tasks]
@@ -107,6 +108,7 @@ class Assignment:
         except Exception as error:  # A fault of symprob's must cost no student a mark, and stop no class.
             why = f"a fault in symprob ({type(error).__name__})"
             mark = Mark(task.label, "unreadable", f"This could not be checked: {why}.")
+        student.memory.close(task)
         return replace(mark, lines=_shown(sections, lines, states))
 
 

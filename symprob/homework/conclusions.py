@@ -17,6 +17,7 @@ _CONCLUDING = re.compile(
     r"\b(?:is|be|get|got|gives|equals|so|therefore|thus|hence|about|approximately|approx|roughly|around|only|"
     r"(?:probability|chance)(?: of)?|(?:is|s) (?:a|an))$"
 )
+_ONLY_LEADS_ON = re.compile(r"(?: (?:so|which|that|this|it|is|gives|equals|comes to|about|approximately|roughly))+")
 
 
 class Conclusion(NamedTuple):
@@ -58,12 +59,18 @@ def conclusion(task: Task, row: int, chains: Sequence[Chain]) -> Conclusion | No
         and (values := _values(task, chain, 0))
     ]
     if named:
-        stated = [c for c in free if c.chain.source.cued or (c.chain.source.alone and _is_bare(c.chain))]
+        unfinished = bool(named[-1][1].values[-1].term.args)
+        stated = [c for c in free if c.chain.source.cued or (_is_bare(c.chain) and _stands_alone(c.chain, unfinished))]
         stated = [c for c in stated if c.chain.sides[0].is_value]
         return stated[-1] if stated and not _restates(task, stated[-1], named[-1][1]) else named[-1][1]
     if any(len(chains[i].sides) > 1 for i, _ in places):  # Side calculations for a formula are not its value.
         free = [c for c in free if c.chain.sides[0].is_value or c.chain.source.cued]
-    return _unnamed(task, free) if free or rows == 1 else _listed(task, row, chains)
+    return _unnamed(task, row, free) if free or rows == 1 else _listed(task, row, chains)
+
+
+def _stands_alone(chain: Chain, unfinished: bool) -> bool:
+    """After arithmetic that is not finished, `which is about 0.3` is its result."""
+    return chain.source.alone or (unfinished and bool(_ONLY_LEADS_ON.fullmatch(chain.source.lead)))
 
 
 def _is_bare(chain: Chain) -> bool:
@@ -75,7 +82,7 @@ def _is_mention(chain: Chain) -> bool:
     return len(chain.sides) == 1 and not source.alone and source.name is None and not source.related
 
 
-def _unnamed(task: Task, free: list[Conclusion]) -> Conclusion | None:
+def _unnamed(task: Task, row: int, free: list[Conclusion]) -> Conclusion | None:
     if cued := [found for found in free if found.chain.source.cued]:
         return cued[-1]
     opens = len(free) > 1 and len(free[0].chain.sides) == 1 and not free[0].chain.source.lead
@@ -85,11 +92,19 @@ def _unnamed(task: Task, free: list[Conclusion]) -> Conclusion | None:
     mentions = free[last + 1 :]
     concluding = [found for found in mentions if _CONCLUDING.search(found.chain.source.lead)]
     if last >= 0:
+        final = [found for found in mentions if not _is_count(found)][-1:]
+        concluding += [found for found in final if _is_right(task, row, found)]
         fresh = [c for c in concluding if task.truth.number(c.values[-1].term) not in task.givens and not _is_count(c)]
         return fresh[-1] if fresh and not _restates(task, fresh[-1], free[last]) else free[last]
     shares = [found for found in concluding if not _is_count(found)] or [c for c in mentions if not _is_count(c)]
     opening = [found for found in mentions if not found.chain.source.lead]
     return next(reversed(shares or concluding or opening), None)
+
+
+def _is_right(task: Task, row: int, found: Conclusion) -> bool:
+    """A student's last number, if it is right, needs no words to announce it."""
+    side, true = found.values[-1], task.truth.fraction(task.targets[row])
+    return true is not None and (side.numeral.shows(true) if side.numeral else task.truth.fraction(side.term) == true)
 
 
 def _is_count(found: Conclusion) -> bool:

@@ -107,8 +107,11 @@ class Diagnosis:
     def _is_as_written(self, slip: Slip, right: Expr, written: set[Identity]) -> bool:
         if written and written == {prob.identity for prob in probabilities(slip.term)}:
             return True
-        numbers = {self.truth.sample(node) for node in parts(right) if not node.args}
-        return bool(right.args) and numbers <= self._values(slip.term) | {fmpq(1)}
+        return bool(right.args) and self._is_made_of(right, slip.term) and self._is_made_of(slip.term, right)
+
+    def _is_made_of(self, term: Expr, other: Expr) -> bool:
+        """Whether each of the term's numbers occurs in the other, if only as the value of a part."""
+        return {self.truth.sample(part) for part in parts(term) if not part.args} <= self._values(other) | {fmpq(1)}
 
     def _find_values(self, term: Expr) -> set[fmpq]:
         return {value for node in parts(term) if (value := self.truth.sample(node)) is not None}

@@ -66,7 +66,7 @@ _SPELLINGS = {
     "nonumber notag maketitle medskip bigskip smallskip newpage centering hline bf it rm",
 }
 _COMMANDS = {name: plain for plain, names in _SPELLINGS.items() for name in names.split()}
-_SIGN_OF_LATEX = re.compile(r"\\[a-zA-Z]{2}|\\[\[(\\%,]|\$|[\^_]\{|\{,\}")
+_SIGN_OF_LATEX = re.compile(r"\\[a-zA-Z]{2}|\\[\[(\\%,_]|\$|[\^_]\{|\{,\}")
 _OPERAND = re.compile(r"[\w.,]+|P\([^()]*\)")
 _SET_BEFORE = re.compile(r"(?:∈|\bin)\s*$")
 

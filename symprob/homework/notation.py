@@ -14,6 +14,7 @@ RESTATED = "≙"
 
 _SIGNS = {**LOOK_ALIKES, **str.maketrans({"≃": "≈", "≅": "≈", "≒": "≈", "∑": "Σ", "`": " ", "ℙ": "P", "\t": "    "})}
 _SIGNS |= dict.fromkeys(map(ord, "\xa0\u2002\u2003\u2009\u202f"), " ")
+_SIGNS |= {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x1D400, 0x1D800)}  # as Word has letters
 _NUMBER = r"(?:\d+/\d+|\d*\.?\d+ ?%?)"
 _AFTER, _BEFORE = r"(?<=[\d)%])", r"(?=[\d(]|\.\d|Pr?\()"
 _LIST = r"(?:\b(?:choose|min|max|C|Binomial|Bin|Beta|P|Pr)\([^()\n]*\)|\{[^{}\n]*\}|\[\d+,\d+\])"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable
+from contextlib import suppress
 from functools import cached_property
 
 from flint import fmpq
@@ -14,6 +15,7 @@ from symprob.homework.diagnosis import Diagnosis
 from symprob.homework.rows import by_rows
 from symprob.homework.truth import Truth, quantities
 from symprob.homework.vocabulary import Vocabulary
+from symprob.limits import time_limit
 from symprob.model import statements
 from symprob.model.questions import Evaluate, Express, Locate, ProveChain, ProveFact, Question
 from symprob.syntax.parser import parse
@@ -82,6 +84,7 @@ class Task:
         self.show = UNICODE.in_notation(names.complement)
         self.term: Expr = ONE
         self.targets: list[Expr] = []
+        self.values: list[fmpq] = []  # of the targets that are plain fractions
         self._using: set[Hashable] = set()
         if isinstance(question, Evaluate):
             if len(question.rows) > _MAX_ROWS:
@@ -98,6 +101,8 @@ class Task:
         elif isinstance(question, ProveChain):
             self.term = max(question.sides, key=lambda side: bool(probabilities(side)))
         self.keys = list(map(key, self.targets))
+        with time_limit(self.seconds), suppress(LimitError):
+            self.values = [value for target in self.targets if (value := self.truth.fraction(target)) is not None]
 
     def locate(self, text: str) -> Expr | None:
         """A side that only a question can be: a mode, a quantile or a continuous posterior."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 _DECORATION = r"(?:[ \t#>*_$]|\\(?:item|noindent|textbf|text|paragraph|(?:sub)*section\*?)\b[\[{]?)*"
@@ -54,24 +54,24 @@ class Labels:
         """The sections under each label. What stands before the first label is under None."""
         found: dict[str | None, list[tuple[int, list[str]]]] = {None: [(1, [])]}
         current = found[None][0][1]
+        bracketed = any((match := self._leading.match(line)) and ")" in match[0] for line in lines)
         for number, line in enumerate(lines, 1):
-            for label, text in self._parts(line, found):
+            for label, text in self._parts(line, found, bracketed):
                 if label is not None:
                     current = []
                     found.setdefault(label, []).append((number, current))
                 current.append(text)
         return {label: [Section(first, "\n".join(texts)) for first, texts in runs] for label, runs in found.items()}
 
-    def _parts(
-        self, line: str, seen: dict[str | None, list[tuple[int, list[str]]]]
-    ) -> Iterator[tuple[str | None, str]]:
+    def _parts(self, line: str, seen: Container[str | None], bracketed: bool) -> Iterator[tuple[str | None, str]]:
         match = self._leading.match(line)
         label = self._label(match) if match else None
-        # After `(a)`, a line that starts `A: it rains` or `1.` is part of the working.
-        if match and "(" not in match[0] and label in seen:
+        # Beside labels such as `(a)`, a line that starts `B: it rains` or `2.` is part of the working.
+        weak = match is not None and not re.search(rf"\)|{_WORD}", match[0], re.I)
+        if match and "(" not in match[0] and (label in seen or (weak and bracketed)):
             match = None
         if match is None or label is None:
-            foreign = _FOREIGN.match(line) if len(self.labels) > 1 else None
+            foreign = _FOREIGN.match(line)
             letter = foreign and (foreign[1] or foreign[2])
             yield (f"({letter})" if letter and letter not in "ivx" and not self.find(letter) else None), line
             return

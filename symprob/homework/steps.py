@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import islice, pairwise, product
@@ -10,11 +11,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq
 
+from symprob.errors import LimitError
 from symprob.homework.diagnosis import Slip
 from symprob.homework.digits import MIN_DIGITS, Numeral, numeral
 from symprob.homework.notation import RESTATED
 from symprob.homework.truth import parts, quantities
 from symprob.homework.working import Chain, Side
+from symprob.limits import time_limit
 from symprob.terms.expressions import Expr, Identity, Number, Prob, probabilities
 from symprob.terms.values import to_fmpq
 
@@ -53,6 +56,13 @@ class Memory:
     believed: dict[Identity, fmpq] = field(default_factory=dict)
     misbelieved: dict[Identity, fmpq] = field(default_factory=dict)
     worked: set[Identity] = field(default_factory=set)
+    _answers: set[Hashable] = field(default_factory=set)
+
+    def close(self, task: Task) -> None:
+        """Only an error in a question's own answer has cost a mark, so only that is excused later."""
+        self._answers.update(task.keys, task.values, (1 - value for value in task.values))
+        self.spoilt = {wrong: true for wrong, true in self.spoilt.items() if true in self._answers}
+        self.misbelieved = {prob: value for prob, value in self.misbelieved.items() if prob in self._answers}
 
 
 class Judge:
@@ -167,7 +177,15 @@ class Judge:
         values = (self.truth.fraction(node) for node in parts(left.term))
         pool = {*self._memory.found, *self.task.givens, *(value for value in values if value is not None)}
         pool |= {1 - value for value in [self.truth.fraction(head.term)] if value is not None}
-        return pool | self.task.diagnosis.intermediates(head.term)
+        with self._optional():
+            pool |= self.task.diagnosis.intermediates(head.term)
+        return pool
+
+    @contextmanager
+    def _optional(self) -> Iterator[None]:
+        """A search that is too costly for the problem must not keep a false step from being marked."""
+        with suppress(LimitError), time_limit(self.task.seconds / 4):
+            yield
 
     def _readings(self, term: Expr, pool: set[fmpq], crude: bool) -> set[fmpq]:
         """The values that a formula may stand for. Only with `crude` is one digit taken for a rounded number."""
@@ -211,7 +229,8 @@ class Judge:
         if not left.is_value:
             own = self.truth.sample(right.term)
             readings = self._readings(right.term, pool, crude=False) | ({own} if own is not None else set())
-            slip = self.task.diagnosis.explain(head.term, left.term, right.term, readings, self._memory.worked)
+            with self._optional():
+                slip = self.task.diagnosis.explain(head.term, left.term, right.term, readings, self._memory.worked)
         if slip:
             return slip.mistake, slip
         if targets & self._readings(right.term, pool, crude=True):

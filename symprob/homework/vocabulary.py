@@ -18,7 +18,7 @@ from symprob.syntax.parser import Node, parse
 from symprob.syntax.words import FUNCTION_WORDS, INFIX_WORDS, OPERATOR_WORDS, PROBABILITY_WORDS
 from symprob.terms.expressions import Expr
 from symprob.terms.printer import CODE
-from symprob.terms.spelling import NAME, is_plain_name, normalize, under_bar
+from symprob.terms.spelling import NAME, normalize, under_bar
 
 _KEYWORDS = {*FUNCTION_WORDS, *INFIX_WORDS, *OPERATOR_WORDS, *PROBABILITY_WORDS, "true", "false", "α"}
 _NAME = re.compile(rf'"[^"]*"|(?<![\d.])(?<!\^)(?<!\^\(){NAME}|(?<=\d)(?![eE][-+]?\d){NAME}')
@@ -70,7 +70,7 @@ class Vocabulary:
         self._folded: dict[str, list[str]] = {}
         for name in names.events():
             self._folded.setdefault(_fold(name), []).append(name)
-        self._phrases = [name for name in self.events if " " in name and not is_plain_name(name)]
+        self._phrases = {re.sub("_", " ", name): name for name in self.events if re.search(r"\w[ _][^\W\d]", name)}
         self._parameters = {_fold(name): name for name in names.parameters}
         letters = [name for name in names.parameters if len(name) == 1]
         self.chances = {name for name, variable in names.variables.items() if not variable.values}
@@ -131,6 +131,7 @@ class Vocabulary:
             [word, *(word.removesuffix(end) for end in ("s", "ing", "ed", "y") if len(word) > 4)] for word in words
         )
         found = {event for options in stems for stem in options if (event := self.event_name(stem))}
+        found = {event for event in found if not (variable := self.names.variable(event)) or variable.is_boolean}
         if len(found) != 1 or len(name) > 3 or re.search(r"\b(?:probability|chance|number|odds)\b", meaning):
             return None
         return f"(~{found.pop()})" if _NEGATING.search(meaning) else found.pop()
@@ -194,8 +195,11 @@ class Vocabulary:
             variable = self.names.variable(match[1])
             return f"({match[1]} = {match[2]})" if variable and match[2] in variable.indices else match[0]
 
-        for phrase in self._phrases:
-            text = re.sub(rf'(?i)(?<![\w"]){re.escape(phrase)}(?![\w"])', CODE.name(phrase).replace("\\", r"\\"), text)
+        for phrase, known in self._phrases.items():
+            if phrase.lower() in text.lower():
+                text = re.sub(
+                    rf'(?i)(?<![\w"]){re.escape(phrase)}(?![\w"])', CODE.name(known).replace("\\", r"\\"), text
+                )
         return _SIGNED.sub(signed, _NAME.sub(name, text))
 
     def _without_sums(self, text: str) -> str:
