@@ -43,6 +43,7 @@ def read_sheet(path: Path) -> Sheet:
 
 def parse_sheet(text: str, name: str) -> Sheet:
     text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
+    text = re.sub(r"\A```\w*(?=\n)|(?<=\n)```\s*\Z", "", text)  # as it is pasted from Markdown
     stated = re.match(r'"?sep=(.)"?[,;]*(?=\n)', text)  # Excel's own way to name the delimiter
     text = text[stated.end() :] if stated else text
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))

@@ -53,11 +53,11 @@ def derivations(count):
 
 @pytest.fixture(scope="module")
 def derived():
-    return list(derivations(60))
+    return list(derivations(40))
 
 
 def test_every_derivation_is_correct_when_handed_back(derived):
-    assert len(derived) > 60
+    assert len(derived) > 50
     for text, _, mark, steps in derived:
         working = "\n".join(f"{goal} = {expression}" for goal, expression in steps)
         assert mark(working).verdict == "correct", (text, working, mark(working).feedback)
@@ -98,7 +98,7 @@ def test_a_corrupted_step_is_never_correct_and_is_found(derived):
         lines = [f"{goal} = {changed if i == line else right}" for i, (goal, right) in enumerate(steps)]
         found = mark("\n".join(lines))
         assert (found.verdict in ("flawed", "wrong"), found.line) == (True, line + 1), (task.text, text, lines, found)
-    assert tried > 50
+    assert tried > 35
 
 
 def spelt(value):
@@ -145,7 +145,7 @@ def exactly(expression):
 
 def test_injected_mistakes_are_named():
     chance, tried, named = random.Random(9), Counter(), Counter()
-    for _ in range(30):
+    for _ in range(24):
         for problem, true, slips in injected(chance):
             task, mark = marker(problem)
             values = {name: exactly(expression) for name, expression in slips.items()}

@@ -10,6 +10,7 @@ from symprob.spreadsheets import parse_sheet
         ('name,a\nann,"0,5"\nbo,\n', [2, 3]),
         ("name;a\r\nann;0,5\r\nbo;\r\n", [2, 3]),
         ("\ufeffname\ta\rann\t0,5\rbo\r", [2, 3]),
+        ("```csv\nname;a\nann;0,5\nbo;\n```\n", [3, 4]),
         ("sep=;\nname;a\nann;0,5\nbo;\n", [3, 4]),
         ("Week 3, Monday\n\nname;a\n;\nann;0,5\n\nbo;\n;\n", [5, 7]),
         (',Week 3,,\n,,,\n,name,a,\n,ann, "0,5",\n,bo,,\n', [4, 5]),
