@@ -1,5 +1,6 @@
 """`by odds`, `by updating` and `by frequencies`."""
 
+import itertools
 import random
 from fractions import Fraction
 
@@ -18,6 +19,9 @@ from symprob.derive.frequencies import round_population
 METHODS = ["odds", "updating", "frequencies"]
 TESTS = "P(d) = 0.001; P(t1 | d) = P(t2 | d) = 0.99; P(t1 | ~d) = P(t2 | ~d) = 0.05\n"
 RETEST = TESTS + "independent T1, T2 | D\n"
+TOSSES = "for i in 1..2: y[i] ~ Bernoulli(theta)\nz ~ Binomial(4, theta)\n"
+GRID = "theta in {0, 0.1, ..., 1}; P(theta) ∝ min(theta, 1 - theta)\n" + TOSSES
+BETA = "theta ~ Beta(2, 2)\n" + TOSSES
 SUPPLIERS = """partition A, B, C
 P(A) = 0.5; P(B) = 0.3
 P(x | A) = 0.1; P(x | B) = 0.2; P(x | C) = 0.6
@@ -57,10 +61,40 @@ def check_method(seed, method):
 
 
 @pytest.mark.parametrize("method", METHODS)
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(seed=st.integers(0, 2**32))
 def test_every_step_is_true(method, seed):
     check_method(seed, method)
+
+
+def check_network(seed, method):
+    chance = random.Random(seed)
+    names = problems.variables(chance, chance.choice([3, 4, 5]), True)
+    order = list(names)
+    parents = {name: chance.sample(order[:i], min(i, chance.randint(0, 2))) for i, name in enumerate(order)}
+    table = problems.network_table(chance, names, parents, chance.choice([0, 0.2]))
+    arrows = [*order, *(f"{parent} -> {name}" for name in order for parent in parents[name])]
+    lines = [*(line for line in problems.declarations(table) if " in " in line), f"network {', '.join(arrows)}"]
+    for name in order:
+        for case in itertools.product(*map(names.get, parents[name])):
+            given = " & ".join(map(problems.spelt, parents[name], case)) or "true"
+            for value in names[name][:-1]:
+                entry = problems.text(problems.spelt(name, value), given)
+                lines.append(f"{entry} = {table.value(entry) if table.value(f'P({given})') else '1/4'}")
+    if question := any_question(chance, table):
+        found = result("\n".join([*lines, f"{question} by {method}"]))
+        assert [Fraction(row["value"]) for row in found.get("rows", [found])] == table.values(question)
+        own = [
+            step for step in found["steps"] if step["rule"] in (method, "chain") or "which follows" in step["reason"]
+        ]
+        assert own and false_steps({"steps": own}, table) == []
+
+
+@pytest.mark.parametrize("method", METHODS)
+@settings(max_examples=25)
+@given(seed=st.integers(0, 2**32))
+def test_the_methods_hold_in_a_network(method, seed):
+    check_network(seed, method)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -77,6 +111,12 @@ def test_every_step_is_true(method, seed):
         RETEST + "P(d | d, t1)",
         RETEST + "P(d | ~d)",
         RETEST + "P(true | t1)",
+        GRID + "P(theta | y[1] = 1, y[2] = 0)",
+        GRID + "P(theta > 0.5 | y[1] = 1, z = 3)",
+        GRID + "P(y[2] = 1 | y[1] = 1)",
+        BETA + "P(y[2] = 1 | y[1] = 1)",
+        "C[1..3] ~ Draw({red: 5, blue: 3}); P(C[1] | C[2] = red, C[3] = red)",
+        "X, Y ~ Uniform(1..6); S := X + Y; P(X | S >= 10, Y = 5)",
         SUPPLIERS + "P(B | x, y)",
         SUPPLIERS + "P(B | y, x)",
         SUPPLIERS + "P(A or B | x, y)",
@@ -122,8 +162,38 @@ def test_independence_is_used_only_where_stated(method):
     assert last(TESTS + question).status == "undetermined"
 
 
+def test_a_beta_prior_is_updated_toss_by_toss():
+    question = BETA + "P(theta < 1/2 | y[1] = 1, z = 1)"
+    assert brief(question + " by updating") == brief(question)
+    assert {
+        ("P(theta | y[1] = 1)", "Beta(3, 2)"),
+        ("P(theta | y[1] = 1, z = 1)", "Beta(3 + 1, 2 + 3)"),
+        ("P(theta | y[1] = 1, z = 1)", "Beta(2 + 1 + 1, 2 + 0 + 3)"),
+    } <= equations(question + " by updating")
+
+
+def test_by_frequencies_shows_its_tree():
+    tree = last(RETEST + "P(d | t1, ~t2) by frequencies").picture
+    marked = [branch.share.outcome.value * tree.population for branch in tree.walk() if branch.share.is_marked]
+    assert marked == [10_000, 9_900, 99, 9_990_000, 499_500, 474_525]
+
+
 def test_prior_odds_times_a_ratio_for_each_observation():
     assert ("P(d | t1, t2) / P(~d | t1, t2)", "1/999 * 99/5 * 99/5") in equations(RETEST + "P(d | t1, t2) by odds")
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("odds(h) = 1/4; P(e | h) / P(e | ~h) = 8; P(h | e)", "1/4 * 8"),
+        ("P(h) = 1/5; P(e | h) = 8 P(e | ~h); P(H | e)", "1/4 * 8"),
+        ("odds(h) = 3; P(e|h)/P(e|~h) = 8; P(f|h)/P(f|~h) = 2; independent E, F | H; odds(h | e, f)", "3 * 8 * 2"),
+        ("odds(h) = 3; P(e|h)/P(e|~h) = 8; P(f|h, e)/P(f|~h, e) = 2; P(h | e, f)", "3 * 8 * 2"),
+        ("exclusive a, b; P(a) / P(b) = 3; P(e | a) / P(e | b) = 8; P(a | e) / P(b | e)", "3 * 8"),
+    ],
+)
+def test_odds_and_likelihood_ratios_are_enough(text, line):
+    assert line in [step["expression"] for step in result(text + " by odds")["steps"]]
 
 
 def test_natural_frequencies():

@@ -80,6 +80,7 @@ def test_counts_that_are_not_whole_are_shown_as_they_are():
 
 def test_without_of_a_round_population_makes_the_counts_whole():
     assert [leaf["count"] for leaf in leaves(data(DISEASE + "tree D, T"))] == ["99", "1", "4995", "94905"]
+    assert shown(DISEASE + "table T, D by frequencies") == shown(DISEASE + "table T, D of 100000")
 
 
 def test_what_the_facts_leave_open_is_not_guessed():
@@ -128,6 +129,7 @@ def test_no_picture_of_the_impossible(text, status):
     ("statement", "message"),
     [
         ("tree d, tt", "unknown name `tt`"),
+        ("tree D by odds", "only method"),
         ("tree D of 0", "whole number above 0"),
         ("tree D of 2.5", "whole number above 0"),
         ("tree D of P(d)", "whole number above 0"),

@@ -33,7 +33,6 @@ def finish(question: DrawGraph, work: Work) -> None:
         parents = {(variable,): [(parent,) for parent in own] for variable, own in declared.parents.items()}
     else:
         parents = _factorisation(knowledge)
-        work.result.notes = (("where no network gives them, the arrows are one choice that the facts allow",),)
     wanted = [node for node in parents if not about.variables or not set(node).isdisjoint(about.variables)]
     place = {node: i for i, node in enumerate(in_order(wanted, parents.__getitem__))}
     edges = tuple((place[parent], i) for node, i in place.items() for parent in parents[node])

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import accumulate
 from typing import Any
 
 import sympy
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from symprob.answers import chances
 from symprob.answers.answer import Work
@@ -81,6 +82,9 @@ def _by_maximising(question: Locate, work: Work) -> bool:
 
 def most_probable(weights: Sequence[Any], level: Any = None) -> list[int]:
     """The places of the greatest weight, or of the greatest that together reach the level. Ties are all in."""
+    if isinstance(weights[0], fmpq):  # Long fractions are slow to compare and to add.
+        scale = reduce(fmpz.lcm, (weight.q for weight in weights))
+        weights, level = [weight.p * (scale // weight.q) for weight in weights], level and (level * scale).ceil()
     falling = sorted(weights, reverse=True)
     totals = zip(falling, accumulate(falling), strict=True)
     least = falling[0] if level is None else next(weight for weight, total in totals if total >= level)

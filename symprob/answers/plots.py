@@ -17,13 +17,13 @@ from symprob.answers.answer import Work
 from symprob.answers.breakdowns import overall
 from symprob.answers.densities import densities
 from symprob.answers.locations import most_probable
-from symprob.answers.values import outcome_of, rows_of
+from symprob.answers.values import rows_of
 from symprob.errors import InputError
 from symprob.model.cpts import Cpts
 from symprob.model.pictures import Case, DrawPlot
 from symprob.solve.numeric import Program
 from symprob.solve.solver import Solver
-from symprob.terms.events import TRUE, Variable, worlds
+from symprob.terms.events import TRUE, Observed, Variable, conjuncts, worlds
 from symprob.terms.expressions import Call, Expr, Label, Prob, nodes
 from symprob.terms.pictures import Column, Curve, Plot
 from symprob.terms.printer import Sign
@@ -60,22 +60,12 @@ def finish(question: DrawPlot, work: Work) -> None:
         own = replace(work, solver=Solver(case.knowledge))
         if own.is_contradictory():
             return
-        if undefined := _impossible(own.solver, case.distribution):
-            work.result.outcome = undefined
+        column = _bars(own, case, outcomes) if case.distribution.event.variables[0].values else _densities(own, case)
+        if column is None:  # Its condition is impossible, as the result now says.
             return
-        (variable,) = case.distribution.event.variables
-        columns.append(_bars(own.solver, case, outcomes) if variable.values else _densities(own, case))
+        columns.append(column)
     work.result.picture = Plot(columns=tuple(columns), complement=question.knowledge.names.complement)
     work.result.outcome = overall(outcomes)
-
-
-def _impossible(solver: Solver, prob: Prob) -> Outcome | None:
-    """The outcome to give if the condition cannot hold."""
-    network = solver.network(prob)
-    if network is not None and network.rows(prob) is not None:
-        return None
-    outcome = outcome_of(solver, Prob(prob.given, prob.given))
-    return outcome if outcome.status == "undefined" else None
 
 
 def _title(case: Case) -> Words:
@@ -88,44 +78,57 @@ def _check_numbers(case: Case, *values: Expr | None) -> None:
         raise InputError(f"a plot needs numbers; give `{name}` a value, as in `assuming {name} = …`", case.span)
 
 
-def _bars(solver: Solver, case: Case, outcomes: list[Outcome]) -> Column:
-    prob = case.distribution
-    (variable,) = prob.event.variables
+def _bars(work: Work, case: Case, outcomes: list[Outcome]) -> Column | None:
+    curves = _heights(work, case, outcomes)
+    if curves is None:
+        return None
+    (variable,) = case.distribution.event.variables
     is_numeric = all(value.number is not None for value in variable.values)
     order = sorted(range(len(variable.values)), key=lambda i: (variable.values[i].number or 0) if is_numeric else 0)
-    cases = list(worlds([variable]))
-
-    def values(term: Prob) -> Heights:
-        found = [row.outcome for row in rows_of(solver, term, cases)]
-        _check_numbers(case, *(outcome.value for outcome in found))
-        outcomes.extend(found)
-        return [None if outcome.value is None else _exact(evaluate(outcome.value)) for outcome in found]
-
-    curves = {"prior": values(Prob(prob.event))}
-    if prob.given is not TRUE:
-        posterior = values(prob)
-        likelihood = _likelihoods(solver, prob, curves["prior"], posterior) or values(Prob(prob.given, prob.event))
-        curves |= {"likelihood": likelihood, "posterior": posterior}
-    last = [list(curves.values())[-1][i] for i in order]
+    curves = {name: [heights[i] for i in order] for name, heights in curves.items()}
     column = Column(
         title=_title(case),
         variable=variable.name,
         points=_places([variable.values[i].number for i in order]),
         labels=tuple(variable.values[i].name for i in order),
-        curves=tuple(_scaled(name, [heights[i] for i in order]) for name, heights in curves.items()),
+        curves=tuple(_scaled(name, heights) for name, heights in curves.items()),
     )
+    *_, last = curves.values()
     column = column if None in last else _with_mode(column, last, has_hdi=is_numeric)
     is_open = any(None in heights for heights in curves.values())
     return replace(column, summary=(*column.summary, ("? is not known",))) if is_open else column
 
 
+def _heights(work: Work, case: Case, outcomes: list[Outcome]) -> dict[str, Heights] | None:
+    solver, prob = work.solver, case.distribution
+
+    def values(term: Prob) -> Heights:
+        found = [row.outcome for row in rows_of(solver, term, list(worlds(prob.event.variables)))]
+        _check_numbers(case, *(outcome.value for outcome in found))
+        outcomes.extend(found)
+        return [None if outcome.value is None else _exact(evaluate(outcome.value)) for outcome in found]
+
+    posterior = values(prob)
+    if outcomes[-1].status == "undefined":
+        work.result.outcome = outcomes[-1]
+        return None
+    if prob.given is TRUE:
+        return {"prior": posterior}
+    prior = values(Prob(prob.event))
+    likelihood = _likelihoods(solver, prob, prior, posterior) or values(Prob(prob.given, prob.event))
+    return {"prior": prior, "likelihood": likelihood, "posterior": posterior}
+
+
 def _likelihoods(solver: Solver, prob: Prob, prior: Heights, posterior: Heights) -> Heights | None:
     """In a network, all at once: by Bayes' rule each is the evidence times posterior over prior."""
     network, (variable,) = solver.network(prob), prob.event.variables
-    if network is None or network.rows(prob) is None:
+    if network is None or None in prior or None in posterior:
+        return None
+    if not all(node.values for node in network.cpts.ancestors(prob.variables)):
         return None
     gains = [(after or 0) / before if before else None for before, after in zip(prior, posterior, strict=True)]
-    if network.cpts.parents[variable] or (all(prior) and len(prior) <= _FEW_VALUES):
+    is_observed = any(isinstance(part, Observed) for part in conjuncts(prob.given))
+    if network.cpts.parents[variable] or is_observed or (all(prior) and len(prior) <= _FEW_VALUES):
         evidence, tabled = _exact(solver.value(Prob(prob.given))), {}
     else:
         first = next(i for i, gain in enumerate(gains) if gain)
@@ -161,9 +164,11 @@ def _exact(value: Expr) -> fmpq:
 
 
 def _scaled(name: str, sizes: Heights) -> Curve:
-    top = max((size for size in sizes if size), default=fmpq(1))
+    top = max((size for size in sizes if size), key=lambda size: arb(size).mid(), default=fmpq(1))
     scale = arb(top)
-    return Curve(name, tuple(None if size is None else float(arb(size) / scale) for size in sizes), to_sympy(top))
+    return Curve(
+        name, tuple(None if size is None else min(float(arb(size) / scale), 1) for size in sizes), to_sympy(top)
+    )
 
 
 def _with_mode(column: Column, weights: Heights, *, has_hdi: bool) -> Column:
@@ -187,10 +192,11 @@ def _few(items: Sequence[Words]) -> Words:
     return _listed(items) if len(items) <= _MAX_NAMED else (*_listed(items[:2]), f" and {len(items) - 2:,} more")
 
 
-def _densities(work: Work, case: Case) -> Column:
+def _densities(work: Work, case: Case) -> Column | None:
     prob = case.distribution
     prior, posterior = (chances.posterior(work, term, case.span) for term in (Prob(prob.event), prob))
-    assert prior is not None and posterior is not None
+    if prior is None or posterior is None:
+        return None
     evidence = work.solver.value(Prob(prob.given))
     _check_numbers(case, *prior, *posterior, evidence)
     modes, pieces = _mode_and_hdi(posterior)

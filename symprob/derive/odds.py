@@ -8,20 +8,18 @@ from typing import TYPE_CHECKING
 
 from symprob.derive.inferences import Hypotheses, Inference, inferences
 from symprob.derive.reduction import value_of
-from symprob.derive.working import Line, Working, derive_by, first_that_works, independence
+from symprob.derive.working import Line, Working, derive_by, first_that_works, independence, is_ratio
 from symprob.terms.events import TRUE, Event, conjuncts
 from symprob.terms.expressions import (
     ALPHA,
     ONE,
     ZERO,
     Expr,
-    Prob,
     Product,
     Ratio,
     Vector,
     add,
     multiply,
-    probabilities,
     row_variables,
 )
 from symprob.terms.results import Step, Words
@@ -44,17 +42,12 @@ def derive(deriver: Deriver, term: Expr) -> list[Step]:
 
 def _is_odds(term: Expr) -> bool:
     """As `odds(h | e)` and `P(a | e) / P(b | e)` are."""
-    return (
-        isinstance(term, Ratio)
-        and all(isinstance(part, Prob) for part in term.args)
-        and term.args[0].given == term.args[1].given is not TRUE
-        and not row_variables(term)
-    )
+    return is_ratio(term) and term.args[0].given == term.args[1].given is not TRUE and not row_variables(term)
 
 
 def _just_odds(working: Working, inference: Inference, goal: Expr) -> None:
     case, rival = inference.hypotheses.cases
-    if working.possible([case], inference.background):
+    if working.deriver.settled(working.p([case], inference.background)) != 0:
         working.calculate(goal, 0, _lines(working, inference, case, rival), decimals=False)
     else:
         working.calculate(goal, 0, [_ruled_out(working, inference, case, rival)])
@@ -116,16 +109,19 @@ def _lines(working: Working, inference: Inference, case: Event, rival: Event) ->
     apart = multiply((prior, *(Ratio(top.short, bottom.short) for top, bottom in likelihoods)))
     why, facts = independence(item for both in likelihoods for item in both)
     is_given = working.deriver.board.has_value
-    helps = why or all(map(is_given, probabilities(working.deriver.rows(apart)[0])[2:]))
+    are_stated = (
+        is_given(top) or is_given(bottom) or (top.identity, bottom.identity) in working.stated_ratios
+        for top, bottom in (ratio.args for ratio in working.deriver.rows(apart)[0].args[1:])
+    )
+    helps = why or all(are_stated) or not _is_settled(working, first.expression)
     if apart == first.expression or all(map(is_given, together.args)) or not helps or not _is_settled(working, apart):
         return [first]
     return [first, Line(apart, "independence", why, facts) if why else Line(apart, "chain", ("chain rule",))]
 
 
 def _is_settled(working: Working, term: Expr) -> bool:
-    """Whether each probability has a value, in each row whose prior is not 0."""
-    for row in working.deriver.rows(term):
-        prior, *others = probabilities(row)
-        if working.value(prior) != 0 and any(working.deriver.settled(prob) is None for prob in others):
-            return False
-    return True
+    """Whether each likelihood ratio has a value, in each row whose prior is not 0."""
+    settled = working.deriver.settled
+    rows = (row.args for row in working.deriver.rows(term))
+    ratios = (ratio for prior, *others in rows if settled(prior.args[0]) != 0 for ratio in others)
+    return all(None not in map(settled, ratio.args) or settled(ratio) is not None for ratio in ratios)

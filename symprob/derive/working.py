@@ -23,10 +23,12 @@ from symprob.terms.expressions import (
     Identity,
     Prob,
     Product,
+    Ratio,
     Vector,
+    multiply,
     parameters,
     probabilities,
-    replace_probabilities,
+    rewrite,
     row_variables,
     subtract,
 )
@@ -64,6 +66,11 @@ def independence(likelihoods: Iterable[Likelihood]) -> tuple[Words, tuple[Fact, 
     return joined(item.why for item in used), tuple(dict.fromkeys(fact for item in used for fact in item.facts))
 
 
+def is_ratio(term: Expr) -> bool:
+    """Of two probabilities."""
+    return isinstance(term, Ratio) and all(isinstance(part, Prob) for part in term.args)
+
+
 class Working:
     def __init__(self, deriver: Deriver) -> None:
         self.deriver = deriver
@@ -71,7 +78,7 @@ class Working:
         self.steps: list[Step] = []
         self._entries: dict[Identity, Entry] = {}
 
-    def value(self, prob: Prob) -> Expr:
+    def value(self, prob: Expr) -> Expr:
         check_time()
         value = self.deriver.settled(prob)
         if value is None:
@@ -108,7 +115,29 @@ class Working:
             self._entries[prob.identity] = self._in_a_table(prob) or self._by_complement(prob) or self._derived(prob)
         return self._entries[prob.identity]
 
-    def _derived(self, prob: Prob) -> Entry:
+    @cached_property
+    def stated_ratios(self) -> dict[tuple[Identity, Identity], Entry]:
+        """From facts such as `P(a) / P(b) = 8` and `P(a) = 8 P(b)`."""
+        found = {}
+        for fact in (fact for fact in self.deriver.board.relations if fact.operator == "=" and not fact.entry):
+            for one, other in ((fact.left, fact.right), (fact.right, fact.left)):
+                if isinstance(one, Prob) and isinstance(other, Product):
+                    one, other = Ratio(one, other.args[-1]), multiply(other.args[:-1])
+                if is_ratio(one) and not probabilities(other) and not parameters(other):
+                    found[one.args[0].identity, one.args[1].identity] = Entry(other, "given", (fact,))
+        return found
+
+    def _whole_ratio(self, term: Expr) -> Entry | None:
+        """Odds or a likelihood ratio that a fact gives, or that the facts settle though not its two parts."""
+        if not is_ratio(term) or all(part.identity in self._entries or self._in_a_table(part) for part in term.args):
+            return None
+        if stated := self.stated_ratios.get((term.args[0].identity, term.args[1].identity)):
+            return stated
+        settled = self.deriver.settled
+        is_open = any(settled(part) is None for part in term.args)
+        return self._derived(term) if is_open and settled(term) is not None else None
+
+    def _derived(self, prob: Expr) -> Entry:
         self.value(prob)
         steps = [replace(step, depth=1, parts=()) for step in (self._network or self.deriver).derive(prob)]
         rules = {step.rule for step in steps}
@@ -159,8 +188,15 @@ class Working:
 
     def numbers(self, term: Expr, also: Iterable[Prob] = ()) -> tuple[Line, tuple[Step, ...]]:
         """The term with numbers put in, and the small steps behind them. The line rests on `also` too."""
-        used = [self.entry(prob) for prob in (*probabilities(term), *also)]
-        numeric = replace_probabilities(term, lambda prob: self.entry(prob).term)
+        used: list[Entry] = []
+
+        def put(node: Expr) -> Expr | None:
+            entry = self.entry(node) if isinstance(node, Prob) else self._whole_ratio(node)
+            used.extend([entry] if entry else [])
+            return entry and entry.term
+
+        numeric = rewrite(term, put)
+        used += map(self.entry, also)
         facts = tuple(dict.fromkeys(fact for entry in used for fact in entry.facts))
         substeps = tuple(step for steps in dict.fromkeys(entry.substeps for entry in used) for step in steps)
         return Line(numeric, "given", reason_of(used), facts), substeps

@@ -5,14 +5,17 @@ Each kind of picture is laid out once, as a `Scene` of text, lines and boxes. Th
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from symprob.errors import InputError
+from symprob.files import write_file
 from symprob.render.pictures import graphs, plots, tables, trees
 from symprob.render.pictures.scene import Scene
 from symprob.render.pictures.writers import LATEX_PREAMBLE, image, svg, tikz
-from symprob.terms.pictures import Graph, Picture, Plot, Table, Tree
+from symprob.render.style import StyledPrinter
+from symprob.terms.pictures import Breakdown, Graph, Picture, Plot, Table, Tree
 from symprob.terms.printer import UNICODE, Printer
 
 if TYPE_CHECKING:
@@ -26,7 +29,7 @@ _KINDS: dict[type[Picture], ModuleType] = {Tree: trees, Table: tables, Graph: gr
 
 def as_lines(picture: Picture, printer: Printer, width: int) -> list[str]:
     """For a terminal of this width. The lines are ASCII if the printer's signs are."""
-    return [line.rstrip() for line in _KINDS[type(picture)].lines(picture, printer, width)]
+    return [line.rstrip() for line in _KINDS[type(picture)].lines(_spelt(picture, printer), printer, width)]
 
 
 def as_json(picture: Picture) -> dict[str, Any]:
@@ -35,7 +38,7 @@ def as_json(picture: Picture) -> dict[str, Any]:
 
 def lay_out(picture: Picture, printer: Printer | None = None) -> Scene:
     scene = Scene(printer or UNICODE.in_notation(picture.complement))
-    _KINDS[type(picture)].draw(picture, scene)
+    _KINDS[type(picture)].draw(_spelt(picture, printer), scene)
     return scene
 
 
@@ -48,7 +51,7 @@ def as_latex(picture: Picture, printer: Printer | None = None) -> str:
     """A box that fits the page. `printer` is a LaTeX one. Without it, the notation is the user's."""
     from symprob.render.latex import LATEX
 
-    return tikz(lay_out(picture), printer or LATEX.in_notation(picture.complement))
+    return tikz(lay_out(_spelt(picture, printer)), printer or LATEX.in_notation(picture.complement))
 
 
 def as_bytes(picture: Picture, ending: str) -> bytes:
@@ -61,8 +64,11 @@ def save(picture: Picture, path: Path | str) -> None:
     ending = path.suffix[1:].lower()
     if ending not in ENDINGS:
         raise InputError(f"{path}: a picture is saved as .png, .svg or .pdf")
-    contents = as_bytes(picture, ending)
-    try:
-        path.write_bytes(contents)
-    except OSError as error:
-        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
+    write_file(path, as_bytes(picture, ending))
+
+
+def _spelt(picture: Picture, printer: Printer | None) -> Picture:
+    """With the kind of numbers that the printer was told to use, if it was."""
+    if isinstance(picture, Breakdown) and isinstance(printer, StyledPrinter) and printer.numbers != "both":
+        return replace(picture, decimals=printer.numbers == "decimals")
+    return picture

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
+from symprob.render.atoms import GREEK
 from symprob.render.pictures.wording import cells, folded, line_of
+from symprob.render.style import StyledPrinter
 from symprob.terms.printer import Printer, Sign
 from symprob.terms.results import Words
 
@@ -22,10 +23,6 @@ ACCENT, TINT, SHADE = "0B5CAD", "DCEBFA", "EEF0F2"
 _LEADING = 1.35
 _MARGIN = 4.0
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_GREEK = {
-    unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda"): letter
-    for letter in "αβγδεζηθικλμνξπρστυφχψω"
-}
 
 
 class Text(NamedTuple):
@@ -84,14 +81,14 @@ class Label(NamedTuple):
         return len(self.lines) * self.size * _LEADING
 
 
-class _Typeset(Printer):
+class _Typeset(StyledPrinter):
     """Names as a book has them: θ, t₁, and no quotes."""
 
     def name(self, name: str) -> str:
         indexed = re.fullmatch(r"([A-Za-z]+)(?:_?([0-9]+)|\[([0-9]+)\])?", name)
-        if not indexed or (len(indexed[1]) > 1 and indexed[1] not in _GREEK):
+        if not indexed or (len(indexed[1]) > 1 and indexed[1] not in GREEK):
             return name
-        return _GREEK.get(indexed[1], indexed[1]) + (indexed[2] or indexed[3] or "").translate(_SUBSCRIPTS)
+        return GREEK.get(indexed[1], indexed[1]) + (indexed[2] or indexed[3] or "").translate(_SUBSCRIPTS)
 
 
 @cache
@@ -114,7 +111,7 @@ def _advance(character: str) -> float:
 
 class Scene:
     def __init__(self, printer: Printer) -> None:
-        self.printer: Printer = _Typeset(**{field.name: getattr(printer, field.name) for field in fields(Printer)})
+        self.printer: Printer = _Typeset(**{field.name: getattr(printer, field.name) for field in fields(printer)})
         self.shapes: list[Line | Box] = []
         self.texts: list[Text] = []
 

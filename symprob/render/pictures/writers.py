@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from html import escape
 from io import BytesIO
 from math import sqrt
+from unicodedata import normalize
 
 from symprob.render.pictures.scene import FONT, Box, Line, Scene
 from symprob.terms.printer import Printer
@@ -53,8 +55,6 @@ def _svg_shape(shape: Line | Box) -> str:
 
 
 def tikz(scene: Scene, printer: Printer) -> str:
-    from symprob.render.latex import escape as plain
-
     frame = scene.frame()
     unit = min(1, _MAX_TEX_POINTS / max(frame.width, frame.height))
     fills = (shape.fill for shape in scene.shapes)
@@ -62,7 +62,7 @@ def tikz(scene: Scene, printer: Printer) -> str:
     anchors = {"start": "base west", "middle": "base", "end": "base east"}
     texts = (
         rf"\node[anchor={anchors[text.anchor]},text=sp{text.colour},scale={unit * text.size / 10:.3f}] "
-        f"at ({_n(text.x)},{_n(text.baseline)}) {{${say(text.words, printer, plain)}$}};"
+        f"at ({_n(text.x)},{_n(text.baseline)}) {{${say(text.words, printer, _tex_text)}$}};"
         for text in scene.texts
     )
     lines = (
@@ -77,6 +77,15 @@ def tikz(scene: Scene, printer: Printer) -> str:
         r"\end{tikzpicture}}}",
     )
     return "\n".join(lines)
+
+
+def _tex_text(text: str) -> str:
+    """A label that was broken into lines is plain text, in which TeX lacks the raised and lowered signs."""
+    from symprob.render import latex
+
+    runs = re.split("([₀-₉]+|ᶜ)", text)
+    scripts = (f"{{}}{'^' if run == 'ᶜ' else '_'}{{{normalize('NFKC', run)}}}" for run in runs[1::2])
+    return "".join(latex.escape(run) + next(scripts, "") for run in runs[::2])
 
 
 def _rectangle(box: Box) -> str:
