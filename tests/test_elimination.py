@@ -11,6 +11,7 @@ import numpy  # Arrays are used for middling tables only once it is loaded.
 import pytest
 from flint import fmpq
 
+import symprob
 from symprob import progress
 from symprob.algebra import arrays, contraction, ordering, residues, schedule, tables
 from symprob.algebra.elimination import Tables
@@ -170,3 +171,12 @@ net = Tables([30, 30], [(), (0,)], [[1] * 30, [1] * 900], [[30], [30] * 30])
 assert net.conditional([1], {}) == [30] * 30 and "numpy" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_observations_are_merged_only_if_their_values_are_the_same():
+    model = symprob.Model("""
+        theta in {1/4, 1/2}; P(theta) ∝ 1; J in {0, 1, 2, 3}; K in {0, 1, 3, 2}
+        J ~ Binomial(3, theta); K ~ Binomial(3, theta)
+    """)
+    low, high = Fraction(9, 64) * Fraction(1, 64), Fraction(3, 8) * Fraction(1, 8)
+    assert model.ask("P(theta = 1/4 | J = 2, K = 3)").value == low / (low + high)

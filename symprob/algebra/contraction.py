@@ -137,11 +137,14 @@ def _modular_steps(schedule: Schedule) -> list[int]:
             steps[step] = saved
     if not steps or bits > _MAX_RESIDUE_BITS:
         return []
-    converted = sum(
-        [_entries(schedule, i) * (80 + bits / 12 + schedule.bits[i] / 5) for i in _inputs(schedule, [*steps])]
-    )
+    converted = sum([_conversion_time(schedule, i, bits) for i in _inputs(schedule, [*steps])])
     combined = (_entries(schedule, -1) + 30) * bits / 23 * (100 + bits / 10)
     return [*steps] if sum(steps.values()) > converted + combined or _memory(schedule, []) > MAX_BYTES else []
+
+
+def _conversion_time(schedule: Schedule, table: int, bits: float) -> float:
+    own = schedule.bits[table]
+    return _entries(schedule, table) * (15 + schedule.density[table] * (80 + own / 5 + bits / 23 * (2 + own / 100)))
 
 
 def _modular_time(pair: Pair, bits: float) -> float:

@@ -58,6 +58,8 @@ def apply(function: Callable[..., Any], *inputs: Op) -> Op:
     sources = list(dict.fromkeys(s for op in inputs for s in (op.inputs if _is_unary(op) else [op])))
     if len(sources) > 1:
         return Apply(inputs, max(op.rank for op in inputs), function)
+    if len(inputs) == 1 and not _is_unary(inputs[0]):
+        return Apply(inputs, inputs[0].rank, function)
     inner = [op.function if isinstance(op, Apply) and _is_unary(op) else None for op in inputs]
     arities = [len(op.inputs) for op in inputs]
 
@@ -168,6 +170,18 @@ class _Plan:
         if allowed is not None:
             self.allowed[new] = allowed
 
+    def _alone(self, ops: list[Op]) -> States:
+        """The weights of the last op's values. Most are a function of one choice, and need no plan."""
+        allowed = {op: self._given[op] for op in ops if op in self._given}
+        first, last = ops[0], ops[-1]
+        if len(ops) != 2 or allowed or not isinstance(first, Choose) or type(last) is not Apply or last.inputs[1:]:
+            return run([last], allowed, self._one)
+        states: States = {}
+        for value, weight in first.outcomes((), None):
+            key = (last.function(value),)
+            states[key] = states[key] + weight if key in states else weight
+        return states
+
     def _convolution(self, op: Fold) -> Op | None:
         """A sum of independent whole numbers is a product of polynomials."""
         if (
@@ -177,7 +191,7 @@ class _Plan:
         ):
             return None
         behind = [in_order([source]) for source in op.inputs]
-        parts = [run([ops[-1]], {o: self._given[o] for o in ops if o in self._given}, self._one) for ops in behind]
+        parts = list(map(self._alone, behind))
         if not all(part and all(type(value) in (int, bool) for (value,) in part) for part in parts):
             return None
         ranges = [range(min(part)[0], max(part)[0] + 1) for part in parts]

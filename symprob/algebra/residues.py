@@ -5,8 +5,9 @@ Every float here is an integer below 2^53, so no sum or product is rounded, in w
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import repeat
 from math import prod
 
 import numpy as np
@@ -21,29 +22,46 @@ PRIME_BITS = 23
 # A residue is at most about 2^22 in size, so this many products of two stay below 2^53.
 _RUN = 500
 _LIMB_BITS = 16
+_BATCH_ENTRIES = 1 << 18
 _CACHED_ENTRIES = 1 << 16
 
 
 def evaluate(schedule: Schedule, steps: list[int], tables: Mapping[int, Array], task: str) -> Array:
     """The table of the last of these steps. `tables` has those that they take from other steps."""
     primes = _primes(int(schedule.bits[steps[-1]]) + 2)
-    limbs = {number: _limbs(table) for number, table in tables.items()}
-    powers = _powers(primes, max(map(len, limbs.values())))
-    batch = max(1, _CACHED_ENTRIES // max(schedule.entries(schedule.scopes[step]) for step in [*steps, *tables]))
+    batch = max(1, _BATCH_ENTRIES // max(schedule.entries(schedule.scopes[step]) for step in [*steps, *tables]))
+    moduli = np.array(primes, float)[:, None]
+    given = {number: _residues(table, primes, batch) for number, table in tables.items()}
     results = []
     for start in range(0, len(primes), batch):
-        moduli = np.array(primes[start : start + batch], float)[:, None]
+        some = moduli[start : start + batch]
         done: dict[int, Array] = {}
         for step in steps:
             check_time()
-            left, right = (
-                done.pop(i) if i in done else _product(powers[start : start + batch, : len(limbs[i])], limbs[i], moduli)
-                for i in schedule.steps[step - schedule.given][0]
-            )
-            done[step] = _product(*matrices(left, right, schedule.pairs[step], (len(moduli),)), moduli)
+            inputs = schedule.steps[step - schedule.given][0]
+            left, right = (done.pop(i) if i in done else next(given[i]) for i in inputs)
+            done[step] = _product(*matrices(left, right, schedule.pairs[step], (len(some),)), some)
         results.append(done[steps[-1]].astype(np.int32))
         report(task, min(1, (start + batch) / len(primes)))
     return _combine(np.concatenate(results), primes)
+
+
+def _residues(table: Array, primes: tuple[int, ...], batch: int) -> Iterator[Array]:
+    """The table's residues for each batch of primes in turn. Several batches at once make a quicker product."""
+    flat = table.ravel()
+    places = np.flatnonzero(flat.astype(bool))
+    sparse = 0 < len(places) < len(flat) / 2
+    limbs = _limbs((flat[places] if sparse else flat).tolist())
+    moduli, powers = np.array(primes, float)[:, None], _powers(primes, len(limbs))
+    group = batch * max(1, _BATCH_ENTRIES // limbs.shape[1] // batch)
+    for start in range(0, len(primes), group):
+        found = _product(powers[start : start + group], limbs, moduli[start : start + group])
+        for row in range(0, len(found), batch):
+            residues = found[row : row + batch]
+            if sparse:
+                residues, nonzero = np.zeros((len(residues), len(flat))), residues
+                residues[:, places] = nonzero
+            yield residues
 
 
 def _product(left: Array, right: Array, moduli: Array) -> Array:
@@ -54,7 +72,7 @@ def _product(left: Array, right: Array, moduli: Array) -> Array:
     else:
         product = left * right if width == 1 else left @ right
     residues = np.reshape(product, (len(moduli), -1))
-    inverses, length = 1 / moduli, _CACHED_ENTRIES // 2
+    inverses, length = 1 / moduli, _CACHED_ENTRIES // len(moduli) + 1
     for start in range(0, residues.shape[1], length):
         part = residues[:, start : start + length]
         multiples = part * inverses
@@ -64,14 +82,14 @@ def _product(left: Array, right: Array, moduli: Array) -> Array:
     return residues
 
 
-def _limbs(table: Array) -> Array:
+def _limbs(entries: list[int]) -> Array:
     """A column of digits for each entry, the lowest first."""
-    entries = table.ravel().tolist()
     length = 2 * (max(entries).bit_length() // _LIMB_BITS + 1)
-    data = b"".join([entry.to_bytes(length, "little") for entry in entries])
+    data = b"".join(map(int.to_bytes, entries, repeat(length), repeat("little")))
     return np.frombuffer(data, "<u2").reshape(len(entries), -1).T.astype(float)
 
 
+@lru_cache(64)
 def _powers(primes: tuple[int, ...], count: int) -> Array:
     """What each digit's place is worth, modulo each prime."""
     moduli = np.array(primes, np.int64)

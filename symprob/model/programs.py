@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from functools import partial, reduce
 from itertools import product, starmap
 from math import prod
@@ -32,7 +32,7 @@ from symprob.terms.events import (
 )
 from symprob.terms.expressions import Call, Choice, Expr, Label, Negative, Number, Power, Product, Random, Ratio, Sum
 from symprob.terms.functions import UndefinedError
-from symprob.terms.nodes import Column, Definition
+from symprob.terms.nodes import Column, Definition, Distributed
 from symprob.terms.values import COMPARE, evaluate, to_fmpq, to_sympy
 
 _CONNECTIVES = {And: operator.and_, Or: operator.or_, Xor: operator.ne, Iff: operator.eq, Implies: operator.le}
@@ -48,6 +48,11 @@ def values_as_data(variable: Variable) -> list[Any]:
     if variable.is_boolean:
         return [value.name == "true" for value in variable.values]
     return [value.name if value.number is None else plain(value.number) for value in variable.values]
+
+
+def kind_of(fact: Distributed) -> Hashable:
+    """The same for variables whose tables are the same."""
+    return fact.family, fact.arguments, tuple([member.name for member in fact.members]), tuple(fact.variable.indices)
 
 
 def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -163,6 +168,9 @@ def _anything(variable: Variable) -> Op:
 
 def function_of(item: Expr | Event, variables: Iterable[Variable]) -> Callable[..., Any]:
     """The value of a term or the truth of an event, as a function of the indices of these variables' values."""
+    variables = list(variables)
+    if isinstance(item, Random) and isinstance(item.event, Each) and variables == [item.event.variable]:
+        return values_as_data(item.event.variable).__getitem__
     sources = {variable: _anything(variable) for variable in variables}
     compiler = Compiler(sources.__getitem__)
     target = compiler.event(item) if isinstance(item, Event) else compiler.term(item)

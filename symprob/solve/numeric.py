@@ -8,13 +8,13 @@ from itertools import product
 from math import lcm, prod
 from typing import Any
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from symprob.algebra.elimination import Tables
 from symprob.algebra.forward import Allowed, Choose, Op, States, run
 from symprob.model.cpts import Case, Cpts
 from symprob.model.graph import ancestors
-from symprob.model.programs import Compiler, function_of, indices_where, plain
+from symprob.model.programs import Compiler, function_of, indices_where, kind_of, plain
 from symprob.solve.urns import Urn
 from symprob.terms.events import TRUE, Event, Is, Test, Variable, all_of, as_value, conjuncts, variables_of
 from symprob.terms.expressions import Expr, Number, Prob, random_variables
@@ -53,7 +53,7 @@ class Program:
             return self._urns.setdefault(fact.variables[0], Urn(fact.counts, self._one)).draw(self._made)
         parents = self._cpts.parents[variable]
         inputs = tuple(self.compiler.variable(parent) for parent in parents if parent.values)
-        kind = (fact.family, fact.arguments, variable.values[:2]) if isinstance(fact, Distributed) and parents else None
+        kind = kind_of(fact) if isinstance(fact, Distributed) and parents else None
         return Choose(inputs, self._made, partial(self._outcomes, variable, parents), kind)
 
     def _outcomes(
@@ -147,8 +147,8 @@ class Numeric:
         key = tuple(subjects), given
         if key not in self._last:
             found = self._by_elimination(subjects, given)
-            found = self._by_going_forward(subjects, given) if found is None else found
-            self._last = dict(list(self._last.items())[-7:]) | {key: (found, _total(list(found.values())))}
+            found = _in_whole_numbers(self._by_going_forward(subjects, given)) if found is None else found
+            self._last = dict(list(self._last.items())[-7:]) | {key: (found, sum(found.values()))}
         return self._last[key]
 
     def _by_elimination(self, subjects: Sequence[Variable | Expr | Event], given: Event) -> Joint | None:
@@ -196,7 +196,7 @@ class Numeric:
             return self._chance(prob.joint) / below if below else None
         else:
             (joint, total), wanted = self.joint([event], prob.given), [(True,)]
-        return fmpq(joint.get(wanted[0], 0)) / total if total else None
+        return fmpq(joint.get(wanted[0], 0), total) if total else None
 
     def _chance(self, event: Event) -> fmpq:
         if event is TRUE:
@@ -222,8 +222,10 @@ def _reader(subject: Variable | Expr | Event, query: list[Variable]) -> Callable
     return function_of(subject, query)
 
 
-def _total(weights: list[Any]) -> Any:
-    """Adding in pairs keeps the denominators on the way small."""
-    while len(weights) > 64:
-        weights = [sum(weights[i : i + 8]) for i in range(0, len(weights), 8)]
-    return sum(weights)
+def _in_whole_numbers(joint: Joint) -> Joint:
+    """Over one denominator, so that adding them needs no greatest common divisors."""
+    common = fmpz(1)
+    for weight in joint.values():
+        if common % weight.q:
+            common = common.lcm(weight.q)
+    return {case: weight.p * (common // weight.q) for case, weight in joint.items()}

@@ -41,6 +41,8 @@ _CLOSERS = {"LPAR": "RPAR", "LSQB": "RSQB", "LBRACE": "RBRACE"}
 _DEPTHS = dict.fromkeys(_CLOSERS, 1) | dict.fromkeys(_CLOSERS.values(), -1)
 _SPECIAL = {"EOF", "STRAY", "QUOTED"}
 _WORDS = {*OPERATOR_WORDS, *INFIX_WORDS, *STATEMENT_WORDS}
+_WITH_SQUARE_BRACKETS = {*PROBABILITY_WORDS, "E", "Var", "SD", "Cov"}
+_IN_AN_INDEX = {"PLUS", "MINUS", "TIMES", "COMMA", "DOTS", "LPAR", "RPAR"}
 _SIGNS = {"NOT", "PLUS", "MINUS"}
 _ATOMS = {"NUMBER", "NAME", "QUOTED", "SIGN", "UNKNOWN"}
 _ENDS = _ATOMS | {"RPAR", "RSQB", "RBRACE", "CLOSE_VECTOR", "PRIME", "FACTORIAL", "PERCENT", "RAISED"}
@@ -219,22 +221,55 @@ def _name(tokens: list[Token], i: int, parameters: Container[str]) -> str:
     bracket = tokens[i + 1].kind if i + 1 < len(tokens) else None
     if bracket not in ("LPAR", "LSQB"):
         return "NAME"
-    if name == "p":
+    if name == "p" and not (bracket == "LSQB" and tokens[i].touches(tokens[i + 1]) and _is_index(tokens, i)):
         return "CALL" if _is_probability(tokens, i, "p" in parameters) else "NAME"
-    if name in PROBABILITY_WORDS or (name in FUNCTION_WORDS and name not in parameters):
+    is_call = name in PROBABILITY_WORDS or (name in FUNCTION_WORDS and name not in parameters)
+    if bracket == "LPAR":
+        return "CALL" if is_call else "NAME"
+    touches = tokens[i].touches(tokens[i + 1])
+    if is_call and name in _WITH_SQUARE_BRACKETS and not (touches and _is_index(tokens, i)):
         return "CALL"
-    return "INDEXED" if bracket == "LSQB" and name not in parameters and tokens[i].touches(tokens[i + 1]) else "NAME"
+    return "INDEXED" if touches and name not in parameters else "NAME"
+
+
+def _inside(tokens: list[Token], start: int) -> list[Token]:
+    """The tokens within the brackets that follow a name."""
+    depth = 0
+    for end in range(start + 1, len(tokens)):
+        depth += _DEPTHS.get(tokens[end].kind, 0)
+        if not depth:
+            break
+    return tokens[start + 2 : end]
+
+
+def _is_index(tokens: list[Token], start: int) -> bool:
+    """Whether `E[…]` is a name, as in `E[1]`, `E[1..n]` or a loop's `E[t-1]`, and not a mean as in `E[X]`."""
+    inside = _inside(tokens, start)
+    after = tokens[start + len(inside) + 3 : start + len(inside) + 4]
+    if after and (after[0].kind == "DEFINE" or after[0].text == "~"):
+        return True
+    if not any(token.kind in ("NAME", "NUMBER") for token in inside):  # `P[+]`
+        return False
+    if len(inside) > 1 and inside[1].kind == "DOTS":
+        return True
+    words = {token.text for token in inside if token.kind not in _IN_AN_INDEX and not token.text.isdecimal()}
+    return not words or words <= _counters(tokens)
+
+
+def _counters(tokens: list[Token]) -> set[str]:
+    """The names that the statement's `for` runs through numbers."""
+    return {
+        tokens[i + 1].text
+        for i, token in enumerate(tokens[:-4])
+        if token.text == "for"
+        and tokens[i + 2].text in ("in", "∈")
+        and (tokens[i + 3].kind != "LBRACE" or tokens[i + 4].kind == "NUMBER")
+    }
 
 
 def _is_probability(tokens: list[Token], start: int, is_parameter: bool) -> bool:
     """Whether `p(…)` is a probability, as in `p(a)`, or a product, as in `p(1 - p)`."""
-    inside: list[Token] = []
-    depth = 0
-    for token in tokens[start + 1 :]:
-        depth += _DEPTHS.get(token.kind, 0)
-        if not depth:
-            break
-        inside.append(token)
+    inside = _inside(tokens, start)
     logical = {"BAR", "COMPARE", "COMMA", "NOT", "AND", "OR", "PRIME", "IN"}
     if any(token.kind in logical or token.text in (*OPERATOR_WORDS, "in") for token in inside):
         return not any(token.text in PROBABILITY_WORDS for token in inside)
