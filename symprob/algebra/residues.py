@@ -85,8 +85,8 @@ def _product(left: Array, right: Array, moduli: Array) -> Array:
 def _limbs(entries: list[int]) -> Array:
     """A column of digits for each entry, the lowest first."""
     length = 2 * (max(entries).bit_length() // _LIMB_BITS + 1)
-    data = b"".join(map(int.to_bytes, entries, repeat(length), repeat("little")))
-    return np.frombuffer(data, "<u2").reshape(len(entries), -1).T.astype(float)
+    data = b"".join(map(int.to_bytes, entries, repeat(length)))
+    return np.frombuffer(data, ">u2").reshape(len(entries), -1).T[::-1].astype(float)
 
 
 @lru_cache(64)
