@@ -19,6 +19,7 @@ from symprob.homework.steps import Memory
 from symprob.homework.submissions import Submission, gather, given
 from symprob.homework.working import Abbreviations, WorkingReader
 
+_MAX_SUBMISSION = 500_000
 _MAX_SHOWN_LINES, _MAX_SHOWN_WIDTH = 300, 2_000
 
 
@@ -55,6 +56,8 @@ class Assignment:
 
     def _marks(self, content: str | Mapping[str, str]) -> list[Mark]:
         student = _Student(Abbreviations(), Memory())
+        if sum(map(len, [content] if isinstance(content, str) else content.values())) > _MAX_SUBMISSION:
+            raise InputError(f"this submission has more than {_MAX_SUBMISSION:,} characters")
         if not isinstance(content, str):
             cells = ((task, Source(content.get(task.label, "")).lines) for task in self.tasks)
             return [

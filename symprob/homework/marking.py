@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from symprob.homework import feedback
+from symprob.homework import feedback, phrases
 from symprob.homework.conclusions import Conclusion, bounds, conclusion, place_of
 from symprob.homework.digits import JUDGED_DIGITS, MIN_DIGITS, rounded
 from symprob.homework.marks import LineState, Mark, Verdict
@@ -20,21 +19,6 @@ from symprob.homework.working import Abbreviations, Chain, Side, Working
 from symprob.terms.expressions import Expr, Named, Number, Prob
 from symprob.terms.values import written
 
-_CANNOT = r"(?:can ?not|can't|cant|impossible to|not possible to|unable to|no way to) (?:\w+ ){0,2}?"
-_UNDETERMINED = re.compile(
-    rf"\b(?:{_CANNOT}(?:determin|tell|say|know|find|found|calculat|comput|work|answer|express|decid)"
-    r"|(?:un|in|under)-?determin|not (?:\w+ )?(?:determin|fixed|unique)"
-    r"|(?:not|n't) (?:have |given )?(?:enough|sufficient)"
-    r"|insufficient|(?:need|missing|without) (?:more|further) info|no (?:unique|single) (?:answer|value))",
-    re.I,
-)
-_GIVING_UP = re.compile(rf"\bI (?:\w+ )?{_CANNOT}(?:work|answer|find|calculat)", re.I)
-_UNDEFINED = re.compile(r"\b(?:undefined|not defined|does(?: not|n't) exist|meaningless)", re.I)
-_FALSE = re.compile(
-    r"\b(?:false|untrue|refuted|counter-?example|dependent|cannot be proved|(?:not|n't) "
-    r"(?:\w+ )?(?:true|hold|follow|equal|independent|valid))\b|^\W*no\b|≠|!=",
-    re.I | re.M,
-)
 Accuracy = Literal["exact", "rounded", "coarse", "off"]
 
 
@@ -56,7 +40,7 @@ class Marker:
         examples = self._examples()
         firm = [chain for chain in self.chains if chain not in examples]
         self.conclusions = [conclusion(task, row, firm) for row in range(len(task.targets))]
-        if task.is_open and working.find(_UNDETERMINED):  # Its other numbers are then steps, not answers.
+        if task.is_open and working.find(phrases.UNDETERMINED):  # Its other numbers are then steps, not answers.
             self.conclusions = [c if c and self._is_named(row, c) else None for row, c in enumerate(self.conclusions)]
         self.names_question = all(c and self._is_named(row, c) for row, c in enumerate(self.conclusions))
         self.chains = [self._headed(chain) for chain in self.chains]
@@ -69,10 +53,10 @@ class Marker:
     def _examples(self) -> set[Chain]:
         """A student who sees that the facts leave room may suppose things, to show it."""
         if self.task.answer.status == "refuted":
-            return set(self.chains) if self.working.find(_FALSE) else set()
+            return set(self.chains) if self.working.find(phrases.FALSE) else set()
         if not self.task.is_open or not self.task.targets:
             return set()
-        sees = self.working.find(_UNDETERMINED) or any(bounds(self.task, self.chains))
+        sees = self.working.find(phrases.UNDETERMINED) or any(bounds(self.task, self.chains))
         return {chain for chain in self.chains if sees and chain.source.supposed}
 
     def _is_named(self, row: int, found: Conclusion) -> bool:
@@ -152,14 +136,14 @@ class Marker:
         status, working = self.task.answer.status, self.working
         if not self.task.targets:
             return self._proof()
-        if status == "undefined" and working.find(_UNDEFINED):
+        if status == "undefined" and working.find(phrases.UNDEFINED):
             return Finding("correct", "Correct.")
-        unsettled = None if working.find(_GIVING_UP) else working.find(_UNDETERMINED)
+        unsettled = None if working.find(phrases.GIVING_UP) else working.find(phrases.UNDETERMINED)
         if status == "undetermined":
             return self._bounds(unsettled)
         if all(self.conclusions):
             return self._values([found for found in self.conclusions if found])
-        if line := unsettled or working.find(_UNDEFINED):
+        if line := unsettled or working.find(phrases.UNDEFINED):
             remark = "The facts do settle this." if status == "exact" else "Look at the condition's probability."
             return Finding(None, f"Line {line}: {remark}", line)
         return self._unfinished("Some of the rows have no value." if any(self.conclusions) else "")
@@ -243,9 +227,9 @@ class Marker:
         return Finding("rounded" if "rounded" in accuracies else "correct", "Correct.")
 
     def _proof(self) -> Finding | None:
-        denied = self.working.find(_FALSE)
+        denied = self.working.find(phrases.FALSE)
         if self.task.answer.status != "proved":
-            if denied or (self.task.answer.status == "undefined" and self.working.find(_UNDEFINED)):
+            if denied or (self.task.answer.status == "undefined" and self.working.find(phrases.UNDEFINED)):
                 return Finding("correct", "Correct.")
             return self._unfinished("The working does not settle whether the claim is true.")
         argument = Argument(self.task, self.links)

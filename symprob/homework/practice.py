@@ -95,11 +95,14 @@ class Practice:
         mark = marker.mark(())
         if mark.verdict in ("correct", "rounded"):
             # `0.018/0.0768` is the answer in some form, but a student who practises will want to finish it.
-            if not stepped or all(found is None or not found.values[-1].term.args for found in marker.conclusions):
+            ends = [found.values[-1] for found in marker.conclusions if found]
+            if not any(
+                end.is_value and not end.row and end.term.args and self.task.truth.fraction(end.term) is not None
+                for end in ends
+            ):
                 return Reply(mark.verdict, mark.feedback)
-            if any(self.task.truth.fraction(found.values[-1].term) is None for found in marker.conclusions if found):
-                return Reply(mark.verdict, mark.feedback)
-        elif mark.line and mark.line > len(self.lines) and (is_guess or not new or marker.names_question):
+            return Reply("holds")
+        if mark.line and mark.line > len(self.lines) and (is_guess or not new or marker.names_question):
             return Reply("fails", mark.feedback.partition(": ")[2] or mark.feedback, mark.mistake)
         return Reply("holds" if stepped else "noted")
 

@@ -13,7 +13,7 @@ from symprob.api import Model
 from symprob.errors import InputError, LimitError, Source, SymprobError
 from symprob.homework.diagnosis import Diagnosis
 from symprob.homework.rows import by_rows
-from symprob.homework.truth import Truth, quantities
+from symprob.homework.truth import Truth, parts, quantities
 from symprob.homework.vocabulary import Vocabulary
 from symprob.limits import time_limit
 from symprob.model import statements
@@ -146,7 +146,12 @@ class Task:
 
     def is_final(self, term: Expr) -> bool:
         """Whether an answer may end with this: a number, a formula in parameters, or what `express` allows."""
-        return all(key(part) in self._using for part in quantities(term))
+        unsolved = any(part.is_Symbol and self._is_to_be_found(part) for part in parts(term))
+        return not unsolved and all(key(part) in self._using for part in quantities(term))
+
+    def _is_to_be_found(self, parameter: Expr) -> bool:
+        stated = parameter in self.question.knowledge.names.constants
+        return parameter in self.targets or (not stated and self.truth.fraction(parameter) is not None)
 
 
 def tasks_of(model: Model) -> list[Task]:

@@ -13,6 +13,7 @@ _FOREIGN = re.compile(r"\s*(?:\(([a-z])\)|([a-z])\))\s")
 _REFERENCE = re.compile(
     r"(?:\b(?:from|in|parts?|of|see|by|to|and|with|using|as|for|like|than|P|Pr)|[-+*/=×·])\s*$", re.I
 )
+_MAX_SHARED_LINE = 2_000  # for several answers on one line
 
 
 class Section(NamedTuple):
@@ -78,7 +79,7 @@ class Labels:
         start, prefix = match.end(), match[0]
         # What the label's decoration opened, and did not close, still stands.
         kept = "{" * (prefix.count("{") - prefix.count("}"))
-        for inner in self._inner.finditer(line, start):
+        for inner in self._inner.finditer(line, start, _MAX_SHARED_LINE):
             following = self._label(inner)
             is_next = self.labels.index(following) == self.labels.index(label) + 1
             is_next &= line.count("(", start, inner.start()) <= line.count(")", start, inner.start())

@@ -87,7 +87,7 @@ class Abbreviations:
 
 @dataclass
 class Working:
-    """`claims` are statements of independence. `text` is all of it as plain text, with its first lines."""
+    """`claims` are statements of independence. `sections` are all of it as plain text."""
 
     chains: list[Chain] = field(default_factory=list)
     claims: list[Piece] = field(default_factory=list)
@@ -147,7 +147,7 @@ class WorkingReader:
         if not pieces:
             return
         try:
-            sides = self._sides(found, pieces)
+            sides = self._sides(pieces)
         except UnreadableError:
             if _is_only_mentioned(found) or self._is_general_formula(pieces):
                 return
@@ -180,7 +180,7 @@ class WorkingReader:
             return [], []  # `L = late`
         return pieces, names
 
-    def _sides(self, found: Written, pieces: list[Piece]) -> list[Side]:
+    def _sides(self, pieces: list[Piece]) -> list[Side]:
         unknowns = self._unknowns(Written(pieces))
         if len(unknowns) == 1 and pieces[1].relation == "=":
             self._solve_for(unknowns.pop(), pieces[0], pieces[1])
@@ -222,7 +222,7 @@ class WorkingReader:
             slope, constant = sympy.Poly(top, unknown).all_coeffs()
             solution = sympy.cancel(-constant / slope)
             if all(symbol.name in self.vocabulary.names.parameters for symbol in solution.free_symbols):
-                self.known.numbers[name] = written(solution) if not solution.atoms() - _plain(solution) else solution
+                self.known.numbers[name] = written(solution)
                 self.known.fixed.add(name)
 
     def _is_general_formula(self, pieces: list[Piece]) -> bool:
@@ -243,10 +243,6 @@ class WorkingReader:
         for number, terms in enumerate(rows, 1):
             row = number if len(rows) > 1 else 0
             yield Chain([s._replace(term=t, row=row) for s, t in zip(sides, terms, strict=True)], found, len(rows))
-
-
-def _plain(value: Expr) -> set[Expr]:
-    return {atom for atom in value.atoms() if atom.is_Rational or atom.is_Symbol}
 
 
 def _is_only_mentioned(found: Written) -> bool:
