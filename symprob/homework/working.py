@@ -22,6 +22,7 @@ from symprob.homework.rows import by_rows
 from symprob.homework.scanner import CONNECTIVE
 from symprob.homework.sections import Section
 from symprob.homework.truth import Truth, quantities
+from symprob.limits import check_time
 from symprob.model.knowledge import Knowledge
 from symprob.terms.expressions import (
     ALPHA,
@@ -124,13 +125,16 @@ class WorkingReader:
         return {*self.vocabulary.number_words, *self.known.numbers}
 
     def _written(self, text: str, first: int) -> list[Written]:
-        """A first look finds the names that the text defines. They are mathematics in the second."""
+        """Each look finds names that the text defines. They are mathematics in the next, and may define more."""
         names = self._number_names()
-        found = prose.chains(text, first, names)
-        defined = {name for chain in found for name in (chain.name, *(piece.text for piece in chain.pieces)) if name}
-        defined |= {name for chain in found for name in self._unknowns(chain)}
-        fresh = {name for name in defined - names if self._may_name(name)}
-        return prose.chains(text, first, names | fresh) if fresh else found
+        while True:
+            check_time()
+            found = prose.chains(text, first, names)
+            heads = (name for chain in found for name in (chain.name, *(piece.text for piece in chain.pieces)) if name)
+            defined = {*heads, *(name for chain in found for name in self._unknowns(chain))}
+            if not (fresh := {name for name in defined - names if self._may_name(name)}):
+                return found
+            names |= fresh
 
     def _may_name(self, word: str) -> bool:
         taken = word in self.vocabulary.number_words - {"α", "alpha"} or word in self.vocabulary.events
