@@ -7,7 +7,9 @@ from functools import partial
 from itertools import islice, pairwise
 
 from symprob.answers.answer import Work
+from symprob.answers.values import derive_steps
 from symprob.derive.proofs import Prover, decided_by_solver
+from symprob.errors import LimitError
 from symprob.limits import TimeLimitError, time_limit
 from symprob.model.names import Names
 from symprob.model.questions import ProveChain, ProveFact
@@ -15,11 +17,12 @@ from symprob.solve.claims import Link, links_of, small_example
 from symprob.solve.problem import Distribution
 from symprob.solve.solver import Solver, example_of
 from symprob.solve.witnesses import as_witness
-from symprob.terms.events import Variable
-from symprob.terms.expressions import ALPHA, Expr, Prob, Ratio, add, multiply, row_variables
+from symprob.terms.events import Is, Variable
+from symprob.terms.expressions import ALPHA, Expr, Prob, Ratio, add, multiply, parameters, row_variables
 from symprob.terms.facts import Fact, Independence, Relation
 from symprob.terms.printer import Printable, Sign
 from symprob.terms.results import Outcome, Step, Witness, Words
+from symprob.terms.values import COMPARE, is_zero
 
 _FIRST_TRY_SECONDS = 1.0
 
@@ -42,14 +45,9 @@ def finish(question: ProveChain | ProveFact, work: Work) -> None:
             links = defined = []
         else:
             links = list(links_of(question.claim, names) if isinstance(question, ProveFact) else _links(question))
-            for link in links:
-                facts = solver.facts(*link.terms)
-                if (found := _counterexample([*facts, *link.broken()])) is not None:
-                    result.outcome = Outcome("refuted")
-                    sides = (link.relation.left, link.relation.right)
-                    result.find_witnesses = work.later(partial(_witnesses, found, facts, names, sides), tuple)
-                    return
-            defined = [link for link in links if solver.allows(*link.defined())]
+            if any(_is_refuted(link, work) for link in links):
+                return
+            defined = [link for link in links if _is_defined(link, solver)]
             if links and not defined and isinstance(question, ProveChain):
                 result.outcome = Outcome("undefined", why=solver.why_undefined(add(links[0].terms)))
                 return
@@ -58,6 +56,48 @@ def finish(question: ProveChain | ProveFact, work: Work) -> None:
         work.provide([term for link in defined for term in link.terms], formulas=False)
     admitted = partial(_admission, solver, question, defined)
     result.find_steps = work.later(lambda: _proof(solver, question, defined) or admitted(), admitted)
+
+
+def _values(link: Link, solver: Solver) -> list[Expr | None] | None:
+    """The link's terms, if a network's tables give each a number or leave it undefined."""
+    if solver.network(*link.terms) is None or parameters(*link.terms):
+        return None
+    values = list(map(solver.value, link.terms))
+    return values if all(value is None or value.is_number for value in values) else None
+
+
+def _is_defined(link: Link, solver: Solver) -> bool:
+    values = _values(link, solver)
+    return solver.allows(*link.defined()) if values is None else None not in values
+
+
+def _is_refuted(link: Link, work: Work) -> bool:
+    solver, sides = work.solver, link.terms[:2]
+    facts, values = solver.facts(*link.terms), _values(link, solver)
+    shown: Callable[[], Sequence[Witness]] = tuple
+    if values is None:
+        if (found := _counterexample([*facts, *link.broken()])) is None:
+            return False
+    else:
+        left, right, *_ = values
+        if (
+            left is None
+            or right is None
+            or None in values
+            or COMPARE[link.relation.operator](0 if is_zero(left - right) else left - right, 0)
+        ):
+            return False
+        found = partial(_written_out, [*facts, *link.broken()])
+        shown = partial(list, [Witness((), (), tuple(zip(sides, values, strict=False)))])
+    work.result.outcome = Outcome("refuted")
+    work.result.find_witnesses = work.later(partial(_witnesses, found, facts, solver.knowledge.names, sides), shown)
+    return True
+
+
+def _written_out(facts: Sequence[Fact]) -> Distribution:
+    if (example := example_of(facts)) is None:
+        raise LimitError("the distribution cannot be written out")
+    return example()
 
 
 def _links(question: ProveChain) -> Iterator[Link]:
@@ -96,12 +136,22 @@ def _witnesses(
 
 
 def _subjects(question: ProveChain | ProveFact) -> Sequence[Expr]:
-    return question.sides if isinstance(question, ProveChain) else [Prob(event) for event in question.claim.events]
+    return (
+        question.sides
+        if isinstance(question, ProveChain)
+        else [Prob(Is(variable, 0)) for variable in question.claim.variables]
+    )
 
 
 def _proof(solver: Solver, question: ProveChain | ProveFact, links: Sequence[Link]) -> list[Step]:
     terms = _subjects(question)
-    prover = Prover(solver.facts(*terms), question.knowledge.names, terms, solver.value)
+    prover = Prover(
+        solver.facts(*terms),
+        question.knowledge.names,
+        terms,
+        solver.value,
+        lambda term: derive_steps(solver, term, None),
+    )
     if isinstance(question, ProveChain):
         return prover.chain(question.sides, question.operators)
     if isinstance(question.claim, Independence) and (steps := prover.independence(question.claim)):

@@ -14,9 +14,9 @@ from symprob.errors import InputError, InternalError, LimitError, Span
 from symprob.model.graph import is_structure
 from symprob.model.questions import Evaluate, ListAtoms
 from symprob.solve.solver import Solver
-from symprob.terms.events import Event, Variable
-from symprob.terms.expressions import Expr, Prob, Vector
-from symprob.terms.facts import Fact, Independence
+from symprob.terms.events import Variable
+from symprob.terms.expressions import Expr, Named, Prob, Vector
+from symprob.terms.facts import Fact, Independence, Relation
 from symprob.terms.printer import CODE
 from symprob.terms.results import Outcome, Row, Step, Witness, Words
 from symprob.terms.values import evaluate, is_zero, written
@@ -113,7 +113,7 @@ def derivation(
         from symprob.derive.methods import NotApplicableError
 
         try:
-            return _derive(work.solver, term, method)
+            return derive_steps(work.solver, term, method)
         except NotApplicableError as error:
             raise InputError(f"`by {method}` does not apply: {error}", place) from None
 
@@ -121,24 +121,27 @@ def derivation(
     return lambda: _checked(find(), rows)
 
 
-def _derive(solver: Solver, term: Expr, method: str | None) -> list[Step]:
+def derive_steps(solver: Solver, term: Expr, method: str | None) -> list[Step]:
     facts = solver.facts(term)
     many = any(isinstance(fact, Independence) and len(fact.variables) > _FEW_VARIABLES for fact in facts)
-    if method == "elimination" or many or any(map(is_structure, facts)):
+    sides = (
+        side for fact in facts if isinstance(fact, Relation) and not fact.entry for side in (fact.left, fact.right)
+    )
+    summaries = any(item.has(Named) for item in (term, *sides))
+    if method == "elimination" or many or summaries or any(map(is_structure, facts)):
         return network_deriver(solver, term).derive(term, method)
-    from symprob.derive.deriver import derive_plainly
+    from symprob.derive.deriver import Deriver
 
-    return derive_plainly(facts, solver.knowledge.names, term, solver.value, method)
+    return Deriver(facts, solver.knowledge.names, term, solver.value).derive(term, method)
 
 
 def network_deriver(solver: Solver, term: Expr) -> NetworkDeriver:
     from symprob.derive.networks import NetworkDeriver
 
-    def posterior_of(chance: Variable, given: Event) -> tuple[Expr, Expr] | None:
-        network = solver.network(term)
-        return network.conjugate.posterior(chance, given) if network else None
-
-    return NetworkDeriver(solver.facts(term), solver.knowledge.names, term, solver.value, posterior_of)
+    network, facts, names = solver.network(term), solver.facts(term), solver.knowledge.names
+    if network is None:
+        return NetworkDeriver(facts, names, term, solver.value, lambda *_: None)
+    return NetworkDeriver(facts, names, term, solver.value, network.conjugate.posterior, network.conjugate.likelihoods)
 
 
 def _by_solver(solver: Solver, term: Expr, rows: Sequence[Row]) -> list[Step]:

@@ -16,12 +16,31 @@ from symprob.model.names import Names
 from symprob.model.network import Network
 from symprob.model.parameters import Definitions
 from symprob.terms.events import TRUE, And, Event, Not, Variable, all_of, any_of, as_value, as_world, conjuncts
-from symprob.terms.expressions import Expr, Identity, Number, Prob, nodes, probabilities, variables_in
+from symprob.terms.expressions import (
+    Expr,
+    Identity,
+    Number,
+    Prob,
+    Ratio,
+    multiply,
+    nodes,
+    parameters,
+    probabilities,
+    variables_in,
+)
 from symprob.terms.facts import Exclusion, Fact, Relation
 from symprob.terms.space import Axis, Space, bits
 
 _MAX_CASES = 64
 _MAX_ENTRIES = 600
+
+
+def _solved_forms(fact: Relation) -> Iterator[tuple[Expr, Expr]]:
+    """An equation read in each direction. A stated ratio of two probabilities gives the upper one from the lower."""
+    for left, right in ((fact.left, fact.right), (fact.right, fact.left)):
+        yield left, right
+        if isinstance(left, Ratio) and all(isinstance(part, Prob) for part in left.args) and not probabilities(right):
+            yield left.args[0], multiply((right, left.args[1]))
 
 
 class Board:
@@ -44,12 +63,22 @@ class Board:
         self._about: dict[Variable, list[Prob]] = {}
         for fact in self.relations:
             if fact.operator == "=":
-                for prob, value in ((fact.left, fact.right), (fact.right, fact.left)):
+                for prob, value in _solved_forms(fact):
                     if isinstance(prob, Prob):
                         effort = 1 + 7 * bool(probabilities(value)) + sum(node.is_Symbol for node in nodes(value))
                         prob = Prob(names.respell(prob.event), names.respell(prob.given))
                         self.give(prob, Rewrite(value, "given", ("given",), effort, (fact,)))
-        self._give_tables(variables_in(question))
+        self._give_tables(
+            [
+                *variables_in(question),
+                *(
+                    v
+                    for fact in self.relations
+                    if fact.parameters or not fact.entry or parameters(question)
+                    for v in fact.variables
+                ),
+            ]
+        )
         self._rank = {variable: i for i, axis in enumerate(self.network.order) for variable in axis.variables}
 
     def _give_tables(self, asked: Sequence[Variable]) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from flint import fmpq
 
@@ -34,6 +34,8 @@ from symprob.terms.results import Step, Words
 from symprob.terms.values import evaluate, number, uses_decimals, written
 
 Shapes = tuple[Expr, Expr]
+# The probability of an event as terms: each a factor, with the heads and tails of each chance.
+Likelihoods = Callable[[Event], Iterable[tuple[Expr, Mapping[Variable, Shapes]]]]
 TWO = Number(fmpq(2))
 
 
@@ -124,6 +126,13 @@ class Conjugacy:
         ]
         steps = [Step(goal, term, rule, words, tuple(facts), depth) for term, rule, words, facts in lines]  # type: ignore[arg-type]
         return steps[: 4 if str(lines[3][0]) == str(lines[4][0]) else 5], tidied
+
+    def integral(self, factor: Expr, counts: Mapping[Variable, Shapes]) -> Expr:
+        parts = [written(factor)] if factor != 1 or not counts else []
+        for chance, (heads, tails) in counts.items():
+            a, b = map(self._known, self._prior(chance).arguments)
+            parts.append(Ratio(Call.of("B", add((a, written(heads))), add((b, written(tails)))), Call.of("B", a, b)))
+        return multiply(parts)
 
     def formula(self, term: Expr, chance: Variable, given: Event, depth: int) -> list[Step] | None:
         """A summary of the posterior, or a probability under it, by the Beta distribution's own formula."""

@@ -6,7 +6,7 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
-from itertools import groupby
+from itertools import groupby, islice
 
 import sympy
 from flint import fmpq
@@ -21,13 +21,11 @@ from symprob.derive.reduction import value_of
 from symprob.derive.rules import Rewrite
 from symprob.derive.search import Goal, Proofs, Search
 from symprob.model.names import Names
-from symprob.terms import expressions
-from symprob.terms.events import TRUE, Each, as_value, conjuncts, worlds
+from symprob.terms.events import TRUE, Each, all_of, as_value, conjuncts, worlds
 from symprob.terms.expressions import (
     ALPHA,
     Expr,
     Identity,
-    Named,
     Prob,
     Vector,
     multiply,
@@ -44,6 +42,7 @@ from symprob.terms.values import evaluate, is_zero, to_fmpq, to_sympy, written
 # pick among roots, and as a last resort, which the step then admits.
 Settled = Callable[[Expr], Expr | None]
 _MAX_TRIALS = 60
+_MAX_OPEN = 6
 
 
 class Deriver:
@@ -195,8 +194,20 @@ class Deriver:
         while not self.search.prove(probs):
             missing = next(prob for prob in probs if self.search.goal(prob) not in self.search.proofs)
             if not self._backwards(self._candidates(missing)):
-                self._adopt(missing, self._by_equations(missing) or self.by_solver(missing))
+                self._adopt(
+                    missing, self._by_cancelling(missing) or self._by_equations(missing) or self.by_solver(missing)
+                )
         return True
+
+    def _by_cancelling(self, prob: Prob) -> list[Step] | None:
+        """Carry along a probability that the facts relate to others but leave open. It may drop out in the end."""
+        for unknown in [p for fact in self.board.relations if not fact.entry for p in fact.probabilities][:_MAX_OPEN]:
+            if self.settled(unknown) is None and unknown.given is not TRUE:
+                proofs = self.search.settle(unknown={self.search.goal(unknown): fmpq(1, 10**6 + 3)})
+                steps = self.layout(proofs=proofs).chain(prob, depth=1) if self.search.goal(prob) in proofs else []
+                if steps and not probabilities(steps[-1].expression):
+                    return steps
+        return None
 
     def _adopt(self, prob: Prob, steps: Sequence[Step]) -> None:
         self._lemmas[prob.identity] = Lemma(steps[-1].expression, tuple(steps))
@@ -217,6 +228,16 @@ class Deriver:
     def _backwards(self, candidates: Iterator[Expr] | Sequence[Expr], adopt: bool = True) -> list[Step] | None:
         """Find one unknown from one fact that can be worked out in terms of it."""
         facts = [fact for fact in self.board.relations if fact.operator == "=" and fact.table != "conditional"]
+        origins: dict[Relation, Fact] = {}
+        for statement in self.board.network.independences:  # A small independence is an equation as well.
+            for x, y, z in (
+                islice(statement.triples(self.board.names.literal), _MAX_OPEN) if len(statement.variables) <= 3 else ()
+            ):
+                product = multiply((Prob(x, z), Prob(y, z)))
+                origins[
+                    Relation(Prob(all_of((x, y)), z), "=", product, span=statement.span, assumed=statement.assumed)
+                ] = statement
+        facts += origins if not isinstance(candidates, Iterator) else ()
         self.search.explore((prob for fact in facts for prob in fact.probabilities), layers=3)
         trials = 0
         for unknown in candidates:
@@ -225,7 +246,7 @@ class Deriver:
             known = {self.search.goal(unknown): self._stand_in(written(value))} if isinstance(unknown, Prob) else {}
             options: list[tuple[int, int, Relation, Proofs]] = []
             for fact in facts if (trials := trials + len(facts)) <= _MAX_TRIALS else ():
-                proofs = self.search.settle(without=fact, unknown=known)
+                proofs = self.search.settle(without=origins.get(fact, fact), unknown=known)
                 goals: list[Goal] = [self.search.goal(prob) for prob in fact.probabilities]
                 if all(goal in proofs for goal in goals):
                     options.append((sum(proofs[goal].cost for goal in goals), len(options), fact, proofs))
@@ -281,20 +302,6 @@ class Deriver:
 
     def by_solver(self, term: Expr) -> list[Step]:
         return by_solver(self.board.facts, term, self.settled(term))
-
-
-def without_captions(term: Expr) -> Expr:
-    return expressions.rewrite(term, lambda node: without_captions(node.args[1]) if isinstance(node, Named) else None)
-
-
-def derive_plainly(facts: Sequence[Fact], names: Names, term: Expr, settled: Settled, method: str | None) -> list[Step]:
-    """By the general search, after writing out any summaries."""
-    plain = without_captions(term)
-    steps = Deriver(facts, names, plain, settled).derive(plain, method)
-    if plain == term:
-        return steps
-    steps = [replace(step, goal=term) if step.goal == plain and not step.depth else step for step in steps]
-    return [Step(term, plain, "definition", ("by definition",)), *steps]
 
 
 def by_solver(facts: Sequence[Fact], term: Expr, value: Expr) -> list[Step]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import sympy
 from flint import fmpq
@@ -24,12 +25,13 @@ from symprob.terms.expressions import (
     Sum,
     add,
     multiply,
+    parameters,
     probabilities,
     subtract,
 )
 from symprob.terms.facts import Relation
 from symprob.terms.results import WHERE, Step
-from symprob.terms.values import evaluate, number, to_fmpq, written
+from symprob.terms.values import evaluate, is_zero, number, to_fmpq, written
 
 _MAX_ATOMS = 256
 _MAX_DEGREE = 4
@@ -60,11 +62,14 @@ def _as_multiple(board: Board, gap: Expr, conclusion: Relation) -> Iterator[list
             stated = subtract(fact.left, fact.right) if ">" in fact.operator else subtract(fact.right, fact.left)
             descent = Descent(board, gap)
             descent.define()
-            ratio = sympy.cancel(evaluate(descent.term) / evaluate(by_definition(board, stated)))
-            conditions = {Prob(prob.given) for prob in probabilities(gap, stated)}
-            bases = [factor.as_base_exp()[0] for factor in sympy.Mul.make_args(ratio)]
-            if all(base in conditions or (base.is_Rational and base > 0) for base in bases):
-                descent.go(multiply((written(ratio), by_definition(board, stated))), "algebra", ("algebra",))
+            found = _multiplier(board, descent.term, by_definition(board, stated), probabilities(gap, stated))
+            if found is not None:
+                ratio, same_terms = found
+                descent.go(
+                    multiply((written(ratio), by_definition(board, stated))),
+                    "algebra",
+                    ("algebra" if same_terms else "total probability, and algebra",),
+                )
                 words = (
                     "definition; the bracket is not negative"
                     if "=" in conclusion.operator
@@ -74,6 +79,32 @@ def _as_multiple(board: Board, gap: Expr, conclusion: Relation) -> Iterator[list
                     conclusion,
                 )
                 yield [*descent.steps, Step(gap, multiply((written(ratio), stated)), "definition", words, (fact,))]
+
+
+def _multiplier(board: Board, gap: Expr, stated: Expr, probs: Sequence[Prob]) -> tuple[Expr, bool] | None:
+    """A quotient of the conditions' probabilities that takes one term to the other, and whether algebra shows it."""
+    conditions = list({Prob(prob.given): None for prob in probs if prob.given is not TRUE})
+    events = list(dict.fromkeys(prob.event for prob in probabilities(gap, stated, *conditions)))
+    space = board.space_in_order(events, _MAX_ATOMS)
+    if space is None or len(conditions) > 4 or parameters(gap, stated):
+        return None
+    cells = Cells(board, space, events)
+    *others, last = cells.regions
+
+    def value(term: Expr) -> Expr:
+        return _in_cells(cells, term).xreplace({last: 1 - sympy.Add(*others)})
+
+    if is_zero(below := value(stated)):
+        return None
+    ratio = sympy.cancel(value(gap) / below)
+    sizes = list(map(value, conditions))
+    trial = {cell: sympy.Rational(1, 7 * len(others) + i * i + 3) for i, cell in enumerate(others)}
+    for powers in product((0, 1, -1), repeat=len(conditions)):
+        candidate = sympy.prod(map(pow, sizes, powers))
+        if (ratio - candidate).xreplace(trial) == 0 and is_zero(ratio - candidate):
+            found = sympy.prod(map(pow, conditions, powers))
+            return sympy.S(found), is_zero(evaluate(gap) - found * evaluate(stated))
+    return None
 
 
 def _as_sum(board: Board, gap: Expr, conclusion: Relation) -> list[Step] | None:
@@ -94,7 +125,12 @@ def _as_sum(board: Board, gap: Expr, conclusion: Relation) -> list[Step] | None:
         descent.express(cells)
         if _linear(board, descent, cells, stated, strict) or (not strict and not facts and _polynomial(descent, cells)):
             last = descent.steps.pop() if descent.steps else Step(gap, gap, "axiom")
-            words = (*last.words, WHERE, "; " * bool(last.words), "no term is negative, so ", conclusion)
+            words = (
+                *(last.words or ("algebra",)),
+                WHERE,
+                f"; no term is negative{' and one is positive' * strict}, so ",
+                conclusion,
+            )
             return [*descent.steps, Step(gap, last.expression, last.rule, words, last.facts)]
     return None
 

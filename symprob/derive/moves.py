@@ -249,6 +249,22 @@ class Moves:
             elif len(parts) <= _MAX_INCLUSION_EXCLUSION:
                 yield self.rules.inclusion_exclusion(prob, parts)
             yield self.rules.de_morgan(prob, all_of(map(names.opposite, parts)))
+        for part in conjuncts(event) if isinstance(event, And) and len(event.variables) <= _MAX_SPLIT else ():
+            if not part.variables:
+                continue
+            axis, *more = self.board.network.axes([part])
+            alone = not more and sum(axis in self.board.network.axes([other]) for other in conjuncts(event)) == 1
+            if (
+                alone
+                and not isinstance(part, Or)
+                and 1 < len(states := axis.matching(part)) <= 8
+                and (axis.exclusions or len(axis.variables) == 1)
+            ):
+                values = [[*names.describe(axis, axis.states[i])] for i in states]
+                ways = [
+                    [new for old in conjuncts(event) for new in (case if old is part else [old])] for case in values
+                ]
+                yield self.rules.exclusive_sum(prob, [self.rules.p(parts).event for parts in ways])
         union = [part for part in conjuncts(event) if not as_value(part)]
         if (
             isinstance(event, And)

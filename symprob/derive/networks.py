@@ -1,44 +1,58 @@
-"""Choosing how to derive an answer in a model with a network, distributions or definitions. This is the way in."""
+"""Choosing how to derive an answer in a model with a network, distributions, definitions or summaries."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from symprob.algebra.beta import as_shown
-from symprob.derive.conjugacy import Conjugacy, Shapes
+from symprob.derive.calculation import Calculation, arranged, regoal
+from symprob.derive.conjugacy import Conjugacy, Likelihoods, Shapes
 from symprob.derive.counting import Outcomes
-from symprob.derive.deriver import Settled, derive_plainly, without_captions
+from symprob.derive.deriver import Deriver, Settled
 from symprob.derive.elimination import Elimination, structure_of
 from symprob.derive.layout import normalization_step
 from symprob.derive.methods import NotApplicableError, is_distribution
+from symprob.derive.moments import Moments
 from symprob.derive.reduction import reduce
 from symprob.derive.separation import Separations
-from symprob.derive.unfolding import unfolded, unfolded_fact
+from symprob.derive.unfolding import plain_facts, unfolded, without_captions
 from symprob.model.cpts import Cpts
 from symprob.model.names import Names
 from symprob.model.network import Network
-from symprob.model.summaries import mean_of
-from symprob.terms.events import TRUE, Each, Event, Variable, all_of, as_value, as_world, conjuncts, worlds
+from symprob.model.programs import indices_where
+from symprob.terms.events import (
+    TRUE,
+    Each,
+    Event,
+    Variable,
+    Within,
+    all_of,
+    any_of,
+    as_value,
+    as_world,
+    conjuncts,
+    worlds,
+)
 from symprob.terms.expressions import (
     ALPHA,
-    Caption,
+    ONE,
     Expr,
-    Identity,
     Named,
-    Negative,
     Prob,
     Product,
-    Random,
     Ratio,
-    Sum,
     Vector,
     add,
     parameters,
+    probabilities,
     random_variables,
+    replace_probabilities,
     rewrite,
     row_variables,
+    subtract,
     variables_in,
 )
 from symprob.terms.facts import Fact
@@ -51,7 +65,9 @@ _FEW_ROWS = 12
 _MANY_NODES = 500
 
 
-class NetworkDeriver:
+class NetworkDeriver(Calculation):
+    """`posterior_of` and `likelihoods` come from the solver, for evidence that is more than a list of tosses."""
+
     def __init__(
         self,
         facts: Sequence[Fact],
@@ -59,137 +75,133 @@ class NetworkDeriver:
         question: Expr,
         settled: Settled,
         posterior_of: Callable[[Variable, Event], Shapes | None],
+        likelihoods: Likelihoods | None = None,
     ) -> None:
-        self._facts, self._names, self._settled = facts, names, settled
+        super().__init__(names)
+        self._facts, self._settled, self._likelihoods = facts, settled, likelihoods
         self._asked = variables_in(question)
         self._cpts = Cpts(facts, self._asked)
         self.conjugacy = Conjugacy(self._cpts, posterior_of)
-        self._shown: dict[Identity | Expr, Expr] = {}
+        self._moments = Moments(facts, names, self._cpts, lambda: self._separations)
         self._by_elimination = False
+
+    def _is_complete(self, term: Expr) -> bool:
+        return all(map(self._cpts.is_complete, self._cpts.ancestors(variables_in(term))))
 
     def derive(self, term: Expr, method: str | None = None) -> list[Step]:
         nodes = self._cpts.ancestors(variables_in(term))
-        complete = all(map(self._cpts.is_complete, nodes))
-        if method == "elimination" and not (complete and nodes and all(variable.values for variable in nodes)):
+        if method == "elimination" and not (self._is_complete(term) and nodes and all(v.values for v in nodes)):
             raise NotApplicableError(
                 "it needs a table for each variable in the question and above it, as a `network` gives"
             )
-        if method not in (None, "elimination") or not complete:
+        self._by_elimination = method == "elimination"
+        pieces = [row for node in _outermost(term) for row in self._rows(node)]
+        whole = (
+            isinstance(term, Prob | Named)
+            or self._is_complete(term)
+            or all(self._settled(p) is not None for p in pieces)
+        )
+        if method not in (None, "elimination") or not whole or not pieces:
             return self._by_rules(term, method)
-        self._by_elimination = method is not None
         steps = self.steps(term, 0)
-        left = set() if row_variables(term) else set(parameters(steps[-1].expression))
-        if left and (value := self._settled(term)) is not None and left - value.free_symbols:
-            facts = tuple(fact for fact in self._facts if fact.parameters and not fact.variables)
-            steps.append(Step(term, written(value), "given", ("with the parameters' values",), facts))
+        last = steps[-1].expression
+        # The facts may go on to fix a parameter, which takes equations.
+        if parameters(last) and any(self._settled(name) not in (None, name) for name in parameters(last)):
+            return (
+                [*steps, *regoal(self._by_rules(last, None), last, term, 0, 0)]
+                if not row_variables(term)
+                else self._with_values(term, steps)
+            )
         return steps
+
+    def _with_values(self, term: Expr, steps: list[Step]) -> list[Step]:
+        names = [name for name in parameters(steps[-1].expression) if self._settled(name) not in (None, name)]
+        sides = [replace(step, depth=1) for name in names for step in self._by_rules(name, None)]
+        values = Vector(*(written(self._settled(row)) for row in self._rows(term)))
+        return [*steps, *sides, Step(term, values, "given", ("found above",))]
 
     def _by_rules(self, term: Expr, method: str | None, depth: int = 0) -> list[Step]:
-        """The general search, once the definitions are written out."""
+        """The general search, once summaries and definitions are written out."""
         used: list[Fact] = []
-        plain = term if method else unfolded(self._cpts, without_captions(term), used)
-        facts = (
-            self._facts
-            if method
-            else [
-                unfolded_fact(self._cpts, f)
-                for f in self._facts
-                if not isinstance(f, Definition) or f.variable in variables_in(plain) or isinstance(f, Column)
-            ]
-        )
-        if method is None and not self._cpts.graph.definitions.keys().isdisjoint(
-            v for fact in facts for v in fact.variables
-        ):
-            facts = self._facts
-        steps = derive_plainly(facts, self._names, plain, self._settled, method)
+        plain = without_captions(term) if method else unfolded(self._cpts, without_captions(term), used)
+        facts = plain_facts(self._cpts, self._facts, plain, self._settled, unfold=method is None)
+        steps = regoal(Deriver(facts, self._names, plain, self._settled).derive(plain, method), plain, term, depth, 0)
         first = [Step(term, plain, "definition", ("by definition",), tuple(used), depth)] if plain != term else []
-        return [
-            *first,
-            *(
-                replace(step, goal=term, depth=depth) if step.goal == plain and not step.depth else step
-                for step in steps
-            ),
-        ]
+        return arranged(first, steps, depth)
 
-    def steps(self, term: Expr, depth: int) -> list[Step]:
-        chances = [v for v in self._cpts.ancestors(variables_in(term)) if not v.values]
-        if chances and isinstance(term, Prob | Named):
-            steps = self._continuous(term, chances, depth)
-        elif isinstance(term, Prob):
-            steps = self._probability(term, depth)
-        elif isinstance(term, Named):
-            steps = self._summary(term, depth)
-        else:
-            steps = self._arithmetic(term, term, [], depth)
-        if isinstance(term, Prob) and row_variables(term):
-            self._shown.update(zip((row.identity for row in self._rows(term)), steps[-1].expression.args, strict=True))
-        else:
-            self._shown[term.identity if isinstance(term, Prob) else term] = steps[-1].expression
-        return steps
-
-    def _rows(self, term: Expr) -> list[Expr]:
-        return [self._names.instantiate(term, world) for world in worlds(row_variables(term))]
-
-    def _arithmetic(self, goal: Expr, term: Expr, lines: list[Step], depth: int) -> list[Step]:
-        """Work out the probabilities and summaries in a term on the side, then put them in."""
-        sides: list[Step] = []
-
-        def put(node: Expr) -> Expr | None:
-            if not isinstance(node, Prob | Named):
-                return None
-            key = node.identity if isinstance(node, Prob) else node
-            if key not in self._shown:
-                sides.extend(self.steps(node, depth=1))
-            return self._shown[key]
-
-        rows = [rewrite(self._names.instantiate(term, world), put) for world in worlds(row_variables(goal))]
-        numbers = Vector(*rows) if row_variables(goal) else rows[0]
-        last = [Step(goal, numbers, "given", ("found above",), depth=depth), *reduce(goal, numbers, depth)]
-        return [*lines, *sides, *last] if depth == 0 else [*sides, *lines, *last]
+    def _work_out(self, term: Prob | Named, depth: int) -> list[Step]:
+        complete = self._is_complete(term)
+        if (
+            complete
+            and not all(v.values for v in self._cpts.ancestors(variables_in(term)))
+            and (steps := self._continuous(term, depth))
+        ):
+            return steps
+        if isinstance(term, Named):
+            return self._summary(term, depth)
+        return self._probability(term, depth) if complete else self._by_rules(term, None, depth)
 
     def _probability(self, prob: Prob, depth: int) -> list[Step]:
         cpts, names = self._cpts, self._names
-        if not self._by_elimination and (entry := self._entry(prob, depth)):
+        if self._by_elimination:
+            scalar = prob.given is not TRUE and not is_distribution(prob)
+            return (
+                self._conditional(prob, depth)
+                if scalar
+                else Elimination(cpts, names, prob, self._settled, depth).steps()
+            )
+        if entry := self._entry(prob, depth):
             return entry
-        if not self._by_elimination and (first := self._dropping_evidence(prob, depth)):
-            rest = self.steps(first.expression, depth)
-            rest = [
-                replace(step, goal=prob) if (step.goal, step.depth) == (first.expression, depth) else step
-                for step in rest
-            ]
-            sides = [step for step in rest if step.goal != prob] if depth else []
-            return [*sides, first, *rest[len(sides) :]]
+        if first := self._dropping_evidence(prob, depth):
+            return arranged(
+                [first], regoal(self.steps(first.expression, depth), first.expression, prob, depth, depth), depth
+            )
         outcomes = Outcomes(cpts, names, [prob.event, prob.given])
         mechanisms = [cpts.graph.mechanisms[v] for v in outcomes.nodes if v in cpts.graph.mechanisms]
-        only_events = all(isinstance(fact, Definition) and fact.variable.is_boolean for fact in mechanisms)
-        conjunction = all(part.is_variable or as_value(part) for part in conjuncts(prob.joint))
-        undeclared = cpts.graph.nodes.isdisjoint(outcomes.nodes)
-        simple = len(outcomes.random) <= _FEW_NODES or (undeclared and not (conjunction and len(outcomes.random) > 8))
-        if (
-            not self._by_elimination
-            and simple
-            and only_events
-            and outcomes.records is None
-            and not (mechanisms and row_variables(prob))
-        ):
+        if self._suits_rules(prob, outcomes, mechanisms):
             return self._by_rules(prob, None, depth)
-        sequence = (
+        in_turn = (
             any(isinstance(fact, Drawn) for fact in mechanisms)
             and as_world(prob.joint) is not None
             and outcomes.are_few
         )
-        if not self._by_elimination and outcomes.equally_likely and not sequence:
+        if outcomes.equally_likely and not in_turn:
             return self._counting(prob, outcomes, depth)
         if prob.given is not TRUE and not is_distribution(prob):
             return self._conditional(prob, depth)
-        plain = row_variables(prob) or (
-            as_world(prob.event) is not None
-            and len(outcomes.random) > len(prob.event.variables)
-            and not any(isinstance(fact, Definition) for fact in mechanisms)
-        )
-        if not self._by_elimination and not plain and (steps := outcomes.by_cases(prob, depth)):
+        if opposite := self._shorter_opposite(prob):
+            first = Step(prob, subtract(ONE, Prob(opposite)), "complement", ("complement",), depth=depth)
+            return arranged([first], self._put_in(prob, first.expression, depth), depth)
+        defined = any(isinstance(fact, Definition) for fact in mechanisms)
+        marginal = as_world(prob.event) is not None and len(outcomes.random) > len(prob.variables) and not defined
+        if not row_variables(prob) and not marginal and (steps := outcomes.by_cases(prob, depth)):
             return steps
         return Elimination(cpts, names, prob, self._settled, depth).steps()
+
+    def _suits_rules(self, prob: Prob, outcomes: Outcomes, mechanisms: Sequence[Fact]) -> bool:
+        """A few events, or events that were said to be independent, go best by the ordinary rules."""
+        if not all(isinstance(fact, Definition) and not isinstance(fact, Column) for fact in mechanisms):
+            return False
+        if (
+            mechanisms
+            and (row_variables(prob) or len(outcomes.random) > _FEW_NODES)
+            and not all(v.is_boolean for v in outcomes.nodes)
+        ):
+            return False
+        conjunction = all(part.is_variable or as_value(part) for part in conjuncts(prob.joint)) and not mechanisms
+        declared = not self._cpts.graph.nodes.isdisjoint(outcomes.nodes)
+        return len(outcomes.random) <= (_FEW_NODES if declared else 8 if conjunction else _MANY_NODES) and not (
+            mechanisms and row_variables(prob)
+        )
+
+    def _shorter_opposite(self, prob: Prob) -> Event | None:
+        """`X = 0`, for "at least one"."""
+        if len(prob.variables) != 1 or row_variables(prob) or as_value(prob.event):
+            return None
+        (variable,) = prob.variables
+        outside = sorted(set(range(len(variable.values))) - set(indices_where(prob.event)))
+        few = 0 < len(outside) <= _FEW_NODES and 2 * len(outside) + 1 < len(variable.values)
+        return any_of(self._names.literal(variable, index) for index in outside) if few else None
 
     def _dropping_evidence(self, prob: Prob, depth: int) -> Step | None:
         """Leave out the observations that the others make irrelevant."""
@@ -252,11 +264,7 @@ class NetworkDeriver:
         ratio = Ratio(joint, Prob(prob.given))
         sides = [step for part in ratio.args if row_variables(part) for step in self.steps(part, depth=1)]
         first = Step(prob, ratio, "definition", ("definition of conditional probability",), depth=depth)
-        return (
-            [first, *sides, *self._arithmetic(prob, ratio, [], depth)]
-            if depth == 0
-            else [*sides, *self._arithmetic(prob, ratio, [first], depth)]
-        )
+        return arranged([first], [*sides, *self._put_in(prob, ratio, depth)], depth)
 
     def _counting(self, prob: Prob, outcomes: Outcomes, depth: int) -> list[Step]:
         joint = Prob(all_of(dict.fromkeys(conjuncts(prob.joint)), commas=True))
@@ -280,99 +288,69 @@ class NetworkDeriver:
         return [*steps, normalization_step(prob, counts, depth)] if scaled else [*steps, *reduce(prob, counts, depth)]
 
     def _summary(self, term: Named, depth: int) -> list[Step]:
-        caption, meaning = term.args
-        if caption.word == "E" and not row_variables(term) and (steps := self._by_linearity(term, depth)):
-            return steps
-        variables = random_variables(*caption.operands)
-        whole = Prob(Each(variables[0]), caption.given) if caption.word == "E" and len(variables) == 1 else None
-        fresh = (
-            whole is not None
-            and self._rows(whole)[0].identity not in self._shown
-            and variables[0] not in caption.given.variables
-        )
-        side = self.steps(whole, depth=1) if whole is not None and fresh else []
-        words = {
-            "E": "each value times its probability",
-            "Var": "the mean square less the squared mean",
-            "Cov": "the mean product less the product of the means",
-        }
-        first = Step(term, meaning, "definition", (words.get(caption.word, "by definition"),), depth=depth)
-        return (
-            [first, *side, *self._arithmetic(term, meaning, [], depth)]
-            if depth == 0
-            else [*side, *self._arithmetic(term, meaning, [first], depth)]
-        )
+        for way in self._moments.ways(term):
+            pieces = _outermost(way.expression)
+            if self._is_complete(way.expression) or all(
+                self._settled(row) is not None for p in pieces for row in self._rows(p)
+            ):
+                if row_variables(term) and not row_variables(way.expression):
+                    continue
+                first = Step(term, way.expression, way.rule, way.words, way.facts, depth)
+                whole = self._distribution_behind(pieces)
+                side = self.steps(whole, depth=1) if whole is not None and not self._is_shown(whole) else []
+                return arranged([first], [*side, *self._put_in(term, way.expression, depth)], depth)
+        return self._by_rules(term, None, depth)
 
-    def _by_linearity(self, term: Named, depth: int) -> list[Step] | None:
-        """The mean of a sum is the sum of the means, each of which is short."""
-        (operand,), given = term.args[0].operands, term.args[0].given
-        fact = (
-            self._cpts.graph.definitions.get(operand.event.variables[0])
-            if isinstance(operand, Random) and operand.event.is_variable
-            else None
-        )
-        total = fact.term if fact else operand
-        if (
-            not isinstance(total, Sum)
-            or len(random_variables(total)) < 2
-            or any(len(random_variables(part)) > 1 for part in total.args)
-        ):
+    def _distribution_behind(self, pieces: Sequence[Expr]) -> Prob | None:
+        """The distribution that has just these probabilities as its rows, so that they can be found together."""
+        values = [as_value(piece.event) if isinstance(piece, Prob) else None for piece in pieces]
+        if len(pieces) < 3 or not values[0] or values != [(values[0][0], i) for i in range(len(values[0][0].values))]:
             return None
+        return None if values[0][0] in pieces[0].given.variables else Prob(Each(values[0][0]), pieces[0].given)
 
-        def mean(part: Expr) -> Expr:
-            if isinstance(part, Negative):
-                return Negative(mean(part.args[0]))
-            return (
-                Named(Caption("E", (part,), given), mean_of(self._names, part, given))
-                if random_variables(part)
-                else part
-            )
-
-        means = add(map(mean, total.args))
-        first = Step(
-            term, means, "linearity", ("the mean of a sum is the sum of the means",), (fact,) if fact else (), depth
-        )
-        steps = self._arithmetic(term, means, [first], depth)
-        shown = [node for node in means.args if isinstance(node, Named)][:1] if len(means.args) > 4 else None
-        if shown:  # One of many like calculations is enough to show; the rest are there on request.
-            end = max(i for i, step in enumerate(steps) if step.goal == shown[0]) + 1
-            rest = [step for step in steps[end:] if step.goal != term]
-            own = [step for step in steps[end:] if step.goal == term]
-            at = next(i for i, step in enumerate(own) if step is not first)
-            own[at] = replace(own[at], words=("found above, and the others likewise",), substeps=tuple(rest))
-            return [*steps[:end], *own]
-        return steps
-
-    def _continuous(self, term: Prob | Named, chances: Sequence[Variable], depth: int) -> list[Step]:
+    def _continuous(self, term: Prob | Named, depth: int) -> list[Step] | None:
         given = term.given if isinstance(term, Prob) else term.args[0].given
         asked = term.event.variables if isinstance(term, Prob) else random_variables(*term.args[0].operands)
         own = [variable for variable in self._cpts.ancestors(asked) if variable in self._names.chances]
-        steps = (
-            self.conjugacy.formula(term, own[0], given, depth) if len(own) == 1 and not row_variables(term) else None
-        )
-        if steps is not None:
+        single = len(own) == 1 and not row_variables(term)
+        if single and (steps := self.conjugacy.formula(term, own[0], given, depth)):
             return steps
-        sides = [
-            step
-            for chance in own
-            if not row_variables(Prob(given)) and (found := self.conjugacy.posterior(chance, given, 1))
-            for step in found[0]
-        ]
-        values = [as_shown(self._settled(row)) for row in self._rows(term)]
-        words = (
-            ("total probability: each term θ^h (1 − θ)^t integrates to a ratio of Beta functions",)
-            if own
-            else ("the binomial formula",)
-        )
+        if isinstance(term, Named) and not any(variable in self._names.chances for variable in asked):
+            return None
         facts = structure_of(self._cpts, self._cpts.ancestors(variables_in(term)))
-        return [
-            *sides,
-            Step(
-                term,
-                Vector(*values) if row_variables(term) else values[0],
-                "integration" if own else "given",
-                words,
-                facts,
-                depth,
-            ),
+        rows = [self._integrals(row) for row in self._rows(term)]
+        values = [as_shown(self._settled(row)) for row in self._rows(term)]
+        words = ("total probability: the integral of θ^h (1 − θ)^t against Beta(a, b) is B(a + h, b + t) / B(a, b)",)
+        lines: list[tuple[list[Any], str, tuple[str, ...]]] = (
+            [(rows, "integration", words if own or given.variables else ("the binomial formula",))]
+            if None not in rows
+            else []
+        )
+        lines += [
+            (values, "arithmetic", ())
+            if lines
+            else (values, "integration", ("integrating the likelihood against the prior, exactly",))
         ]
+        return [
+            Step(term, Vector(*items) if row_variables(term) else items[0], rule, why, facts if why else (), depth)
+            for items, rule, why in lines
+        ]
+
+    def _integrals(self, term: Expr) -> Expr | None:
+        """A term with each of its probabilities as a sum of Beta integrals."""
+        probs, likelihoods = probabilities(term), self._likelihoods
+        if likelihoods is None or any(isinstance(part, Within) for prob in probs for part in conjuncts(prob.joint)):
+            return None
+
+        def integral(event: Event) -> Expr:
+            return add(self.conjugacy.integral(factor, counts) for factor, counts in likelihoods(event))
+
+        def ratio(prob: Prob) -> Expr:
+            return integral(prob.joint) if prob.given is TRUE else Ratio(integral(prob.joint), integral(prob.given))
+
+        return replace_probabilities(without_captions(term), ratio)
+
+
+def _outermost(term: Expr) -> list[Expr]:
+    """The probabilities and summaries that a term is made of, without those inside the summaries."""
+    return [term] if isinstance(term, Prob | Named) else [piece for arg in term.args for piece in _outermost(arg)]

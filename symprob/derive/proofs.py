@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, pairwise
 
 from symprob.derive.axioms import from_axioms
 from symprob.derive.board import Board
-from symprob.derive.deriver import Deriver, Settled
+from symprob.derive.deriver import Settled
 from symprob.derive.equations import equation_of, solve_linear
 from symprob.derive.graphoid import as_equation, by_graphoid
 from symprob.derive.inequalities import gap_steps, parts_of
 from symprob.derive.layout import shape_of
 from symprob.derive.symbolic import are_equal, expand, for_every_row
+from symprob.derive.unfolding import without_captions
 from symprob.model.independence import as_independence
 from symprob.model.names import Names
-from symprob.terms.events import TRUE, Event, Not, World, all_of, conjuncts, worlds
+from symprob.terms.events import TRUE, Connective, Event, Not, World, all_of, conjuncts, worlds
 from symprob.terms.expressions import (
     ALPHA,
     ONE,
@@ -53,7 +54,16 @@ def decided_by_solver(claim: Relation, facts: Sequence[Fact]) -> Step:
 
 
 class Prover:
-    def __init__(self, facts: Sequence[Fact], names: Names, terms: Sequence[Expr], settled: Settled) -> None:
+    def __init__(
+        self,
+        facts: Sequence[Fact],
+        names: Names,
+        terms: Sequence[Expr],
+        settled: Settled,
+        derive: Callable[[Expr], list[Step]],
+    ) -> None:
+        """`derive` gives the steps to the value of a term that the facts settle."""
+        self._derive = derive
         self._facts, self._names, self._settled = facts, names, settled
         self._subject = add(terms)
         self._board = Board(facts, names, self._subject)
@@ -81,6 +91,9 @@ class Prover:
         return self.link(self._names.instantiate(left, row), operator, self._names.instantiate(right, row), banned)
 
     def link(self, left: Expr, operator: str, right: Expr, banned: Sequence[str] = ()) -> list[Step]:
+        plain = without_captions(left), without_captions(right)
+        if plain != (left, right):
+            return self._evaluated(left, operator, right) or self._written_out((left, right), operator, plain, banned)
         if operator == "=":
             found = next((steps for steps in self._equal(left, right, banned) if steps is not None), None)
             return found or [decided_by_solver(Relation(left, "=", right), self._facts)]
@@ -89,6 +102,16 @@ class Prover:
             parts = [gap_steps(self._board, *pair, strict=operator in "<>") for pair in parts_of(small, large)]
             steps = [step for part in parts for step in part or ()] if all(parts) else None
         return steps or [decided_by_solver(Relation(left, operator, right), self._facts)]
+
+    def _written_out(
+        self, sides: tuple[Expr, Expr], operator: str, plain: tuple[Expr, Expr], banned: Sequence[str]
+    ) -> list[Step]:
+        meanings = [
+            Step(side, meaning, "definition", ("by definition",), depth=1)
+            for side, meaning in zip(sides, plain, strict=True)
+            if side != meaning
+        ]
+        return [*meanings, *self.link(plain[0], operator, plain[1], banned)]
 
     def _equal(self, left: Expr, right: Expr, banned: Sequence[str]) -> Iterator[list[Step] | None]:
         if are_equal(self._board, left, right):
@@ -176,7 +199,7 @@ class Prover:
     def _is_complemented_product(self, left: Expr, right: Expr) -> bool:
         """That ¬a ⊥ b follows from a ⊥ b is worth showing, though the rule of independence takes it for granted."""
         claim = as_independence(left, right)
-        return bool(claim and not claim.given and any(isinstance(group[0], Not) for group in claim.groups))
+        return bool(claim and not claim.given and any(isinstance(group[0], Not | Connective) for group in claim.groups))
 
     def _independence_forms(self, left: Expr, right: Expr) -> list[Step] | None:
         """From the form in which an independence was stated to the form that is claimed."""
@@ -240,10 +263,10 @@ class Prover:
     def _evaluated(self, left: Expr, operator: str, right: Expr) -> list[Step] | None:
         """Work out both sides, where the facts settle them."""
         values = [self._settled(side) for side in (left, right)]
-        if None in values or not self._board.relations:
+        if None in values or not (self._board.relations or self._board.network.graph.mechanisms):
             return None
         sides = [side for side in (left, right) if not side.is_Atom or probabilities(side) or side.is_Symbol]
-        steps = [step for side in sides for step in Deriver(self._facts, self._names, side, self._settled).derive(side)]
+        steps = [step for side in sides for step in self._derive(side)]
         if operator != "=":
             conclusion = Relation(written(values[0]), operator, written(values[1]))
             steps[-1] = replace(steps[-1], words=(*steps[-1].words, "; " * bool(steps[-1].words), conclusion))
@@ -277,7 +300,7 @@ class Prover:
                             ),
                         ]
             if isinstance(scaled, Vector) and row_variables(whole) and not whole.has(ALPHA):
-                return Deriver(self._facts, self._names, whole, self._settled).derive(whole)
+                return self._derive(whole)
         return [decided_by_solver(Relation(left, operator, right), self._facts)]
 
     def _follows(self, left: Expr, right: Expr) -> bool:
@@ -286,7 +309,10 @@ class Prover:
 
     def independence(self, claim: Independence) -> list[Step] | None:
         """By the semi-graphoid rules or d-separation. None if it rests on the numbers."""
-        if any(isinstance(member, Not) for group in claim.groups for member in group):
+        if (
+            any(not member.is_variable for group in claim.groups for member in group)
+            and not self._board.network.graph.nodes
+        ):
             return None
         orders = (self._pair_by_pair(groups, claim) for groups in dict.fromkeys((claim.groups, claim.groups[::-1])))
         return min((steps for steps in orders if steps), key=len, default=None)
@@ -303,7 +329,13 @@ class Prover:
                 facts = tuple(fact for fact in separation.facts if isinstance(fact, Independence))
                 found = [
                     replace(
-                        as_equation(pair, "independence", (pair, ": by d-separation"), facts), facts=separation.facts
+                        as_equation(
+                            pair,
+                            "independence",
+                            (pair, ": by d-separation" if self._board.network.graph.nodes else ", which follows"),
+                            facts,
+                        ),
+                        facts=separation.facts,
                     )
                 ]
             steps += [step for step in found if all(step.expression != other.expression for other in steps)]

@@ -10,7 +10,16 @@ from symprob.derive.methods import NotApplicableError, normalization
 from symprob.derive.moves import Moves
 from symprob.derive.rules import Rewrite
 from symprob.terms.events import TRUE, conjuncts, worlds
-from symprob.terms.expressions import ALPHA, Expr, Prob, probabilities, replace_probabilities, row_variables
+from symprob.terms.expressions import (
+    ALPHA,
+    Expr,
+    Prob,
+    Ratio,
+    nodes,
+    probabilities,
+    replace_probabilities,
+    row_variables,
+)
 from symprob.terms.results import Step
 
 _MOST_OF_A_RULE = 2
@@ -49,8 +58,9 @@ def _of_probability(board: Board, prob: Prob) -> list[Rewrite]:
     return sorted(found, key=lambda rewrite: "rearranged" in str(rewrite.words[0]))
 
 
-def _options(board: Board, goal: Expr, term: Expr) -> Iterator[Step]:
-    for prob in probabilities(term):
+def _options(board: Board, goal: Expr, term: Expr, *, evidence_first: bool = False) -> Iterator[Step]:
+    divisors = [prob for node in nodes(term) if isinstance(node, Ratio) for prob in probabilities(node.args[1])]
+    for prob in dict.fromkeys((*(divisors if evidence_first else ()), *probabilities(term))):
         for rewrite in _of_probability(board, prob):
             if prob is term or not rewrite.expression.has(ALPHA):
                 changed = replace_probabilities(term, {prob: rewrite.expression}.get)
@@ -67,7 +77,7 @@ def each_rule(board: Board, term: Expr) -> list[Step]:
 def apply_rule(board: Board, goal: Expr, term: Expr, rule: str) -> Step:
     """The rule, on the first probability in the term that it applies to."""
     wanted = {"chain": ("chain", "product")}.get(rule, (rule,))
-    options = [step for step in _options(board, goal, term) if step.rule in wanted]
+    options = [step for step in _options(board, goal, term, evidence_first=rule == "total") if step.rule in wanted]
     if not options:
         advice = {
             "total": "; it needs another variable, from a fact or a declaration",

@@ -19,13 +19,15 @@ from symprob.terms.events import Variable, row_number, worlds
 from symprob.terms.expressions import ALPHA, Expr, Prob, Ratio, add, multiply, probabilities, row_variables
 from symprob.terms.functions import UndefinedError
 from symprob.terms.results import Step
-from symprob.terms.values import evaluate, is_zero
+from symprob.terms.values import evaluate, is_zero, written
 
 _MAX_LINE = 24
 ADDITIVITY = "additivity: exclusive cases add up"
 
 
-def expand(board: Board, term: Expr, leaves: Sequence[Prob], banned: Collection[str] = ()) -> list[Step] | None:
+def expand(
+    board: Board, term: Expr, leaves: Sequence[Prob], banned: Collection[str] = (), *, collect: bool = False
+) -> list[Step] | None:
     """Steps from the term to a formula in the leaves. `board` must have no facts with numbers, and is used up."""
     chance = random.Random(0)
     for leaf in leaves:
@@ -40,12 +42,23 @@ def expand(board: Board, term: Expr, leaves: Sequence[Prob], banned: Collection[
     while len(probs := probabilities(line := steps[-1].expression if steps else term)) <= _MAX_LINE:
         plans = {prob.identity: plan for prob in probs if (plan := layout.plan(prob))}
         if not plans:
-            return steps
+            return [*steps, *_collected(term, line)] if collect else steps
         rule = next(iter(plans.values())).rule
         step = layout.line(term, line, {key: plan for key, plan in plans.items() if plan.rule == rule}, 0)
         axiom = rule in banned  # Only additivity gets past a ban.
         steps.append(replace(step, rule="axiom", words=(ADDITIVITY,)) if axiom else replace(step, parts=()))
     return None
+
+
+def _collected(goal: Expr, term: Expr) -> list[Step]:
+    """A last line, if terms cancel or can be collected."""
+    same = {prob.identity: prob for prob in reversed(probabilities(term))}
+    shorter = written(evaluate(term, lambda node: same[node.identity] if isinstance(node, Prob) else None).expand())
+    return (
+        [Step(goal, shorter, "algebra", ("collecting terms",))]
+        if len(probabilities(shorter)) < len(probabilities(term))
+        else []
+    )
 
 
 def express(new_board: Callable[[], Board], term: Expr, leaves: Sequence[Prob]) -> tuple[list[Step], list[Expr]] | None:
@@ -54,7 +67,7 @@ def express(new_board: Callable[[], Board], term: Expr, leaves: Sequence[Prob]) 
 
     def steps_for(start: Expr) -> list[list[Step]] | None:
         rows = [board.names.instantiate(start, world) for world in worlds(variables)]
-        found = [expand(new_board(), row, leaves) for row in rows]
+        found = [expand(new_board(), row, leaves, collect=True) for row in rows]
         return None if None in found else [steps or [] for steps in found]
 
     if (plain := steps_for(term)) is None:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from symprob.derive.factors import size
 from symprob.model.cpts import Cpts
 from symprob.model.programs import cases_where
 from symprob.terms.events import Comparison, Each, Event, Is, Test, negation
-from symprob.terms.expressions import Expr, Label, Prob, Random, random_variables, rewrite
+from symprob.terms.expressions import Expr, Label, Named, Power, Prob, Random, random_variables, rewrite, variables_in
 from symprob.terms.facts import Fact, Relation
-from symprob.terms.nodes import Column
-from symprob.terms.values import number
+from symprob.terms.nodes import Column, Definition
+from symprob.terms.values import number, written
 
 _MAX_CASES = 2_000
 
@@ -52,7 +53,33 @@ def unfolded(cpts: Cpts, term: Expr, used: list[Fact]) -> Expr:
     return rewrite(term, change)
 
 
-def unfolded_fact(cpts: Cpts, fact: Fact) -> Fact:
-    if not isinstance(fact, Relation) or cpts.graph.definitions.keys().isdisjoint(fact.variables):
-        return fact
-    return replace(fact, left=unfolded(cpts, fact.left, []), right=unfolded(cpts, fact.right, []))
+def without_captions(term: Expr) -> Expr:
+    return rewrite(term, lambda node: without_captions(node.args[1]) if isinstance(node, Named) else None)
+
+
+def plain_facts(
+    cpts: Cpts, facts: Sequence[Fact], term: Expr, settled: Callable[[Expr], Expr | None], *, unfold: bool
+) -> list[Fact]:
+    """The facts with their summaries written out, and if they can all go, their defined names too."""
+
+    def known_square(node: Expr) -> Expr | None:
+        """A stated variance is linear in the probabilities once the mean is known."""
+        value = settled(node.args[0]) if isinstance(node, Power) and isinstance(node.args[0], Named) else None
+        return None if value is None else Power(written(value), node.args[1])
+
+    def respelt(change: Callable[[Expr], Expr], old: Sequence[Fact]) -> list[Fact]:
+        sides = [(change(f.left), change(f.right)) if isinstance(f, Relation) else None for f in old]
+        pairs = zip(old, sides, strict=True)
+        return [
+            replace(f, left=new[0], right=new[1]) if new and isinstance(f, Relation) and new != (f.left, f.right) else f
+            for f, new in pairs
+        ]
+
+    plain = respelt(lambda side: without_captions(rewrite(side, known_square)) if side.has(Named) else side, facts)
+    if not unfold or not cpts.graph.definitions:
+        return plain
+    written_out = respelt(
+        lambda side: unfolded(cpts, side, []), [fact for fact in plain if not isinstance(fact, Definition)]
+    )
+    left = {variable for fact in written_out for variable in fact.variables}.union(variables_in(term))
+    return written_out if cpts.graph.definitions.keys().isdisjoint(left) else plain

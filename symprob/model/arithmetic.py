@@ -176,7 +176,7 @@ class Arithmetic(ABC):
 
     def _check_juxtaposition(self, left: Node, right: Node, divided: bool) -> None:
         start = next(part for part in right.walk() if not part.children or part.kind in ("group", "call"))
-        if start.kind == "NUMBER":
+        if start.kind == "NUMBER" and not start.span.text[0].isalpha():  # A loop's index is a name as typed.
             raise start.error("a number cannot follow another factor directly; write `*` between them")
         if divided:
             raise right.error("it is not clear whether this is above or below the `/`; add brackets")

@@ -122,12 +122,14 @@ def _interval(reader: Reader, node: Node, test: Test, variable: Variable) -> Eve
     own, low, high = Random(Each(variable)), fmpq(0), fmpq(1)
     for left, operator, right in zip(test.sides, test.operators, test.sides[1:], strict=False):
         other = right if left == own else left
-        bound = rational(other) if own in (left, right) and operator[0] in "<>" else None
+        bound = rational(other) if own in (left, right) and (operator[0] in "<>" or test.operators == ("=",)) else None
         if bound is None:
             advice = "for anything else use a grid, as in `theta in {0, 0.01, ..., 1}`"
             raise node.error(
                 f"`{variable}` is continuous, so compare it with numbers, as in `0.4 < {variable} < 0.6`; {advice}"
             )
+        if operator == "=":
+            return Within(variable, max(low, bound), min(high, bound), test.sides, test.operators)
         low, high = (low, min(high, bound)) if (left == own) == (operator[0] == "<") else (max(low, bound), high)
     return Within(variable, low, high, test.sides, test.operators)
 

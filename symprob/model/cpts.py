@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from math import prod
@@ -179,10 +179,20 @@ class Cpts:
         own = random_variables(term) if len(fact.parents) > 1 else None
         return self._functions[term](*(case if own is None else (case[fact.parents.index(v)] for v in own)))
 
-    def chance_row(self, fact: Distributed, case: Case, only: Collection[int] | None, chance: tuple[Any, Any]) -> Row:
-        """A row in terms of a continuous chance and its complement."""
-        pair = chance if isinstance(fact.arguments[-1], Random) else chance[::-1]
-        return self._family_row(fact, case, only, lambda term: self._at(term, fact, case), pair)
+    def chance_row(
+        self, fact: Distributed, case: Case, only: Collection[int] | None, pairs: Mapping[Variable, tuple[Any, Any]]
+    ) -> Row:
+        """A row in terms of continuous chances, each given as the pair of itself and its complement."""
+        term, world = fact.arguments[-1], dict(zip(fact.parents, case, strict=True))
+        while isinstance(term, Choice):
+            term = term.args[1 if restrict(term.args[0].event, world) is TRUE else 2]
+        chance = next((variable for variable in random_variables(term) if variable in pairs), None)
+        pair = (
+            _with_complement(self._at(term, fact, case))
+            if chance is None
+            else pairs[chance][:: 1 if isinstance(term, Random) else -1]
+        )
+        return self._family_row(fact, case, only, lambda argument: self._at(argument, fact, case), pair)
 
     def _family_row(
         self,
@@ -190,7 +200,7 @@ class Cpts:
         case: Case,
         only: Collection[int] | None,
         at: Callable[[Expr], Any],
-        chance: tuple[Any, Any] | None = None,
+        chance: tuple[Any, ...] | None = None,
     ) -> Row:
         places = self._places[fact.variable]
         if fact.members:

@@ -12,15 +12,17 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from symprob.terms.expressions import ONE, Call, Expr, Number, Power, Product, Ratio, add, multiply, subtract
+from symprob.terms.expressions import ONE, ZERO, Call, Expr, Number, Power, Product, Ratio, Sum, add, multiply, subtract
 from symprob.terms.values import number, uses_decimals
+
+_TWO = Number(fmpq(2))
 
 
 class Family(NamedTuple):
     """`whole` counts the leading arguments that must be whole numbers; any other is a chance.
 
     `mass` and `spelt` take a value and then the arguments, as numbers and as terms. `mass` gets a chance as the pair
-    of itself and its complement.
+    of itself and its complement. `mean` and `variance` take the arguments as terms.
     """
 
     usage: str
@@ -30,6 +32,8 @@ class Family(NamedTuple):
     support: Callable[..., Sequence[int]]
     mass: Callable[..., Any]
     spelt: Callable[..., Expr]
+    mean: Callable[..., Expr]
+    variance: Callable[..., Expr]
 
 
 def _choose(n: Expr, k: Expr) -> Expr:
@@ -48,6 +52,11 @@ def _less(a: Expr, b: Expr) -> Expr:
 _comb = lru_cache(maxsize=64)(comb)  # A grid asks for the same one at each of its points.
 
 
+def _hypergeometric_variance(size: Expr, marked: Expr, drawn: Expr) -> Expr:
+    top = Product(drawn, marked, subtract(size, marked), subtract(size, drawn))
+    return ZERO if size in (ZERO, ONE) else Ratio(top, Product(Power(size, _TWO), subtract(size, ONE)))
+
+
 def _hypergeometric(k: int, size: int, marked: int, drawn: int) -> fmpq:
     return fmpq(comb(marked, k) * comb(size - marked, drawn - k), comb(size, drawn))
 
@@ -61,6 +70,8 @@ FAMILIES = {
         support=lambda low, high: range(low, high + 1),
         mass=lambda _, low, high: fmpq(1, high - low + 1),
         spelt=lambda _, low, high: Ratio(ONE, high if low == ONE else add((subtract(high, low), ONE))),
+        mean=lambda low, high: Ratio(Sum(low, high), _TWO),
+        variance=lambda low, high: Ratio(subtract(Power(add((subtract(high, low), ONE)), _TWO), ONE), Number(fmpq(12))),
     ),
     "Bernoulli": Family(
         "Bernoulli(p)",
@@ -70,6 +81,8 @@ FAMILIES = {
         support=lambda: (1, 0),
         mass=lambda k, chance: chance[1 - k],
         spelt=lambda k, p: p if k == ONE else subtract(ONE, p),
+        mean=lambda p: p,
+        variance=lambda p: Product(p, subtract(ONE, p)),
     ),
     "Binomial": Family(
         "Binomial(n, p)",
@@ -79,6 +92,8 @@ FAMILIES = {
         support=lambda n: range(n + 1),
         mass=lambda k, n, chance: _comb(n, k) * chance[0] ** k * chance[1] ** (n - k),
         spelt=lambda k, n, p: Product(_choose(n, k), Power(p, k), Power(_less(ONE, p), _less(n, k))),
+        mean=Product,
+        variance=lambda n, p: Product(n, p, subtract(ONE, p)),
     ),
     "Hypergeometric": Family(
         "Hypergeometric(N, K, n)",
@@ -90,5 +105,7 @@ FAMILIES = {
         spelt=lambda k, size, marked, drawn: Ratio(
             multiply((_choose(marked, k), _choose(_less(size, marked), _less(drawn, k)))), _choose(size, drawn)
         ),
+        mean=lambda size, marked, drawn: Ratio(Product(drawn, marked), size),
+        variance=_hypergeometric_variance,
     ),
 }

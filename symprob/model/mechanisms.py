@@ -21,8 +21,20 @@ from symprob.model.reader import Reader
 from symprob.model.values import as_values, values_of
 from symprob.syntax.hints import did_you_mean
 from symprob.syntax.parser import Node
-from symprob.terms.events import Each, Event, Is, Value, Variable, all_of, any_of
-from symprob.terms.expressions import ONE, ZERO, Expr, Prob, Random, parameters, random_variables, subtract
+from symprob.terms.events import Each, Event, Is, Symbolic, Value, Variable, all_of, any_of
+from symprob.terms.expressions import (
+    ONE,
+    ZERO,
+    Choice,
+    Expr,
+    Number,
+    Prob,
+    Random,
+    nodes,
+    parameters,
+    random_variables,
+    subtract,
+)
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.nodes import Definition, Distributed, Drawn, Edges
 from symprob.terms.values import rational
@@ -57,6 +69,8 @@ def definition(knowledge: Knowledge, node: Node) -> list[Fact]:
     names, reader = knowledge.names, Reader(knowledge.names, Use.FACT)
     if name.kind not in NAMED:
         raise name.error("a name is expected before `:=`")
+    if any(part.text == name.text for part in body.walk() if part.kind in NAMED):
+        raise name.error(f"`{name.text}` cannot be defined by itself")
     if any(part.text in knowledge.names.waiting for part in body.walk()):
         raise NotYetError
     if reader.is_event(body):
@@ -83,7 +97,9 @@ def _has_decimals(variables: Sequence[Variable]) -> bool:
     return any("." in value.name for variable in variables for value in variable.values[:3])
 
 
-def _declare(knowledge: Knowledge, name: Node, values: tuple[Value, ...]) -> Variable:
+def _declare(
+    knowledge: Knowledge, name: Node, values: tuple[Value, ...], symbolic: tuple[str, tuple[Expr, ...]] | None = None
+) -> Variable:
     """A variable that was declared before keeps its values, if they include these."""
     if name.kind not in NAMED:
         raise name.error("a name is expected here")
@@ -96,7 +112,7 @@ def _declare(knowledge: Knowledge, name: Node, values: tuple[Value, ...]) -> Var
         if missing := {value.identity for value in values} - {value.identity for value in known.values}:
             raise name.error(f"`{name.text}` was declared without the value `{min(map(str, missing))}`")
         return known
-    names.declare(name, Variable(name.text, values))
+    names.declare(name, Symbolic(name.text, *symbolic) if symbolic else Variable(name.text, values))
     return names.variables[name.text]
 
 
@@ -113,7 +129,7 @@ def distributed(knowledge: Knowledge, node: Node) -> list[Fact]:
     if word.text == "Beta" or (word.text == "Uniform" and len(arguments) == 2):
         shape = _shape(reader, call)
         limits = [Relation(term, ">", ZERO, span=node.span) for term in shape if parameters(term)]
-        variables = [_declare(knowledge, name, ()) for name in listed.children]
+        variables = [_declare(knowledge, name, (), ("Beta", shape) if limits else None) for name in listed.children]
         knowledge.names.chances.update(variables)
         return [*(Distributed(variable, (), "Beta", shape, span=node.span) for variable in variables), *limits]
     if word.text not in FAMILIES:
@@ -155,7 +171,12 @@ def _of_family(knowledge: Knowledge, reader: Reader, node: Node, name: str, argu
     parents = random_variables(*terms)
     for i, (argument, term) in enumerate(zip(arguments, terms, strict=True)):
         for chance in (Random(Each(variable)) for variable in random_variables(term) if not variable.values):
-            if i < family.whole or term not in (chance, subtract(ONE, chance)):
+            options = [option for option in _options(term) if option.has(chance)]
+            tested = any(
+                isinstance(node, Choice) and chance.event.variables[0] in node.args[0].event.variables
+                for node in nodes(term)
+            )
+            if i < family.whole or tested or not set(options) <= {chance, subtract(ONE, chance)}:
                 raise argument.error(
                     f"a continuous variable can only be the chance of a `Bernoulli` or `Binomial`; {GRID_ADVICE}"
                 )
@@ -168,11 +189,14 @@ def _of_family(knowledge: Knowledge, reader: Reader, node: Node, name: str, argu
     if parameters(*terms[: family.whole]):
         if name != "Binomial" or any(variable.values for variable in parents):
             raise NotYetError
-        variables = [_declare(knowledge, target, ()) for target in targets]
+        variables = [_declare(knowledge, target, (), (name, terms)) for target in targets]
         knowledge.names.counts.update(variables)
         raise NotYetError(
             [*(Distributed(variable, parents, name, terms, span=node.span) for variable in variables), *limits]
         )
+    for option in (option for term in terms[family.whole :] for option in _options(term)):
+        if isinstance(option, Number) and option.value > 1:
+            raise node.children[2].error("a chance lies from 0 to 1")
     with errors_at(node.children[2]):
         values, invalid = _support(family, terms, node.children[2])
     facts = [
@@ -180,6 +204,10 @@ def _of_family(knowledge: Knowledge, reader: Reader, node: Node, name: str, argu
     ]
     knowledge.names.counts.update(fact.variable for fact in facts if name == "Binomial")
     return [*facts, *limits, *(Relation(Prob(event), "=", ZERO, span=node.span) for event in invalid)]
+
+
+def _options(term: Expr) -> list[Expr]:
+    return [option for branch in term.args[1:] for option in _options(branch)] if isinstance(term, Choice) else [term]
 
 
 def _support(family: Family, terms: Sequence[Expr], call: Node) -> tuple[tuple[Value, ...], list[Event]]:

@@ -17,6 +17,7 @@ from symprob.model.questions import Question, read_question
 from symprob.model.reader import Reader
 from symprob.model.relations import relations, weights
 from symprob.model.repetition import Expander
+from symprob.model.summaries import SUMMARIES
 from symprob.model.tables import table
 from symprob.model.values import values_of
 from symprob.syntax.hints import for_statement
@@ -123,10 +124,21 @@ def ask(knowledge: Knowledge, statement: Node) -> Question:
     for clause in said.all("assuming"):
         assumed += _add(knowledge, _expander(knowledge).expand(clause.children[1], {}), assumed=True)
     _check_not_a_slip(said.children[0])
-    if (body := _expander(knowledge, use).expand(said.children[0], {})) is not said.children[0]:
+    body = _expander(knowledge, use).expand(said.children[0], {})
+    if (body := _with_waiting(knowledge, body) if knowledge.waiting else body) is not said.children[0]:
         said = replace(said, children=(body, *said.children[1:]))
         statement = replace(statement, children=(*statement.children[:-1], said))
     return read_question(knowledge, statement, use, tuple(assumed))
+
+
+def _with_waiting(knowledge: Knowledge, node: Node, inside: bool = False) -> Node:
+    """A definition with a free parameter has no list of values, but a mean can use its formula in its place."""
+    for body, _ in knowledge.waiting if inside and node.kind in NAMED else ():
+        if body.kind == "definition" and body.children[0].text == node.text:
+            formula = Node("list", node.span, (_with_waiting(knowledge, body.children[2], inside),))
+            return Node("group", node.span, (formula,))
+    inside = inside or (node.kind == "call" and node.children[0].text in SUMMARIES)
+    return replace(node, children=tuple(_with_waiting(knowledge, child, inside) for child in node.children))
 
 
 def _check_not_a_slip(body: Node) -> None:

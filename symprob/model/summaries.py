@@ -1,20 +1,24 @@
-"""`E`, `Var`, `SD` and `Cov`, as sums over values."""
+"""`E`, `Var`, `SD` and `Cov`, and what each means in probabilities."""
 
 from __future__ import annotations
 
+from math import prod
 from typing import TYPE_CHECKING, Any
 
 import sympy
 from flint import fmpq
+from sympy.functions.combinatorial.numbers import stirling
 
 from symprob.model.arithmetic import errors_at
 from symprob.model.names import Names
 from symprob.model.programs import cases_where, function_of, possible_values
 from symprob.syntax.parser import Node
-from symprob.terms.events import TRUE, Each, Event, Heads, Test, all_of
+from symprob.terms.events import TRUE, Each, Event, Heads, Symbolic, Test, all_of, worlds
 from symprob.terms.expressions import (
+    ONE,
     Call,
     Caption,
+    Choice,
     Expr,
     Named,
     Number,
@@ -27,87 +31,134 @@ from symprob.terms.expressions import (
     multiply,
     parameters,
     random_variables,
+    rewrite,
     subtract,
 )
-from symprob.terms.functions import UndefinedError
-from symprob.terms.values import evaluate, number, written
+from symprob.terms.functions import UndefinedError, rising
+from symprob.terms.values import evaluate, number, tidy, written
 
 if TYPE_CHECKING:
     from symprob.model.reader import Reader
 
 TWO = Number(fmpq(2))
 SUMMARIES = ("E", "Var", "SD", "Cov")
+_FEW_CELLS = 24
 
 
 def summary(reader: Reader, node: Node) -> Expr:
     word, listed = node.children[0].text, node.children[1]
     if len(listed.children) != 1 + (word == "Cov"):
-        raise listed.error(
-            "write `Cov[X, Y]`" if word == "Cov" else f"`{word}` takes one expression, as in `{word}[X | e]`"
-        )
+        usage = "write `Cov[X, Y]`" if word == "Cov" else f"`{word}` takes one expression, as in `{word}[X | e]`"
+        raise listed.error(usage)
     operands = tuple(map(reader.random_term, listed.children))
     given = reader.listed(node.all("condition")[0].children[1]) if node.all("condition") else TRUE
+    with errors_at(listed):
+        return summarised(reader.names, word, operands, given)
 
+
+def summarised(names: Names, word: str, operands: tuple[Expr, ...], given: Event) -> Expr:
     def mean(term: Expr) -> Expr:
-        return Named(Caption("E", (term,), given), _mean(reader, listed, term, given))
+        return summarised(names, "E", (term,), given)
 
-    if word == "E":
-        return mean(operands[0])
     x, y = operands[0], operands[-1]
-    both = Product(x, y) if word == "Cov" else Power(x, TWO)
-    meaning = subtract(mean(both), Product(mean(x), mean(y)) if word == "Cov" else Power(mean(x), TWO))
-    if word == "SD":
-        meaning = Call.of("sqrt", Named(Caption("Var", operands, given), meaning))
+    if word == "E":
+        meaning = _mean(names, x, given)
+    elif word == "SD":
+        meaning = Call.of("sqrt", summarised(names, "Var", operands, given))
+    elif word == "Var":
+        meaning = subtract(mean(Power(x, TWO)), Power(mean(x), TWO))
+    else:
+        meaning = subtract(mean(Product(x, y)), Product(mean(x), mean(y)))
     return Named(Caption(word, operands, given), meaning)
 
 
-def _mean(reader: Reader, node: Node, term: Expr, given: Event) -> Expr:
+def _mean(names: Names, term: Expr, given: Event) -> Expr:
+    """Each value of the term, times its probability."""
     variables = random_variables(term)
     if not variables:
         return Product(term, Prob(TRUE, given)) if given is not TRUE else term
     if parameters(term) or not all(variable.values for variable in variables):
-        return _polynomial_mean(reader, node, term, given)
-    with errors_at(node):
-        return mean_of(reader.names, term, given)
-
-
-def mean_of(names: Names, term: Expr, given: Event) -> Expr:
-    """Each value of the term, times its probability."""
-    variables = random_variables(term)
+        return _polynomial_mean(names, term, given)
     cases: list[tuple[Any, Event]]
-    if len(variables) == 1:
+    by_cell = len(variables) == 1 or prod(len(variable.values) for variable in variables) <= _FEW_CELLS
+    if by_cell:
         function = function_of(term, variables)
-        cases = [(function(i), names.literal(variables[0], i)) for i in range(len(variables[0].values))]
+        cells = ((world, all_of(map(names.literal, world, world.values()), commas=True)) for world in worlds(variables))
+        cases = [(function(*world.values()), event) for world, event in cells]
     else:
-        found = possible_values(term, {})
-        cases = [(value, TRUE) for value in found]
+        cases = [(value, TRUE) for value in possible_values(term, {})]
     if any(value is None or isinstance(value, str) for value, _ in cases):
         raise UndefinedError("this is not a fraction for every value of its variables")
-    if len(variables) > 1:
-        cases = [(v, Test(variables, (term, number(fmpq(v + 0), True)), ("=",), cases_where)) for v in sorted(found)]
+    if not by_cell:
+        values = sorted(value for value, _ in cases)
+        cases = [(v, Test(variables, (term, number(fmpq(v + 0), True)), ("=",), cases_where)) for v in values]
+    elif len(variables) > 1:
+        cases = [case for case in cases if case[0]] or cases[:1]
     decimals = not any("/" in variable.values[-1].name for variable in variables) and not term.has(Ratio)
     return add(Product(number(fmpq(value + 0), decimals), Prob(event, given)) for value, event in cases)
 
 
-def _polynomial_mean(reader: Reader, node: Node, term: Expr, given: Event) -> Expr:
+def _without_choices(term: Expr) -> Expr:
+    def change(node: Expr) -> Expr | None:
+        if not isinstance(node, Choice):
+            return None
+        test, yes, no = node.args[0], _without_choices(node.args[1]), _without_choices(node.args[2])
+        return add((Product(test, yes), Product(subtract(ONE, test), no)))
+
+    return rewrite(term, change)
+
+
+def _polynomial_mean(names: Names, term: Expr, given: Event) -> Expr:
     """By linearity. The mean of θ^k is the chance that k more tosses all come up heads."""
-    value = evaluate(term)
+    value = evaluate(_without_choices(term))
     leaves = sorted(value.atoms(Random), key=str)
     if not value.is_polynomial(*leaves):
-        raise node.error("with a parameter or a continuous chance in it, this must be a polynomial")
+        raise UndefinedError("with a parameter or a continuous chance in it, this must be a polynomial")
     parts = []
     for powers, coefficient in sympy.Poly(value, *leaves).terms():
-        used = [(leaf, power) for leaf, power in zip(leaves, powers, strict=True) if power]
-        chances = [
-            (leaf.event.variable, power)
-            for leaf, power in used
-            if isinstance(leaf.event, Each) and not leaf.event.variable.values
-        ]
-        if chances and len(chances) < len(used):
-            raise node.error("a continuous chance cannot be multiplied by a discrete variable here")
-        monomial = multiply(leaf if power == 1 else Power(leaf, Number(fmpq(power))) for leaf, power in used)
-        mean = (
-            Prob(all_of(Heads(*pair) for pair in chances), given) if chances else _mean(reader, node, monomial, given)
+        used = {leaf: power for leaf, power in zip(leaves, powers, strict=True) if power}
+        mean = _monomial_mean(names, used, given)
+        parts.append(
+            mean
+            if coefficient == 1
+            else written(coefficient)
+            if mean == ONE
+            else multiply((written(coefficient), mean))
         )
-        parts.append(mean if coefficient == 1 else multiply((written(coefficient), mean)))
     return add(parts)
+
+
+def _monomial_mean(names: Names, powers: dict[Expr, int], given: Event) -> Expr:
+    unlisted = {
+        leaf.event.variable: k
+        for leaf, k in powers.items()
+        if isinstance(leaf.event, Each) and not leaf.event.variable.values
+    }
+    if not unlisted:
+        return _mean(
+            names, multiply(leaf if k == 1 else Power(leaf, Number(fmpq(k))) for leaf, k in powers.items()), given
+        )
+    if len(powers) == 1 and given is TRUE and isinstance(variable := next(iter(unlisted)), Symbolic):
+        return written(tidy(_moment(variable, unlisted[variable])))
+    if len(unlisted) < len(powers) or not names.chances.issuperset(unlisted):
+        raise UndefinedError(
+            "this needs a number for the number of trials, or a grid in place of the continuous chance"
+        )
+    return Prob(all_of(Heads(*pair) for pair in unlisted.items()), given)
+
+
+def _moment(variable: Symbolic, power: int) -> Expr:
+    """E[X^power] for a Beta or a binomial distribution, as a formula in its parameters."""
+    first, second = variable.arguments
+    if variable.family == "Beta":
+        return rising(evaluate(first), power) / rising(evaluate(first) + evaluate(second), power)
+    chances = random_variables(second)
+
+    def chance_moment(k: int) -> Expr:
+        if not chances:
+            return evaluate(second) ** k
+        if second != Random(Each(chances[0])) or not isinstance(chances[0], Symbolic):
+            return evaluate(_polynomial_mean(Names(chances=set(chances)), Power(second, Number(fmpq(k))), TRUE))
+        return _moment(chances[0], k)
+
+    return sum(stirling(power, k) * sympy.ff(evaluate(first), k) * chance_moment(k) for k in range(1, power + 1))

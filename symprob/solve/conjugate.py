@@ -61,7 +61,7 @@ class Conjugate:
             fact = self._cpts.graph.mechanisms.get(variable)
             chance = next((parent for parent in self._cpts.parents[variable] if parent in pairs), None)
             return (
-                self._cpts.chance_row(fact, case, only, pairs[chance])
+                self._cpts.chance_row(fact, case, only, pairs)
                 if chance and isinstance(fact, Distributed)
                 else self._cpts.row(variable, case, only)
             )
@@ -96,11 +96,50 @@ class Conjugate:
 
     def probability(self, prob: Prob) -> Expr | None:
         """None if the condition is impossible."""
+        points = {
+            p.variable: to_sympy(p.low)
+            for p in conjuncts(prob.given)
+            if isinstance(p, Within) and p.operators == ("=",)
+        }
+        if points:
+            return self._at(prob, points)
         below = list(self.likelihoods(prob.given))
         if len(below) == 1 and not any(isinstance(part, Within) for part in conjuncts(prob.given)):
             return self._integral(prob.joint, below[0]) if below[0].factor != 0 else None
         evidence = self._integral(prob.given)
         return self._integral(prob.joint) / evidence if evidence != 0 else None
+
+    def _at(self, prob: Prob, points: dict[Variable, Expr]) -> Expr | None:
+        """The likelihood: a probability given that some chances have just these values."""
+
+        def chance(event: Event) -> Expr:
+            intervals = [part for part in conjuncts(event) if isinstance(part, Within) and part.variable in points]
+            if any(
+                not to_sympy(part.low) < points[part.variable] < to_sympy(part.high)
+                for part in intervals
+                if part.operators != ("=",)
+            ):
+                raise LimitError("a chance that is given a value cannot be compared with a bound as well")
+            if any(
+                to_sympy(part.low) != points[part.variable] or part.low != part.high
+                for part in intervals
+                if part.operators == ("=",)
+            ):
+                return sympy.S.Zero
+            total = sympy.S.Zero
+            for factor, counts in self.likelihoods(event):
+                for variable, (heads, tails) in counts.items():
+                    prior, x = self.prior(variable), points.get(variable)
+                    factor *= (
+                        normaliser_ratio(prior, heads, tails) * _inside(prior.updated(heads, tails), variable, event)
+                        if x is None
+                        else x**heads * (1 - x) ** tails
+                    )
+                total += factor
+            return total
+
+        evidence = chance(prob.given)
+        return chance(prob.joint) / evidence if evidence != 0 else None
 
     def _integral(self, event: Event, known: Likelihood | None = None) -> Expr:
         """The event's probability. With `known`, given that: from the posterior, so that the Beta functions cancel."""

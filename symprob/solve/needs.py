@@ -63,11 +63,16 @@ class Needs:
     def _structures(self) -> Iterator[Fact]:
         """Statements without numbers. Those that people mean but forget to state are marked as `assumed`."""
         yield from (replace(fact, assumed=True) for fact in (*self._partitions(), *self._other_cases()))
+        placed = self._solver.knowledge.parents  # A network has said already what is independent.
         for given, effects in self._causes().items():
-            if len(effects) > 1:
+            if len(effects) > 1 and placed.keys().isdisjoint(effects):
                 yield self._independent(effects, given)
         asked = variables_in(*self._terms)
-        if 1 < len(asked) <= 20:
+        if (
+            1 < len(asked) <= 20
+            and placed.keys().isdisjoint(asked)
+            and not any(set(asked) & {*given} and set(asked) & {*effects} for given, effects in self._causes().items())
+        ):
             yield self._independent(asked, ())
         unions = [disjuncts(prob.event) for prob in probabilities(*self._terms)]
         yield from (Exclusion(union) for union in unions[:1] if len(union) > 1)

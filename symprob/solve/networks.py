@@ -142,6 +142,8 @@ class NetworkProblem:
             gap = self._value(subtract(relation.left, relation.right))
             if gap is None:
                 return False
+            if gap.free_symbols and not is_zero(gap):
+                raise LimitError("symprob cannot solve for the shapes of a Beta or a number of trials from such a fact")
             if not COMPARE[relation.operator](0 if is_zero(gap) else gap, 0):
                 return False
         return True

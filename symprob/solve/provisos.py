@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import product
 
 import sympy
 from flint import fmpq
 
+from symprob.algebra.points import find_solution
 from symprob.algebra.polynomials import Poly, Quotient, as_expr, constant_of, factors, linear_form, used
 from symprob.algebra.simplex import CONSTANT
+from symprob.algebra.systems import Constraint, System
+from symprob.errors import LimitError
+from symprob.limits import time_limit
 from symprob.terms.expressions import ZERO, Expr
 from symprob.terms.facts import Relation
-from symprob.terms.values import number, written
+from symprob.terms.values import number, to_sympy, written
 
 _FLIPPED = {">": "<", ">=": "<=", "=": "=", "!=": "!="}
 _MAX_BOX = 10
@@ -38,9 +43,18 @@ class _Box:
         self.sides[i, sign] = max(self.sides.get((i, sign), (sign * edge, False)), (sign * edge, operator == ">"))
         return True
 
+    def constraints(self, like: Poly) -> list[Constraint]:
+        gen = like.context().gen
+        return [
+            Constraint(sign * gen(i) - edge, ">" if strict else ">=")
+            for (i, sign), (edge, strict) in self.sides.items()
+        ]
+
     def sign(self, poly: Poly) -> tuple[int, bool] | None:
         """The sign that a polynomial keeps on the box and whether it avoids 0, if its corners show that."""
         unknowns = used(poly)
+        if len(unknowns) == 1:
+            return self._sign_in_one(poly, unknowns[0])
         if max(poly.degrees()) > 1 or len(unknowns) > _MAX_BOX:
             return None
         edges = [
@@ -58,6 +72,28 @@ class _Box:
                 open_box = all(strict for pair in edges for _, strict in pair)
                 return sign, not zeros or open_box or (len(zeros) == 1 and any(strict for _, strict in zeros[0]))
         return None
+
+    def _sign_in_one(self, poly: Poly, i: int) -> tuple[int, bool] | None:
+        x = sympy.Dummy(real=True)
+        edges = [
+            (to_sympy(s * self.sides[i, s][0]), self.sides[i, s][1]) if (i, s) in self.sides else (-s * sympy.oo, True)
+            for s in (1, -1)
+        ]
+        (low, open_below), (high, open_above) = edges
+        curve = sympy.Poly(as_expr(poly, {i: x}), x)
+        roots = [root for root in curve.real_roots() if low <= root <= high]
+        if low == high or any(low < root < high for root in roots):
+            return None
+        inside = (
+            (low + high) / 2
+            if low.is_finite and high.is_finite
+            else low + 1
+            if low.is_finite
+            else high - 1
+            if high.is_finite
+            else 0
+        )
+        return (1 if curve.eval(inside) > 0 else -1), all(open_below if root == low else open_above for root in roots)
 
 
 def as_relations(
@@ -84,7 +120,17 @@ def as_relations(
         (poly, op) for poly, op in pending if not (op in (">=", "!=") and all(f in positive for f in factors(poly)))
     ]
     distinct = {(str(poly), operator): (poly, operator) for poly, operator in needed}
+    for key, (poly, operator) in list(distinct.items()):  # What must not be 0 often cannot be, given the rest.
+        others = [Constraint(*item) for other, item in distinct.items() if other != key]
+        if operator == "!=" and poly.total_degree() > 1 and _never_zero(poly, [*box.constraints(poly), *others]):
+            del distinct[key]
     return relations + [_two_sided(as_expr(poly, meanings), operator) for poly, operator in distinct.values()]
+
+
+def _never_zero(poly: Poly, constraints: list[Constraint]) -> bool:
+    with suppress(LimitError), time_limit(0.5):
+        return find_solution(System(poly.context(), 0, [*constraints, Constraint(poly, "=")])) is None
+    return False
 
 
 def _simplified(box: _Box, poly: Poly, operator: str) -> tuple[Poly, str] | None:

@@ -14,7 +14,7 @@ from symprob.model.parameters import Definitions
 from symprob.solve.problem import Distribution, Example
 from symprob.solve.solver import Solver, example_of
 from symprob.terms.events import TRUE, Event, all_of, restrict
-from symprob.terms.expressions import Expr, Prob
+from symprob.terms.expressions import Expr, Prob, parameters
 from symprob.terms.facts import Exclusion, Fact, Relation
 from symprob.terms.results import Atom, Witness
 from symprob.terms.space import axes_of
@@ -47,9 +47,12 @@ def as_witness(distribution: Distribution, facts: Sequence[Fact], names: Names, 
         for world, weight in distribution.atoms
     ]
     definitions = Definitions(facts)
-    values = tuple((term, value_in(distribution, definitions, term)) for term in terms)
+    values = tuple((term, value_in(distribution, definitions, term)) for term in terms if not term.is_Symbol)
+    named = dict.fromkeys((*(name for fact in facts for name in fact.parameters), *parameters(*terms)))
     return Witness(
-        tuple(sorted(atoms, key=lambda atom: tuple(atom.when.values()))), tuple(distribution.parameters.items()), values
+        tuple(sorted(atoms, key=lambda atom: tuple(atom.when.values()))),
+        tuple((name, value_in(distribution, definitions, name)) for name in named),
+        values,
     )
 
 
@@ -60,8 +63,8 @@ def disagreeing(solver: Solver, term: Expr) -> list[Witness]:
     witnesses = []
     for example, sign, level in zip(judged.examples, ("<=", ">="), _inner_values(*judged.outcome.bounds), strict=True):
         with suppress(LimitError):
-            found = example or next(_toward(facts, term, sign, level))
-            witnesses.append(as_witness(found(), facts, solver.knowledge.names, [term]))
+            found, used = (example, facts) if example else next(_toward(facts, term, sign, level))
+            witnesses.append(as_witness(found(), used, solver.knowledge.names, [term]))
     return witnesses
 
 
@@ -74,8 +77,8 @@ def _inner_values(low: Expr, high: Expr) -> tuple[Expr, Expr]:
     return number(simplest(a + tenth, a + 4 * tenth)), number(simplest(b - 4 * tenth, b - tenth))
 
 
-def _toward(facts: Sequence[Fact], term: Expr, sign: str, level: Expr) -> Iterator[Example]:
+def _toward(facts: Sequence[Fact], term: Expr, sign: str, level: Expr) -> Iterator[tuple[Example, Sequence[Fact]]]:
     for operator in ("=", sign):
-        if found := example_of([*facts, Relation(term, operator, level)]):
-            yield found
+        if found := example_of(narrowed := [*facts, Relation(term, operator, level)]):
+            yield found, narrowed
     raise LimitError("no witness was found")

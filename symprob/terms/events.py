@@ -56,6 +56,22 @@ class Variable:
         return self.name
 
 
+class Symbolic(Variable):
+    """A Beta or binomial variable with parameters in its `arguments`, whose moments are formulas in those."""
+
+    family: str
+    arguments: tuple[Any, ...]
+
+    def __new__(cls, name: str, family: str, arguments: tuple[Any, ...]) -> Symbolic:
+        self = object.__new__(cls)
+        self.name, self.values, self.key = name, (), f"{name!r}#{next(cls._serials)}"
+        self.family, self.arguments = family, arguments
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Symbolic, (self.name, self.family, self.arguments)
+
+
 World = Mapping[Variable, int]
 
 

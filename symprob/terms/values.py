@@ -125,8 +125,9 @@ def tidy(value: Expr) -> Expr:
 
 
 def _mostly_negative(value: Expr) -> bool:
-    constant = value.as_coeff_Add()[0]
-    return bool(constant < 0)
+    """True of p − 1, which reads better as 1 − p, but not of a + b − 2."""
+    signs = [term.could_extract_minus_sign() for term in sympy.Add.make_args(value)]
+    return bool(value.as_coeff_Add()[0] < 0) and 2 * sum(signs) >= len(signs)
 
 
 def _size(value: Expr) -> int:
@@ -175,7 +176,7 @@ def rounded(value: Expr, digits: int) -> Expr:
 def uses_decimals(*terms: Expr) -> bool:
     """Whether the user's numbers here are decimals, so that those worked out from them should be too."""
     texts = [node.text for term in terms for node in nodes(term) if isinstance(node, Number)]
-    return any("." in text or "%" in text for text in texts) and not any("/" in text for text in texts)
+    return any(mark in text for text in texts for mark in ".%eE") and not any("/" in text for text in texts)
 
 
 def number(value: fmpq, decimals: bool = False) -> Expr:
