@@ -83,6 +83,14 @@ def test_without_of_a_round_population_makes_the_counts_whole():
     assert shown(DISEASE + "table T, D by frequencies") == shown(DISEASE + "table T, D of 100000")
 
 
+def test_a_population_may_have_commas():
+    assert shown(DISEASE + "table T, D of 1,000,000") == shown(DISEASE + "table T, D of 10^6")
+
+
+def test_a_rounded_number_says_so():
+    assert "≈ 0.281" in shown("theta ~ Beta(1/2, 1/3); tree theta < 0.3")[1]
+
+
 def test_what_the_facts_leave_open_is_not_guessed():
     answer = last(TESTS + "tree d, t1, t2")
     assert answer.status == "undetermined"
@@ -131,6 +139,7 @@ def test_no_picture_of_the_impossible(text, status):
         ("tree d, tt", "unknown name `tt`"),
         ("tree D by odds", "only method"),
         ("tree D of 0", "whole number above 0"),
+        ("tree D of 2,5", "whole number above 0"),
         ("tree D of 2.5", "whole number above 0"),
         ("tree D of P(d)", "whole number above 0"),
         ("tree D | T", "`T` needs a value"),

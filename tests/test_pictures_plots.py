@@ -61,7 +61,7 @@ def test_a_likelihood_too_small_for_a_float_is_still_drawn():
 
 
 def test_any_variable_can_be_plotted():
-    (column,) = columns("P(d) = 0.1; P(t | d) = 0.9; P(t | ~d) = 0.2; plot D | t")
+    (column,) = columns("P(d) = 0.1; P(t | d) = 0.9; P(t | ~d) = 0.2; plot d | t")
     assert [values(curve) for curve in column.curves] == [
         pytest.approx(pair) for pair in ([0.1, 0.9], [0.9, 0.2], [1 / 3, 2 / 3])
     ]

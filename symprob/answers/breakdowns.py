@@ -17,7 +17,7 @@ from symprob.errors import LimitError
 from symprob.limits import time_left
 from symprob.model.pictures import MAX_PARTS, DrawBreakdown, Level
 from symprob.terms.events import TRUE, Event, all_of, as_value, conjuncts
-from symprob.terms.expressions import Expr, Prob, row_variables
+from symprob.terms.expressions import Expr, Prob, parameters, row_variables
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.nodes import Distributed
 from symprob.terms.pictures import Branch, Breakdown, Cell, Table, Tree
@@ -50,9 +50,7 @@ def finish(question: DrawBreakdown, work: Work) -> None:
     picture = filler.tree() if question.word == "tree" else filler.table()
     work.result.picture = filler.counted(picture, question.population, is_counted=question.is_counted)
     work.result.outcome = overall([cell.outcome for cell in filler.cells])
-    formulas = [
-        cell.term for cell in filler.cells if cell.outcome.value is not None and not cell.outcome.value.is_number
-    ]
+    formulas = [cell.term for cell in filler.cells if cell.outcome.value is not None and parameters(cell.outcome.value)]
     work.provide([whole.term, *formulas])
 
 
@@ -71,7 +69,10 @@ def overall(outcomes: Sequence[Outcome]) -> Outcome:
     for outcome in outcomes:
         if outcome.status == "unknown":
             return Outcome("unknown", why=outcome.why)
-    return Outcome("undetermined" if any(outcome.status == "undetermined" for outcome in outcomes) else "exact")
+    statuses = {outcome.status for outcome in outcomes}
+    return Outcome(
+        "undetermined" if "undetermined" in statuses else "approximate" if "approximate" in statuses else "exact"
+    )
 
 
 def _for_question(work: Work, prob: Prob, most: int, *, as_table: bool = False) -> _Filler:

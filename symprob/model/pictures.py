@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from math import prod
 from typing import Any
+
+from flint import fmpq
 
 from symprob.errors import Span
 from symprob.model.comparisons import NAMED
@@ -122,9 +125,9 @@ def _plot(reader: Reader, knowledge: Knowledge, body: Node, common: dict[str, An
         if node.kind == "case":
             cases += _bracketed(knowledge, body.children[0], node)
             continue
-        if node.kind in NAMED and node.text in reader.names.variables:
-            reader.names.boolean(node, reader.use)
         prob = _probability(reader, body, node)
+        if node.kind in NAMED and (value := as_value(prob.event)) and value[0].is_boolean:
+            prob = Prob(Each(value[0]), prob.given)
         if not prob.event.is_variable:
             raise node.error("`plot` takes a variable, as in `plot theta | z = 1`")
         _check_single(prob.given, body)
@@ -194,8 +197,11 @@ def _breakdown(
 
 
 def _population(reader: Reader, node: Node) -> Expr:
-    size = rational(reader.term(node), reader.names.constants)
-    if size is None or size <= 0 or size.q != 1:
+    """Pictures part thousands with commas, so `of 100,000` is read too."""
+    if re.fullmatch(r"[1-9][0-9]{0,2}(,[0-9]{3})+", node.span.text):
+        return to_sympy(fmpq(node.span.text.replace(",", "")))
+    size = rational(reader.term(node.children[0]), reader.names.constants)
+    if size is None or node.children[1:] or size <= 0 or size.q != 1:
         raise node.error("`of` takes a whole number above 0, as in `of 100000`")
     return to_sympy(size)
 

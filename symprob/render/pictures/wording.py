@@ -14,7 +14,7 @@ from symprob.terms.expressions import Expr, Number
 from symprob.terms.pictures import Breakdown, Cell
 from symprob.terms.printer import CODE, Printer, Sign
 from symprob.terms.results import Words, say
-from symprob.terms.values import approximate, decimal, tidy, to_fmpq, written
+from symprob.terms.values import approximate, decimal, evaluate, tidy, to_fmpq, written
 
 __all__ = ["cells"]
 
@@ -74,6 +74,8 @@ def amount(cell: Cell, picture: Breakdown, *, count: bool = False) -> Words:
     """A probability, or with `count` that share of the population. What the facts leave open is `?`, with its range."""
     outcome = cell.outcome
     scale = picture.population if count else 1
+    if outcome.status == "approximate":
+        return Sign("~="), _grouped(approximate(evaluate(outcome.value) * scale))
     if outcome.value is not None:
         return figure(outcome.value * scale, picture.decimals, count=count)
     if outcome.status == "undefined":
@@ -144,7 +146,7 @@ def cell_data(cell: Cell, population: Expr | None = None) -> dict[str, Any]:
     data: dict[str, Any] = {"term": CODE(cell.term), "status": outcome.status}
     if outcome.value is not None:
         data["value"] = CODE(written(outcome.value))
-        if population is not None:
+        if population is not None and outcome.status == "exact":
             data["count"] = CODE(written(tidy(outcome.value * population)))
     if outcome.status == "undetermined" and outcome.bounds:
         data["bounds"] = [CODE(written(bound)) for bound in outcome.bounds]
