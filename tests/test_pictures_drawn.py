@@ -111,6 +111,26 @@ def test_the_choice_of_numbers_is_followed():
     assert "99/100" not in as_svg(picture("tree"))
 
 
+def test_every_named_bar_has_its_name():
+    months = [
+        "January",
+        "February",
+        "March",
+        "April",
+        "May",
+        "June",
+        "July",
+        "August",
+        "September",
+        "October",
+        "November",
+        "December",
+    ]
+    plot = last(f"Month in {{{', '.join(months)}}}; P(Month) = 1/12; plot Month").picture
+    for text in (as_svg(plot), " ".join(as_lines(plot, UNICODE, 80))):
+        assert all(month in text for month in months)
+
+
 def test_names_stay_text_in_svg():
     svg = ElementTree.fromstring(as_svg(last(f'X in {{"{AWKWARD}", b}}; plot X').picture))
     assert AWKWARD in " ".join(element.text for element in svg.iter() if element.tag.endswith("text"))

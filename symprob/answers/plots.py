@@ -86,10 +86,12 @@ def _bars(work: Work, case: Case, outcomes: list[Outcome]) -> Column | None:
     is_numeric = all(value.number is not None for value in variable.values)
     order = sorted(range(len(variable.values)), key=lambda i: (variable.values[i].number or 0) if is_numeric else 0)
     curves = {name: [heights[i] for i in order] for name, heights in curves.items()}
+    points, is_to_scale = _places([variable.values[i].number for i in order])
     column = Column(
         title=_title(case),
         variable=variable.name,
-        points=_places([variable.values[i].number for i in order]),
+        points=points,
+        is_to_scale=is_to_scale,
         labels=tuple(variable.values[i].name for i in order),
         curves=tuple(_scaled(name, heights) for name, heights in curves.items()),
     )
@@ -152,11 +154,12 @@ def _from_tables(cpts: Cpts, prob: Prob, indices: set[int]) -> dict[int, fmpq]:
     return {i: fmpq(found.get((i,), 0)) for i in indices}
 
 
-def _places(numbers: Sequence[Any]) -> tuple[float, ...]:
-    """Names, and numbers that are few or evenly spaced, stand side by side. Other numbers are to scale."""
-    if len(numbers) <= _FEW_VALUES or None in numbers or len({b - a for a, b in pairwise(numbers)}) == 1:
-        return tuple(map(float, range(len(numbers))))
-    return tuple(float((number - numbers[0]) / (numbers[-1] - numbers[0])) for number in numbers)
+def _places(numbers: Sequence[Any]) -> tuple[tuple[float, ...], bool]:
+    """Where the bars stand, and whether that is to scale. Names, and a few uneven numbers, stand side by side."""
+    is_even = None not in numbers and len({b - a for a, b in pairwise(numbers)}) == 1
+    if is_even or len(numbers) <= _FEW_VALUES or None in numbers:
+        return tuple(map(float, range(len(numbers)))), is_even
+    return tuple(float((number - numbers[0]) / (numbers[-1] - numbers[0])) for number in numbers), True
 
 
 def _exact(value: Expr) -> fmpq:

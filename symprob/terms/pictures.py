@@ -100,14 +100,15 @@ class Curve(NamedTuple):
 class Column:
     """One case of a plot. Each curve has a height at each of `points`, and the last curve has the mode and the HDI.
 
-    A variable with separate values has `labels` for them. `modes` and the ends of each piece of the `hdi` are places
-    on the axis. `summary` says the same in words.
+    A variable with separate values has `labels` for them, and needs them all unless the axis `is_to_scale`. `modes`
+    and the ends of each piece of the `hdi` are places on the axis. `summary` says the same in words.
     """
 
     title: Words
     variable: str
     points: tuple[float, ...]
     labels: tuple[str, ...] = ()
+    is_to_scale: bool = True
     curves: tuple[Curve, ...]
     modes: tuple[float, ...] = ()
     hdi: tuple[tuple[float, float], ...] = ()

@@ -21,7 +21,7 @@ from symprob.terms.values import approximate, written
 _HEIGHT, _GAP = 62.0, 14.0
 _TINY = 6.5
 _ACROSS = 4
-_MAX_BARS = 130
+_MAX_BARS, _MAX_TICKS, _TICK_LETTERS = 130, 40, 14
 _PALE, _BAND = "C5CCD3", "9CC3EC"
 _BAR_CELLS, _NAME_CELLS = 61, 12
 _CURVES = ("prior", "likelihood", "posterior")
@@ -100,7 +100,9 @@ def _strips(column: Column, printer: Printer, room: int) -> dict[str, list[str]]
     modes = {next(i for i, (_, high, _) in enumerate(bins) if mode <= high) for mode in column.modes}
     marks = [peak if i in modes else band if _in_hdi(column, *ends) else " " for i, (*ends, _) in enumerate(bins)]
     strips["marks"] = [strip(marks)] * bool(column.hdi or modes)
-    strips["axis"] = _axis([line_of((label,), printer) for label in column.labels], each, room)
+    strips["axis"] = _axis(
+        [line_of((label,), printer) for label in column.labels], each, room, _needs_each_label(column)
+    )
     formulas = [(f"{curve.name} ", *curve.formula) for curve in column.curves if curve.formula]
     strips["summary"] = [
         line for words in (*formulas, *column.summary) for line in folded(line_of(words, printer), room)
@@ -108,18 +110,18 @@ def _strips(column: Column, printer: Printer, room: int) -> dict[str, list[str]]
     return strips
 
 
-def _axis(labels: Sequence[str], each: int, room: int) -> list[str]:
+def _axis(labels: Sequence[str], each: int, room: int, needs_all: bool) -> list[str]:
     """As many values as fit under their bars, and at least the ends."""
     if not labels:
         return ["0" + "0.5".center(room - 2) + "1"]
-    for stride in (1, 2, 5, 10) if each else ():
+    for stride in (1, 2, 5, 10)[: 1 if needs_all else None] if each else ():
         text = "".join(padded(label, each * stride) for label in labels[::stride]).rstrip()
-        if max(map(cells, labels[::stride])) < each * stride and cells(text) <= room and (stride == 1 or labels[8:]):
+        if max(map(cells, labels[::stride])) < each * stride and cells(text) <= room:
             return [text]
     space = (each * len(labels) or room) - cells(labels[0] + labels[-1])
-    if space > 0 and labels[8:]:
+    if space > 0 and not needs_all:
         return [labels[0] + " " * space + labels[-1]]
-    return folded(", ".join([labels[0], "...", labels[-1]] if labels[8:] else labels), room)
+    return folded(", ".join(labels if needs_all else [labels[0], "...", labels[-1]]), room)
 
 
 def _figures(curve: Curve) -> list[str]:
@@ -129,10 +131,20 @@ def _figures(curve: Curve) -> list[str]:
 
 def draw(plot: Plot, scene: Scene) -> None:
     across = ceil(len(plot.columns) / ceil(len(plot.columns) / _ACROSS))
-    width = max(130.0, 280.0 / across)
+    width = max(130.0, 280.0 / across, *(_room_for_names(column, scene) for column in plot.columns))
     top = 0.0
     for start in range(0, len(plot.columns), across):
         top = _draw_row(plot.columns[start : start + across], scene, width, top) + 2 * _GAP
+
+
+def _needs_each_label(column: Column) -> bool:
+    return not column.is_to_scale and len(column.labels) <= _MAX_TICKS
+
+
+def _room_for_names(column: Column, scene: Scene) -> float:
+    names = column.labels if _needs_each_label(column) else ()
+    widest = max((scene.label((name,), size=SMALL, columns=_TICK_LETTERS).width for name in names), default=0)
+    return (len(names) + 0.2) * (widest + 6)
 
 
 def _draw_row(columns: Sequence[Column], scene: Scene, width: float, top: float) -> float:
@@ -254,7 +266,7 @@ class _Panel:
 
     def _ticks(self) -> float:
         quarters = [(i / 4, (f"{i / 4:g}",)) for i in range(5)]
-        ticks = self._value_ticks() if self.column.labels else self._labelled(quarters, 10)
+        ticks = self._value_ticks() if self.column.labels else self._labelled(quarters)
         for point, label in ticks:
             self.scene.add(Line([(self.x(point), self.base), (self.x(point), self.base + 3)], RULE, 0.5))
             self.scene.write(label, self.x(point), self.base + 4 + label.height / 2, colour=GREY)
@@ -265,13 +277,12 @@ class _Panel:
             self.x(b) - self.x(a) >= (one.width + other.width) / 2 + 5 for (a, one), (b, other) in pairwise(ticks)
         )
 
-    def _labelled(self, ticks: Sequence[tuple[float, Words]], letters: int) -> list[tuple[float, Label]]:
-        return [(point, self.scene.label(words, size=SMALL, columns=letters)) for point, words in ticks]
+    def _labelled(self, ticks: Sequence[tuple[float, Words]]) -> list[tuple[float, Label]]:
+        return [(point, self.scene.label(words, size=SMALL, columns=_TICK_LETTERS)) for point, words in ticks]
 
     def _value_ticks(self) -> list[tuple[float, Label]]:
         """Every value if there is room, or else every second, fifth, tenth and so on."""
         ticks = [(point, (label,)) for point, label in zip(self.column.points, self.column.labels, strict=True)]
-        letters = max(int(self.box.width / len(ticks) / 5.5), 12)
         strides = (first * 10**power for power in range(7) for first in (1, 2, 5))
-        choices = (self._labelled(ticks[::n], letters) for n in strides if len(ticks) / n <= 40)
+        choices = (self._labelled(ticks[::n]) for n in strides if len(ticks) / n <= _MAX_TICKS)
         return next(filter(self._are_apart, choices))
