@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from math import prod
@@ -15,7 +15,7 @@ from symprob.model.families import FAMILIES
 from symprob.model.graph import Graph, ancestors, is_structure
 from symprob.model.network import Network
 from symprob.model.parameters import Definitions
-from symprob.model.programs import function_of, plain, values_as_data
+from symprob.model.programs import function_of, kind_of, plain, values_as_data
 from symprob.terms.events import TRUE, Each, Variable, as_value, as_world, restrict, row_number
 from symprob.terms.expressions import (
     ONE,
@@ -51,6 +51,7 @@ class Cpts:
         self.others: list[Fact] = []
         self.because: dict[Variable, Sequence[Fact]] = dict(graph.sources)
         self._functions: dict[Expr, Callable[..., Any]] = {}
+        self._rows: dict[Hashable, Row] = {}
         self._complete: dict[Variable, bool] = {}
         loose = {v for fact in facts for v in fact.variables if v not in self.parents}.union(
             variables
@@ -132,7 +133,11 @@ class Cpts:
         """The entries of one row, or of them those in `only`. An entry that is left out is 0."""
         fact, width = self.graph.mechanisms.get(variable), len(variable.values)
         if isinstance(fact, Distributed):
-            return self._family_row(fact, case, only, lambda term: self._at(term, fact, case))
+            if case or only is not None:
+                return self._family_row(fact, case, only, lambda term: self._at(term, fact, case))
+            if (kind := kind_of(fact)) not in self._rows:  # A hundred dice have one row.
+                self._rows[kind] = self._family_row(fact, case, None, lambda term: self._at(term, fact, case))
+            return dict(self._rows[kind])
         if isinstance(fact, Table):
             start, extra = row_number(dict(zip(fact.parents, case, strict=True))), fact.smoothing or fmpq(0)
             total = fact.totals[start] + extra * width
@@ -172,7 +177,7 @@ class Cpts:
         """An argument's value for these values of the parents."""
         if isinstance(term, Number):
             return plain(term.value)
-        if term not in self._functions or term.free_symbols:
+        if term not in self._functions:
             if term.free_symbols:
                 return self.value(self._spelt(term, fact, case))
             self._functions[term] = function_of(term, random_variables(term))

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise, product
 from math import prod
 from typing import Any
 
 from flint import fmpq
 
+from symprob.errors import LimitError
 from symprob.limits import MAX_VALUES
 from symprob.model.arithmetic import errors_at
 from symprob.model.comparisons import NAMED
@@ -36,6 +38,7 @@ from symprob.terms.expressions import (
     subtract,
 )
 from symprob.terms.facts import Fact, Relation
+from symprob.terms.functions import UndefinedError
 from symprob.terms.nodes import Definition, Distributed, Drawn, Edges
 from symprob.terms.values import rational
 
@@ -198,7 +201,7 @@ def _of_family(knowledge: Knowledge, reader: Reader, node: Node, name: str, argu
         if isinstance(option, Number) and option.value > 1:
             raise node.children[2].error("a chance lies from 0 to 1")
     with errors_at(node.children[2]):
-        values, invalid = _support(family, terms, node.children[2])
+        values, invalid = _support(name, terms)
     facts = [
         Distributed(_declare(knowledge, target, values), parents, name, terms, span=node.span) for target in targets
     ]
@@ -210,8 +213,10 @@ def _options(term: Expr) -> list[Expr]:
     return [option for branch in term.args[1:] for option in _options(branch)] if isinstance(term, Choice) else [term]
 
 
-def _support(family: Family, terms: Sequence[Expr], call: Node) -> tuple[tuple[Value, ...], list[Event]]:
+@lru_cache(32)  # A loop asks the same for each of its variables.
+def _support(name: str, terms: tuple[Expr, ...]) -> tuple[tuple[Value, ...], list[Event]]:
     """The values that the variable can take, and the parents' values for which its arguments make no sense."""
+    family = FAMILIES[name]
     found: dict[int, None] = {}
     invalid = []
     numeric = [
@@ -220,19 +225,19 @@ def _support(family: Family, terms: Sequence[Expr], call: Node) -> tuple[tuple[V
     for group, is_chance in ((terms[: family.whole], False), *(([term], True) for term in numeric)):
         over = random_variables(*group)
         if prod(len(variable.values) for variable in over) > MAX_VALUES:
-            raise call.error(f"the arguments have more than {MAX_VALUES:,} combinations of values")
+            raise LimitError(f"the arguments have more than {MAX_VALUES:,} combinations of values")
         functions = [function_of(term, over) for term in group]
         cases = {case: tuple(f(*case) for f in functions) for case in product(*(range(len(v.values)) for v in over))}
         bad = {case for case, values in cases.items() if not _is_valid(family, values, is_chance)}
         if len(bad) == len(cases):
-            raise call.error(
+            raise UndefinedError(
                 "a chance lies from 0 to 1" if is_chance else f"these whole numbers do not fit `{family.usage}`"
             )
         invalid += [any_of(all_of(map(Is, over, case)) for case in sorted(bad))] if bad else []
         for values in () if is_chance else {values: None for case, values in cases.items() if case not in bad}:
             support = family.support(*values)
             if isinstance(support, range) and support.stop - support.start > MAX_VALUES:
-                raise call.error(f"a variable has at most {MAX_VALUES:,} values")
+                raise LimitError(f"a variable has at most {MAX_VALUES:,} values")
             found |= dict.fromkeys(support)
     return tuple(Value(str(k), fmpq(k)) for k in (sorted(found) if family.whole else found)), invalid
 

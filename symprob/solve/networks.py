@@ -130,7 +130,7 @@ class NetworkProblem:
             raise LimitError("the distribution cannot be written out")
         joint, total = self._numeric.joint(variables, TRUE)
         return Distribution(
-            [(dict(zip(variables, case, strict=True)), to_sympy(fmpq(w) / total)) for case, w in joint.items()], {}
+            [(dict(zip(variables, case, strict=True)), to_sympy(fmpq(w, total))) for case, w in joint.items()], {}
         )
 
     def _holds(self, fact: Fact) -> bool:
@@ -185,7 +185,7 @@ class NetworkProblem:
             return None
         joint, total = self._numeric.joint(variables, prob.given)
         cases = product(*(range(len(variable.values)) for variable in variables))
-        return [to_sympy(fmpq(joint.get(case, 0)) / total) for case in cases] if total else None
+        return [to_sympy(fmpq(joint.get(case, 0), total)) for case in cases] if total else None
 
     def modes(self, prob: Prob) -> list[dict[Variable, int]] | None:
         """The most probable rows, unless some variable must be summed out. Empty under an impossible condition."""
