@@ -13,8 +13,9 @@ from flint import fmpq
 
 import symprob
 from symprob import progress
-from symprob.algebra import arrays, contraction, ordering, residues, schedule, tables
+from symprob.algebra import arrays, contraction, costs, ordering, residues, schedule, tables
 from symprob.algebra.elimination import Tables
+from symprob.algebra.shares import shares
 from symprob.errors import LimitError
 from symprob.limits import TimeLimitError, time_limit
 
@@ -73,7 +74,7 @@ ROADS = {
     "pruning": [(contraction, "_ENUMERATE", 0), (contraction, "_WORTH_PRUNING", 0)],
     "arrays": [*ARRAYS, (schedule, "_FEW", 2)],
     "sparse pieces": [*ARRAYS, (schedule, "_SPARSE", 2), (schedule, "_WORTH_SKIPPING", -1), (arrays, "_PIECE", 100)],
-    "residues": [*ARRAYS, (contraction, "_modular_time", lambda *_: -1e9), (residues, "_RUN", 2)],
+    "residues": [*ARRAYS, (costs, "_modular_time", lambda *_: -1e9), (residues, "_RUN", 2)],
 }
 
 
@@ -88,7 +89,7 @@ def test_random_networks_agree_with_brute_force(road, monkeypatch):
 
 def test_residues_stay_exact_over_long_sums_of_long_numbers(monkeypatch):
     monkeypatch.setattr(contraction, "_HEAVY", -1)
-    monkeypatch.setattr(contraction, "_modular_time", lambda *_: -1e12)
+    monkeypatch.setattr(costs, "_modular_time", lambda *_: -1e12)
     random = Random(1)
     net = network(random, [1500, 3], [(), (0,)], largest=2**200)
     net.weights[1] = [w for _ in range(1500) for x in [random.getrandbits(9000)] for w in (x, 1, 2**9000 - x - 1)]
@@ -155,12 +156,12 @@ def test_the_time_limit_is_kept():
 
 def test_long_work_reports_its_progress():
     net, evidence = all_pairs(15)
-    shares = []
-    with progress.reporting_to(lambda task, done: shares.append(done)):
+    seen = []
+    with progress.reporting_to(lambda task, done: seen.append(done)):
         net.conditional([0], evidence)
-    assert len(shares) > 2
-    assert shares == sorted(shares)
-    assert shares[-1] == pytest.approx(1)
+    assert len(seen) > 2
+    assert seen == sorted(seen)
+    assert seen[-1] == pytest.approx(1)
 
 
 def test_small_work_does_not_import_numpy():
@@ -180,3 +181,11 @@ def test_observations_are_merged_only_if_their_values_are_the_same():
     """)
     low, high = Fraction(9, 64) * Fraction(1, 64), Fraction(3, 8) * Fraction(1, 8)
     assert model.ask("P(theta = 1/4 | J = 2, K = 3)").value == low / (low + high)
+
+
+def test_shares_are_in_lowest_terms():
+    random = Random(0)
+    for _ in range(300):
+        common, bits = random.choice([1, 12, 6**300]), random.choice([3, 700])
+        weights = [common * random.choice([0, 1, 8, 9]) * random.getrandbits(bits) for _ in range(5)] + [common]
+        assert shares(weights) == [Fraction(weight, sum(weights)).as_integer_ratio() for weight in weights]

@@ -4,28 +4,23 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from decimal import Decimal
 from math import prod
 from typing import Any
 
+from symprob.algebra.costs import MAX_BYTES, inputs_of, memory, modular_steps, too_large
 from symprob.algebra.factors import SMALL, Factor, Scope, Sizes, sum_product
 from symprob.algebra.ordering import HOPELESS, Step, improved, quick_order
-from symprob.algebra.schedule import Pair, Schedule
+from symprob.algebra.schedule import Schedule
 from symprob.algebra.tables import Domains, Table, possible_values
-from symprob.errors import LimitError
 from symprob.limits import check_time
 from symprob.progress import report
 
-# What the tables may take of 2 GB.
-MAX_BYTES = 1_500_000_000
-
 # These count the entries of products.
-_ENUMERATE = 64
-_WORTH_PRUNING = 900
-_WORTH_IMPORTING = 300_000
-_LARGE = 400
-_HEAVY = 50_000
-_MAX_RESIDUE_BITS = 100_000
+_ENUMERATE = 64  # in the whole joint, up to which no order is sought
+_WORTH_PRUNING = 900  # for each table, from which impossible values are dropped first
+_WORTH_IMPORTING = 300_000  # in all, from which numpy repays its import
+_LARGE = 400  # in one step, from which it is split into pairs
+_HEAVY = 50_000  # in all, from which every step is split, and memory and residues are considered
 
 _TASK = "summing out variables"
 
@@ -56,8 +51,8 @@ def marginal(tables: list[Table], query: Scope, domains: Domains) -> list[int]:
     schedule = Schedule(scopes, sizes, [table.bits for table in tables], [table.density for table in tables])
     heavy = order.cost + answers > _HEAVY
     schedule.follow(steps, 0 if heavy else _LARGE)
-    modular = _modular_steps(schedule) if heavy and with_arrays else []
-    if heavy and _memory(schedule, modular) > MAX_BYTES:
+    modular = modular_steps(schedule) if heavy and with_arrays else []
+    if heavy and memory(schedule, modular) > MAX_BYTES:
         raise too_large(max(map(schedule.entries, schedule.scopes)))
     return _run(schedule, [table.select(domains, with_arrays) for table in tables], modular, with_arrays)
 
@@ -119,60 +114,5 @@ def _flat(table: Any) -> Sequence[int]:
 def _by_residues(schedule: Schedule, steps: list[int], tables: list[Any]) -> Any:
     from symprob.algebra import arrays, residues
 
-    given = {i: arrays.as_array(tables[i]) for i in _inputs(schedule, steps)}
+    given = {i: arrays.as_array(tables[i]) for i in inputs_of(schedule, steps)}
     return residues.evaluate(schedule, steps, given, _TASK)
-
-
-def _inputs(schedule: Schedule, steps: list[int]) -> set[int]:
-    return {i for step in steps for i in schedule.steps[step - schedule.given][0]}.difference(steps)
-
-
-def _modular_steps(schedule: Schedule) -> list[int]:
-    """The steps that are quicker on residues and all that follow from them, if that is quicker in all."""
-    bits = schedule.bits[-1]
-    steps: dict[int, float] = {}
-    for step, pair in schedule.pairs.items():
-        saved = pair.time - _modular_time(pair, bits)
-        if saved > 0 or not steps.keys().isdisjoint(schedule.steps[step - schedule.given][0]):
-            steps[step] = saved
-    if not steps or bits > _MAX_RESIDUE_BITS:
-        return []
-    converted = sum([_conversion_time(schedule, i, bits) for i in _inputs(schedule, [*steps])])
-    combined = (_entries(schedule, -1) + 30) * bits / 23 * (100 + bits / 10)
-    return [*steps] if sum(steps.values()) > converted + combined or _memory(schedule, []) > MAX_BYTES else []
-
-
-def _conversion_time(schedule: Schedule, table: int, bits: float) -> float:
-    own = schedule.bits[table]
-    return _entries(schedule, table) * (15 + schedule.density[table] * (80 + own / 5 + bits / 23 * (2 + own / 100)))
-
-
-def _modular_time(pair: Pair, bits: float) -> float:
-    stack, rows, width, columns = (float(min(size, 1 << 50)) for size in pair.shape)
-    moved = rows * width + width * columns
-    each = 1.5 * moved + 3 * rows * columns + 0.1 * rows * width * columns + (50 if width > 1 else 0)
-    return 50_000 + bits / 23 * stack * each
-
-
-def _entries(schedule: Schedule, table: int) -> int:
-    return min(schedule.entries(schedule.scopes[table]), 1 << 200)
-
-
-def _memory(schedule: Schedule, modular: list[int]) -> float:
-    """The most bytes in use at once. Most of a step's working copies are of pointers or floats."""
-    deferred, converted = set(modular[:-1]), _inputs(schedule, modular)
-    held = [0.0] * schedule.given
-    live = peak = sum(_entries(schedule, i) * (40 + schedule.bits[i] * 0.8) for i in converted)
-    for step, (inputs, _, _) in enumerate(schedule.steps, schedule.given):
-        entries = _entries(schedule, step)
-        each = 8 if step in deferred else 8 + schedule.density[step] * (40 + schedule.bits[step] / 7)
-        held.append(entries * each * (4 if modular and step == modular[-1] else 1))
-        live += held[-1]
-        peak = max(peak, live + 16 * entries + 8 * sum(_entries(schedule, i) for i in inputs))
-        live -= sum(held[i] for i in inputs)
-    return peak
-
-
-def too_large(entries: int) -> LimitError:
-    count = f"{entries:,}" if entries < 10**12 else f"about {Decimal(entries):.0e}"
-    return LimitError(f"the exact answer needs a table of {count} entries, which will not fit in 2 GB")

@@ -7,7 +7,8 @@ from math import prod
 
 from flint import fmpq
 
-from symprob.algebra.contraction import MAX_BYTES, marginal, too_large
+from symprob.algebra.contraction import marginal
+from symprob.algebra.costs import MAX_BYTES, too_large
 from symprob.algebra.factors import places
 from symprob.algebra.tables import Domains, Table
 

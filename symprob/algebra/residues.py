@@ -14,11 +14,11 @@ import numpy as np
 from flint import fmpz
 
 from symprob.algebra.arrays import Array, matrices
+from symprob.algebra.costs import PRIME_BITS
 from symprob.algebra.schedule import Schedule
 from symprob.limits import check_time
 from symprob.progress import report
 
-PRIME_BITS = 23
 # A residue is at most about 2^22 in size, so this many products of two stay below 2^53.
 _RUN = 500
 _LIMB_BITS = 16

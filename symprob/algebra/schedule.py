@@ -34,6 +34,8 @@ class Schedule:
     """Tables are numbered: first those given, then one for each step. The last is over the query, in its order.
 
     A step on more than `small` entries is split into steps on two tables each, which are the keys of `pairs`.
+    For each table, `bits` is about how long its numbers are and `density` the share of them that are not 0. The last
+    table's numbers are at most 2^bits, since they are probabilities times the given tables' totals.
     """
 
     def __init__(self, scopes: list[Scope], sizes: Sizes, bits: list[float], density: list[float]) -> None:
