@@ -112,6 +112,8 @@ def injected(chance):
     evidence, first = a * d + b * (1 - d), a * d / (a * d + b * (1 - d))
     new = f"{c_}*({first})"
     rough = Fraction(f"{float(first):.2g}")
+    # Rounded to a given number, it is another mistake's value as well.
+    rough = Fraction(f"{float(first):.3g}") if rough in (a, d) else rough
     yield f"{facts}(a) P(d | s)", first, {
         "inverse": a_,
         "base-rate-neglect": f"{a_}/({a_} + {b_})",

@@ -30,6 +30,7 @@ class Kind(Enum):
     NEWLINE = auto()
 
 
+_KINDS = {kind.name: kind for kind in Kind}
 VALUES = (Kind.NUMBER, Kind.OPERAND)
 MATHEMATICS = (*VALUES, Kind.UNKNOWN, Kind.OPERATOR)
 
@@ -103,7 +104,7 @@ class Scanner:
         found: list[Token] = []
         while match := _TOKEN.match(self.text, start, end):
             kind = match.lastgroup or ""
-            token = Token(Kind.__members__.get(kind, Kind.WORD), match[kind], match.start(kind), len(match[1]))
+            token = Token(_KINDS.get(kind, Kind.WORD), match[kind], match.start(kind), len(match[1]))
             start = match.end()
             if kind == "open":
                 start = self._bracket(token, found)

@@ -175,7 +175,7 @@ class Judge:
     def _pool(self, head: Side, left: Side) -> set[fmpq]:
         """The exact numbers that a decimal in the next side may have been rounded from."""
         values = (self.truth.fraction(node) for node in parts(left.term))
-        pool = {*self._memory.found, *self.task.givens, *(value for value in values if value is not None)}
+        pool = self.task.givens | {*self._memory.found, *(value for value in values if value is not None)}
         pool |= {1 - value for value in [self.truth.fraction(head.term)] if value is not None}
         with self._optional():
             pool |= self.task.diagnosis.intermediates(head.term)
@@ -201,10 +201,10 @@ class Judge:
         return self._values(term, options)
 
     def _values(self, term: Expr, options: dict[Expr, list[fmpq]]) -> set[fmpq]:
-        choices = islice(product(*options.values()), _MAX_READINGS)
+        """The term's values with some number read as another. Each number's first option is itself."""
+        choices = islice(product(*options.values()), 1, _MAX_READINGS)
         values = (self.truth.sample(term, dict(zip(options, choice, strict=True))) for choice in choices)
-        # A formula's sample is only a hint, so it counts only where some number was really read as another.
-        return {value for value in islice(values, 1, None) if value is not None}
+        return {value for value in values if value is not None}
 
     def _is_within_rounding(self, term: Expr, pool: set[fmpq], targets: set[fmpq]) -> bool:
         """Long decimals of unknown origin may each be off by half of their last digit."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from itertools import islice
 from zlib import crc32
 
@@ -69,10 +70,16 @@ class Truth:
         self.solver = Solver(knowledge)
         self._fractions: dict[Expr, fmpq | None] = {}
         self._samples: dict[Expr, fmpq | None] = {}
+        self._recent = lru_cache(maxsize=2000)(self._find_fraction)
         self._equal: dict[tuple[Expr, Expr], bool] = {}
 
     def fraction(self, term: Expr, swap: Swap | None = None) -> fmpq | None:
         """The term's value, if each part of it is a plain fraction. `swap` gives some parts other values."""
+        if swap:
+            return self._find_fraction(term, swap)
+        return term.value if isinstance(term, Number) else self._recent(term)
+
+    def _find_fraction(self, term: Expr, swap: Swap | None = None) -> fmpq | None:
         found = self._fold(term, self._fraction, swap)
         if found is None and term.args and (possible := self._without_null_cases(term)) != term:
             return self._fold(possible, self._fraction, swap)
