@@ -124,3 +124,24 @@ def test_the_posterior_is_derived_step_by_step():
 def test_what_is_outside_the_family_suggests_a_grid(text):
     with pytest.raises(symprob.InputError, match="grid"):
         symprob.Model().run(text)
+
+
+def test_facts_about_the_tosses_use_the_integrated_chance():
+    answer = Model("theta ~ Beta(2, 2); X ~ Bernoulli(theta); P(b | X = 1) = 0.9; P(b | X = 0) = 0.2").ask("P(b)")
+    assert answer.value == Rational(11, 20)
+    assert "solver" not in {step.rule for step in answer.steps}
+
+
+def test_an_event_outside_the_network_is_not_taken_for_impossible():
+    model = Model("theta ~ Beta(2, 2); X ~ Bernoulli(theta); P(rain) = 0.3")
+    assert model.ask("P(rain | X = 1)").bounds == (0, Rational(3, 5))
+    assert model.ask("P(rain, theta > 0.5)").status == "unknown"
+
+
+def test_a_conflict_with_a_beta_prior_names_the_prior():
+    assert len(Model("theta ~ Beta(2, 2); X ~ Bernoulli(theta); P(X = 1) = 0.9").conflict()) == 3
+
+
+def test_two_grids_in_one_file_do_not_disturb_each_other():
+    grids = "\n".join(f"{x} in {{0, 0.02, ..., 1}}; P({x}) ∝ 1; {x}z ~ Binomial(2, {x})" for x in "st")
+    assert Model(grids).ask("E[t | tz = 1]").value == Rational(1, 2)

@@ -226,3 +226,35 @@ def test_errors(text, message):
     with pytest.raises(symprob.InputError) as error:
         symprob.Model().run(text)
     assert message in error.value.message and error.value.span is not None
+
+
+@pytest.mark.parametrize(
+    ("more", "value"), [("", None), ("P(a & b) = 0.4", Rational(21, 50)), ("independent a, b", Rational(3, 10))]
+)
+def test_the_arguments_of_a_distribution_are_not_assumed_independent(more, value):
+    model = Model(f"P(a) = 0.5; P(b) = 0.5; Y ~ Bernoulli(0.9 if a & b else 0.1)\n{more}")
+    assert model.ask("P(Y = 1)").value == value
+
+
+@pytest.mark.parametrize(
+    ("facts", "question", "value"),
+    [
+        ("X in 1..3; P(X) = <0.2, 0.3, 0.5>", "E[(X - E[X])^2]", "61/100"),
+        ("X ~ Uniform(0..2)", "E[1/X | X > 0]", "3/4"),
+        ("X in 0..3; E[X | a] = 1; E[X | ~a] = 2; P(a) = 0.3", "E[X]", "17/10"),
+        ("X in 0..5; Y in 0..5; E[X] = 2; E[Y] = 3", "E[2X + 3Y - 1]", "12"),
+        ("X in 0..5; E[X] = 2; Var[X] = 1", "Var[4 + 3X]", "9"),
+        ("X in 0..2; E[X] = 1; Var[X] = 1/2", "P(X = 0)", "1/4"),
+        ("X in 1..4; for k in 1..4: P(X = k) = c k", "P(X = 4)", "2/5"),
+        ("P(A) = 0.5; P(B) = 0.4; N := (1 if A else 0) + (1 if B else 0)", "E[N]", "9/10"),
+        ("D[1..24] ~ Uniform(1..6)", "Var[sum(D[1..24])]", "70"),
+        ("X ~ Hypergeometric(20, 7, 5)", "Var[X]", "273/304"),
+        ("X ~ Binomial(4, p); P(X = 0) = 1/81", "P(X = 2)", "8/27"),
+        ("W ~ Bernoulli(2/5); Y ~ Bernoulli(3/4 if W = 1 else 1/2)", "P(Y + W >= 2 | Y != 0)", "1/2"),
+    ],
+)
+def test_textbook_questions_have_a_derivation(facts, question, value):
+    answer = Model(facts).ask(question)
+    assert answer.value == Rational(value)
+    assert "solver" not in {step.rule for step in answer.steps}
+    assert answer.text()

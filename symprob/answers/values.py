@@ -98,7 +98,8 @@ def advise(work: Work, solver: Solver, rows: Sequence[Row]) -> None:
     def needs() -> Sequence[tuple[Fact, ...]]:
         from symprob.solve.needs import Needs
 
-        return Needs(solver, open_terms).find()
+        listed = all(variable.values for fact in solver.facts(*open_terms) for variable in fact.variables)
+        return Needs(solver, open_terms).find() if listed else ()
 
     work.result.find_witnesses = work.later(witnesses, tuple)
     work.result.find_needs = work.later(needs, tuple, _SECONDS_FOR_ADVICE)

@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from symprob.derive.logic import Logic
 from symprob.derive.separation import Separation, Separations
 from symprob.model.cpts import Cpts
 from symprob.model.families import FAMILIES
 from symprob.model.names import Names
+from symprob.model.network import Network
 from symprob.model.summaries import TWO, summarised
-from symprob.terms.events import TRUE, Each, Event, all_of, conjuncts
+from symprob.terms.events import TRUE, Each, Event, all_of, conjuncts, variables_of
 from symprob.terms.expressions import (
     ONE,
+    Caption,
     Choice,
     Expr,
     Named,
@@ -28,7 +31,7 @@ from symprob.terms.expressions import (
     probabilities,
     random_variables,
 )
-from symprob.terms.facts import Fact, Relation
+from symprob.terms.facts import Exclusion, Fact, Relation
 from symprob.terms.nodes import Column, Distributed
 from symprob.terms.results import Words
 
@@ -50,6 +53,7 @@ class Way(NamedTuple):
 class Moments:
     def __init__(self, facts: Sequence[Fact], names: Names, cpts: Cpts, separations: Callable[[], Separations]) -> None:
         self._names, self._cpts, self._separations = names, cpts, separations
+        self._exclusions = [fact for fact in facts if isinstance(fact, Exclusion)]
         self._given = {
             side.args[0]: Way(value, "given", ("given",), (fact,))
             for fact in facts
@@ -73,12 +77,22 @@ class Moments:
                 yield way._replace(facts=(*used, *way.facts))
         elif caption.word == "Cov" and (apart := self._independent(caption.operands, given)):
             yield Way(add(()), "independence", apart.why, apart.facts)
+        yield from self._total(caption) if caption.word == "E" and given is TRUE else ()
         words = (
             _BY_DEFINITION[caption.word]
             if probabilities(meaning) or caption.word != "E"
             else "a moment of its distribution"
         )
         yield Way(meaning, "definition", (words,))
+
+    def _total(self, caption: Caption) -> Iterator[Way]:
+        """The law of total expectation, over the cases that means are stated under."""
+        stated = [known.given for known in self._given if (known.word, known.operands) == ("E", caption.operands)]
+        cases = [case for case in stated if case is not TRUE]
+        exclusions = [fact for fact in self._exclusions if not set(fact.variables).isdisjoint(variables_of(cases))]
+        if len(cases) > 1 and Logic(Network(exclusions, variables_of(cases)), exclusions).is_partition(cases):
+            terms = (Product(self._summary("E", caption.operands[0], case), Prob(case)) for case in cases)
+            yield Way(add(terms), "total", ("total expectation",), tuple(exclusions))
 
     def _summary(self, word: str, term: Expr, given: Event) -> Expr:
         return summarised(self._names, word, (term,), given)

@@ -20,6 +20,7 @@ from symprob.derive.reduction import reduce
 from symprob.derive.separation import Separations
 from symprob.derive.unfolding import plain_facts, unfolded, without_captions
 from symprob.model.cpts import Cpts
+from symprob.model.graph import is_structure
 from symprob.model.names import Names
 from symprob.model.network import Network
 from symprob.model.programs import indices_where
@@ -55,7 +56,7 @@ from symprob.terms.expressions import (
     subtract,
     variables_in,
 )
-from symprob.terms.facts import Fact
+from symprob.terms.facts import Fact, Relation
 from symprob.terms.nodes import Column, Definition, Drawn, Table
 from symprob.terms.results import WHERE, Step
 from symprob.terms.values import written
@@ -124,10 +125,25 @@ class NetworkDeriver(Calculation):
         """The general search, once summaries and definitions are written out."""
         used: list[Fact] = []
         plain = without_captions(term) if method else unfolded(self._cpts, without_captions(term), used)
-        facts = plain_facts(self._cpts, self._facts, plain, self._settled, unfold=method is None)
+        sides, facts = self._without_chances(plain)
+        facts = plain_facts(self._cpts, facts, plain, self._settled, unfold=method is None)
         steps = regoal(Deriver(facts, self._names, plain, self._settled).derive(plain, method), plain, term, depth, 0)
         first = [Step(term, plain, "definition", ("by definition",), tuple(used), depth)] if plain != term else []
-        return arranged(first, steps, depth)
+        return arranged(first, [*sides, *steps], depth)
+
+    def _without_chances(self, term: Expr) -> tuple[list[Step], Sequence[Fact]]:
+        """The rules know nothing of densities, so they get the joint of the tosses, worked out on the side."""
+        cpts = self._cpts
+        if self._is_complete(term) or all(variable.values for fact in self._facts for variable in fact.variables):
+            return [], self._facts
+        others = [fact for fact in self._facts if not is_structure(fact)]
+        mentioned = dict.fromkeys((*variables_in(term), *(variable for fact in others for variable in fact.variables)))
+        known = [variable for variable in mentioned if all(map(cpts.is_complete, cpts.ancestors([variable])))]
+        cells = [Prob(all_of(map(self._names.literal, w, w.values()), commas=True)) for w in worlds(known) if w]
+        sides = [self.steps(cell, depth=1) for cell in cells]
+        place = next((fact.span for fact in structure_of(cpts, known)), None)
+        found = [Relation(cell, "=", side[-1].expression, span=place) for cell, side in zip(cells, sides, strict=True)]
+        return [step for side in sides for step in side], [*found, *others]
 
     def _work_out(self, term: Prob | Named, depth: int) -> list[Step]:
         complete = self._is_complete(term)
@@ -318,13 +334,12 @@ class NetworkDeriver(Calculation):
         if isinstance(term, Named) and not any(variable in self._names.chances for variable in asked):
             return None
         facts = structure_of(self._cpts, self._cpts.ancestors(variables_in(term)))
+        mixed = not self._names.chances.isdisjoint(self._cpts.ancestors(variables_in(term)))
         rows = [self._integrals(row) for row in self._rows(term)]
         values = [as_shown(self._settled(row)) for row in self._rows(term)]
         words = ("total probability: the integral of θ^h (1 − θ)^t against Beta(a, b) is B(a + h, b + t) / B(a, b)",)
         lines: list[tuple[list[Any], str, tuple[str, ...]]] = (
-            [(rows, "integration", words if own or given.variables else ("the binomial formula",))]
-            if None not in rows
-            else []
+            [(rows, "integration", words if mixed else ("the binomial formula",))] if None not in rows else []
         )
         lines += [
             (values, "arithmetic", ())

@@ -112,7 +112,7 @@ class Cpts:
             else:
                 rows, width = self.stated.get(variable, {}), len(variable.values)
                 whole = sum(len(row) >= width - 1 for row in rows.values())
-                self._complete[variable] = width == 1 or whole * width == self.size(variable)
+                self._complete[variable] = width == 1 or 0 < whole * width == self.size(variable)
         return self._complete[variable]
 
     def is_numeric(self, variable: Variable) -> bool:

@@ -22,6 +22,13 @@ def arcs(fact: Fact) -> list[tuple[Variable, Variable]]:
     return [(parent, fact.variable) for parent in fact.parents] if isinstance(fact, Mechanism) else []
 
 
+def _nodes(fact: Fact) -> list[Variable]:
+    """Being an argument of a distribution makes no variable a node: that would assume independence unasked."""
+    if isinstance(fact, Edges):
+        return [variable for variable in fact.variables if variable not in fact.inputs]
+    return [fact.variable] if isinstance(fact, Mechanism) and fact.is_node else []
+
+
 class Graph:
     """`nodes` are independent of their non-descendants given their parents. `definitions` claim nothing."""
 
@@ -32,8 +39,7 @@ class Graph:
         parents: dict[Variable, dict[Variable, None]] = {}
         self.nodes: set[Variable] = set()
         for fact in filter(is_structure, facts):
-            if not isinstance(fact, Mechanism) or fact.is_node:
-                self.nodes.update(variable for variable in fact.variables if variable not in self.definitions)
+            self.nodes.update(variable for variable in _nodes(fact) if variable not in self.definitions)
             for variable in fact.variables:
                 parents.setdefault(variable, {})
             for variable in [fact.variable] if isinstance(fact, Mechanism) else fact.variables:
@@ -47,7 +53,7 @@ class Graph:
         return bool(self.parents)
 
     def is_placed(self, variable: Variable) -> bool:
-        """Whether the graph gives the variable's parents. It does not for a mere input of a definition."""
+        """Whether the graph gives the variable's parents. It does not for a mere input."""
         return variable in self.nodes or variable in self.definitions
 
     @cached_property

@@ -56,7 +56,7 @@ class Network:
             for variable, parents in graph.parents.items()
             if graph.is_placed(variable)
         }
-        # Inputs of definitions that nodes depend on come before all the nodes, which are independent of them.
+        # Inputs that nodes depend on come before all the nodes, which are independent of them.
         above = [
             self.axis_of[variable]
             for variable in ancestors((v for v in graph.order if v in graph.nodes), graph.parents)

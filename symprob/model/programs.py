@@ -125,7 +125,7 @@ class Compiler:
                 return apply(operator.not_, self.event(event.event))
         if type(event) not in _CONNECTIVES:
             raise LimitError(
-                "a continuous chance can only be compared with numbers, and that joined to the rest by `&`"
+                "a continuous chance, or a count with a parameter in it, can be joined to other events only by `&`"
             )
         return fold(_guarded(_CONNECTIVES[type(event)]), [self.event(part) for part in event.parts])
 

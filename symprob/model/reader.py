@@ -28,7 +28,21 @@ from symprob.terms.events import (
     negation,
     worlds,
 )
-from symprob.terms.expressions import Choice, Expr, Label, Prob, Random, Ratio, add, multiply, nodes, probabilities
+from symprob.terms.expressions import (
+    ZERO,
+    Choice,
+    Expr,
+    Label,
+    Named,
+    Prob,
+    Random,
+    Ratio,
+    add,
+    multiply,
+    nodes,
+    probabilities,
+    rewrite,
+)
 from symprob.terms.printer import CODE
 from symprob.terms.spelling import under_bar
 from symprob.terms.values import written
@@ -48,15 +62,18 @@ class Reader(Arithmetic):
         super().__init__(names, use, alpha=alpha)
         self._random: bool | None = None
 
-    def random_term(self, node: Node, fixed: bool = True) -> Expr:
-        """An expression in the values of random variables. With `fixed`, parameters that have values become those."""
+    def random_term(self, node: Node, fixed: bool = True, *, means: bool = False) -> Expr:
+        """An expression in the values of random variables. With `fixed`, parameters that have values become those.
+
+        With `means`, it may hold summaries, as `(X - E[X])^2` does.
+        """
         outer, self._random = self._random, fixed
         try:
             term = self.term(node)
         finally:
             self._random = outer
-        if probabilities(term):
-            raise node.error("a probability cannot stand among the values of random variables")
+        if probabilities(rewrite(term, lambda part: ZERO if means and isinstance(part, Named) else None)):
+            raise node.error("a probability or a mean cannot stand here; ask for it first, and write its value")
         return term
 
     def term(self, node: Node) -> Expr:
@@ -244,6 +261,11 @@ class Reader(Arithmetic):
             "MINUS": "for one event without the other write `a & ~b`; a name with `-` goes in double quotes",
             "CARET": "for both events write `&`; the complement is `A^c`",
         }
+        numeric = [self.names.variable(part.text) for part in node.walk() if part.kind in NAMED]
+        if operator in hints and numeric and all(v and v.values and v.values[0].number is not None for v in numeric):
+            return node.error(
+                f"this is a number; compare it with one, or define `S := {node.span.text}` and ask `P(S)`"
+            )
         if node.kind == "signed":
             return node.error("for the opposite event write `~`")
         if node.kind == "product" and operator not in hints:

@@ -13,7 +13,7 @@ from symprob.model.arithmetic import errors_at
 from symprob.model.names import Names
 from symprob.model.programs import cases_where, function_of, possible_values
 from symprob.syntax.parser import Node
-from symprob.terms.events import TRUE, Each, Event, Heads, Symbolic, Test, all_of, worlds
+from symprob.terms.events import FALSE, TRUE, Each, Event, Heads, Symbolic, Test, all_of, restrict, worlds
 from symprob.terms.expressions import (
     ONE,
     Call,
@@ -32,6 +32,7 @@ from symprob.terms.expressions import (
     parameters,
     random_variables,
     rewrite,
+    row_variables,
     subtract,
 )
 from symprob.terms.functions import UndefinedError, rising
@@ -50,7 +51,9 @@ def summary(reader: Reader, node: Node) -> Expr:
     if len(listed.children) != 1 + (word == "Cov"):
         usage = "write `Cov[X, Y]`" if word == "Cov" else f"`{word}` takes one expression, as in `{word}[X | e]`"
         raise listed.error(usage)
-    operands = tuple(map(reader.random_term, listed.children))
+    operands = tuple(reader.random_term(child, means=True) for child in listed.children)
+    if row_variables(add(operands)):
+        raise listed.error("a mean inside another must be one number; give each variable after its `|` a value")
     given = reader.listed(node.all("condition")[0].children[1]) if node.all("condition") else TRUE
     with errors_at(listed):
         return summarised(reader.names, word, operands, given)
@@ -77,7 +80,7 @@ def _mean(names: Names, term: Expr, given: Event) -> Expr:
     variables = random_variables(term)
     if not variables:
         return Product(term, Prob(TRUE, given)) if given is not TRUE else term
-    if parameters(term) or not all(variable.values for variable in variables):
+    if parameters(term) or term.has(Named) or not all(variable.values for variable in variables):
         return _polynomial_mean(names, term, given)
     cases: list[tuple[Any, Event]]
     by_cell = len(variables) == 1 or prod(len(variable.values) for variable in variables) <= _FEW_CELLS
@@ -87,6 +90,12 @@ def _mean(names: Names, term: Expr, given: Event) -> Expr:
         cases = [(function(*world.values()), event) for world, event in cells]
     else:
         cases = [(value, TRUE) for value in possible_values(term, {})]
+    if by_cell:  # What the condition rules out need not be defined: E[1/X | X > 0].
+        cases = [
+            c
+            for c, world in zip(cases, worlds(variables), strict=True)
+            if c[0] is not None or restrict(given, world) is not FALSE
+        ]
     if any(value is None or isinstance(value, str) for value, _ in cases):
         raise UndefinedError("this is not a fraction for every value of its variables")
     if not by_cell:
@@ -110,10 +119,12 @@ def _without_choices(term: Expr) -> Expr:
 
 def _polynomial_mean(names: Names, term: Expr, given: Event) -> Expr:
     """By linearity. The mean of θ^k is the chance that k more tosses all come up heads."""
-    value = evaluate(_without_choices(term))
+    inner: dict[Expr, Expr] = {}  # A mean inside is a constant like any other.
+    held = rewrite(term, lambda node: inner.setdefault(node, sympy.Dummy()) if isinstance(node, Named) else None)
+    value = evaluate(_without_choices(held))
     leaves = sorted(value.atoms(Random), key=str)
     if not value.is_polynomial(*leaves):
-        raise UndefinedError("with a parameter or a continuous chance in it, this must be a polynomial")
+        raise UndefinedError("with a parameter, a mean or a continuous chance in it, this must be a polynomial")
     parts = []
     for powers, coefficient in sympy.Poly(value, *leaves).terms():
         used = {leaf: power for leaf, power in zip(leaves, powers, strict=True) if power}
@@ -125,7 +136,7 @@ def _polynomial_mean(names: Names, term: Expr, given: Event) -> Expr:
             if mean == ONE
             else multiply((written(coefficient), mean))
         )
-    return add(parts)
+    return rewrite(add(parts), {symbol: node for node, symbol in inner.items()}.get)
 
 
 def _monomial_mean(names: Names, powers: dict[Expr, int], given: Event) -> Expr:

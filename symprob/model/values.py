@@ -36,7 +36,9 @@ def values_of(reader: Arithmetic, node: Node) -> tuple[Value, ...]:
             found = list(values_of(reader, member)) if member.kind == "range" else [_value(reader, member)]
         for value in found:
             if values.setdefault(value.identity, value) is not value:
-                raise member.error(f"`{value.name}` is listed twice")
+                raise member.error(
+                    f"`{value.name}` is listed twice; to weight values, write `X ~ Draw({{2: 3, 5: 1}})`"
+                )
         if len(values) > MAX_VALUES:
             raise node.error(f"a variable has at most {MAX_VALUES:,} values")
     return tuple(values.values())

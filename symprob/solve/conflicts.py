@@ -17,7 +17,8 @@ def minimal_conflict(facts: Sequence[Fact]) -> tuple[Fact, ...]:
     Taking an arrow out of a network adds independences, so the network's shape stays throughout.
     """
     drawn = [fact for fact in facts if isinstance(fact, Edges)]
-    shape: list[Fact] = [Edges((*arcs(f), (f.variable,))) for f in facts if isinstance(f, Mechanism) and f.is_node]
+    nodes = [fact for fact in facts if isinstance(fact, Mechanism) and fact.is_node]
+    shape: list[Fact] = [Edges((*arcs(fact), (fact.variable,)), fact.parents) for fact in nodes]
     lines: dict[int, list[Fact]] = {}
     for fact in facts:
         if not isinstance(fact, Edges):
@@ -29,9 +30,11 @@ def minimal_conflict(facts: Sequence[Fact]) -> tuple[Fact, ...]:
         *tables,
         *(fact for group in _shrink([[*drawn, *shape, *tables]], singles, check_kept=False) for fact in group),
     }
+    above = set(ancestors((variable for fact in kept for variable in fact.variables), Graph(facts).parents))
     if drawn and not _conflicts([shape, [fact for fact in facts if fact in kept]]):
-        above = ancestors((variable for fact in kept for variable in fact.variables), Graph(facts).parents)
-        kept.update(fact for fact in drawn if not set(above).isdisjoint(fact.variables))
+        kept.update(fact for fact in drawn if not above.isdisjoint(fact.variables))
+    if nodes and not _conflicts([[fact for fact in facts if fact in kept]]):
+        kept.update(fact for fact in nodes if fact.variable in above)
     return tuple(fact for fact in facts if fact in kept)
 
 

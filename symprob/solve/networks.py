@@ -14,22 +14,24 @@ from sympy import Rational
 
 from symprob.errors import LimitError
 from symprob.model.cpts import Cpts
-from symprob.model.graph import ancestors, arcs
+from symprob.model.graph import ancestors, arcs, is_structure
 from symprob.model.network import Network
 from symprob.solve.numeric import Numeric
 from symprob.solve.problem import UNDEFINED, Distribution, Example, Judgement, Problem
-from symprob.terms.events import TRUE, Each, Is, Observed, Variable, all_of, conjuncts, variables_of
+from symprob.terms.events import TRUE, Each, Is, Observed, Variable, all_of, conjuncts, variables_of, worlds
 from symprob.terms.expressions import Expr, Prob, Product, parameters, subtract, variables_in
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation
 from symprob.terms.functions import UndefinedError
 from symprob.terms.nodes import Edges, Mechanism
 from symprob.terms.results import Outcome
-from symprob.terms.values import COMPARE, evaluate, is_zero, tidy, to_sympy
+from symprob.terms.values import COMPARE, evaluate, is_zero, tidy, to_sympy, written
 
 if TYPE_CHECKING:
     from symprob.solve.conjugate import Conjugate
 
 _WITNESS_ATOMS = 64
+_INTEGRATED_ATOMS = 256
+_IN_FULL = "with a continuous chance or an unknown number of trials, the rest must be given in full"
 # Past this many bits, FLINT's greatest common divisor repays the conversion.
 _LONG = 600
 
@@ -87,12 +89,13 @@ class NetworkProblem:
     def _rest(self, terms: Sequence[Expr]) -> Problem:
         """The problem of the open facts and the terms, without the nodes that are below them all."""
         from symprob.solve.polynomial import PolynomialProblem
+        from symprob.solve.solver import problem_of
 
         cpts = self.cpts
         mentioned = [*variables_in(*terms), *(variable for fact in self._open for variable in fact.variables)]
         kept = frozenset(ancestors(mentioned, cpts.graph.parents | cpts.parents))
         if not all(variable.values for variable in kept):
-            raise LimitError("with a continuous chance or an unknown number of trials, the rest must be given in full")
+            return problem_of(self._without_chances(mentioned), terms)
         problem = self._handed_on.get(kept)
         if problem is None or not all(map(problem.covers, terms)):
             checked = {
@@ -103,6 +106,22 @@ class NetworkProblem:
             facts = [part for fact in self._facts if fact not in checked and (part := _within(fact, kept))]
             problem = self._handed_on[kept] = PolynomialProblem(facts, terms)
         return problem
+
+    def _without_chances(self, mentioned: Sequence[Variable]) -> list[Fact]:
+        """The open facts, with the chances integrated out: the network gives way to the joint of what they mention."""
+        facts = [fact for fact in self._facts if not is_structure(fact) and self._is_open(fact)]
+        variables = list(dict.fromkeys((*mentioned, *(variable for fact in facts for variable in fact.variables))))
+        settled = [variable for variable in variables if variable in self._settled]
+        if any(self.cpts.graph.is_placed(variable) for variable in variables if variable not in self._settled):
+            raise LimitError(_IN_FULL)
+        atoms = self._integrated(settled) if settled else []
+        cells = ((Prob(all_of(map(Is, world, world.values()))), written(weight)) for world, weight in atoms)
+        return [*(Relation(prob, "=", value, table="joint") for prob, value in cells), *facts]
+
+    def _integrated(self, variables: Sequence[Variable]) -> list[tuple[dict[Variable, int], Expr]]:
+        if not 0 < prod(len(variable.values) for variable in variables) <= _INTEGRATED_ATOMS:
+            raise LimitError(_IN_FULL)
+        return [(w, self._probability(Prob(all_of(map(Is, w, w.values()))))) for w in worlds(variables)]
 
     def example(self) -> Example | None:
         cpts = self.cpts
@@ -125,9 +144,11 @@ class NetworkProblem:
         """The joint of the variables that the other facts mention, with their ancestors if those are few."""
         mentioned = list(dict.fromkeys((*(v for fact in self.cpts.others for v in fact.variables), *self._asked)))
         above = self.cpts.ancestors(mentioned)
-        variables = above if prod(len(variable.values) for variable in above) <= _WITNESS_ATOMS else mentioned
-        if not self.is_settled(variables) or any(self._settled[variable] for variable in variables):
+        variables = above if 0 < prod(len(variable.values) for variable in above) <= _WITNESS_ATOMS else mentioned
+        if not self.is_settled(variables):
             raise LimitError("the distribution cannot be written out")
+        if any(self._settled[variable] for variable in variables):
+            return Distribution(self._integrated(mentioned), {})
         joint, total = self._numeric.joint(variables, TRUE)
         return Distribution(
             [(dict(zip(variables, case, strict=True)), to_sympy(fmpq(w, total))) for case, w in joint.items()], {}

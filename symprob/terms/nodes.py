@@ -12,15 +12,16 @@ from symprob.terms.events import Each, Event, Value, Variable
 from symprob.terms.expressions import Expr, parameters
 from symprob.terms.facts import Fact
 
-# What links all of a model's nodes into one component, since each is independent of the others that it can be.
+# What links a model's roots into one component, so that one prepared network answers every question about them.
 NETWORK = "network"
 
 
 @dataclass(frozen=True, eq=False)
 class Edges(Fact):
-    """`network A -> B -> C, D`"""
+    """`network A -> B -> C, D`. Each variable is a node, except the `inputs`."""
 
     paths: tuple[tuple[Variable, ...], ...]
+    inputs: tuple[Variable, ...] = ()
 
     @cached_property
     def events(self) -> tuple[Event, ...]:
@@ -53,7 +54,7 @@ class Mechanism(Fact):
 
     @cached_property
     def keys(self) -> tuple[Hashable, ...]:
-        return *([NETWORK] if self.is_node else []), *self.variables, *self.parameters
+        return *([NETWORK] if self.is_node and not self.parents else []), *self.variables, *self.parameters
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,6 +28,7 @@ from symprob.terms.events import (
     Within,
     Xor,
     all_of,
+    any_of,
 )
 from symprob.terms.expressions import (
     Alpha,
@@ -169,6 +170,8 @@ class Printer:
                 return self.value(Value(event.label, event.value.number)), Level.ATOM
             case Is():
                 return f"{self.name(event.variable.name)} = {self.value(event.value)}", Level.COMPARISON
+            case Comparison(sides=()):  # What is left of one once some of its variables have values.
+                return self.event(any_of(all_of(map(Is, event.over, case)) for case in sorted(event.cases)))
             case Comparison() | Test() | Within():
                 return self._comparison(event), Level.COMPARISON
             case Observed():
