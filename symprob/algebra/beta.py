@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import isfinite
 from typing import Any, NamedTuple
 
 import sympy
@@ -119,24 +120,50 @@ class Beta(NamedTuple):
         return low, partner(low)
 
 
+def _signed(function: Callable[[fmpq], arb], x: fmpq) -> arb:
+    """The function's value, near enough that its sign is right. One too small to tell from 0 is 0."""
+    for precision in (128, 512, 2048, 8192, 32768):
+        check_time()
+        with ctx.workprec(precision):
+            value = function(x)
+            if value > 0 or value < 0:
+                return value.mid()
+            if value.rad() < arb(2) ** -400:
+                return arb(0)
+    raise LimitError("this could not be worked out to enough digits")
+
+
 def _root(function: Callable[[fmpq], arb], low: fmpq, high: fmpq, extra: int = 0) -> fmpq:
-    """Where a rising function passes 0, to a small relative error. The root may lie very close to 0."""
+    """Where a rising function passes 0, to a small relative error. The root may lie very close to 0.
 
-    def is_past(x: fmpq) -> bool:
-        for precision in (128, 512, 2048, 8192, 32768):
-            check_time()
-            with ctx.workprec(precision):
-                value = function(x)
-                if value > 0 or value < 0 or value.rad() < arb(2) ** -400:
-                    return bool(value > 0)
-        raise LimitError("this could not be worked out to enough digits")
-
+    The root stays between points of known sign. The next point is on the secant through the last two, unless that
+    is outside them or is closing in too slowly; then it is halfway.
+    """
     exponent = 1
     while low == 0:  # Find its order of magnitude first.
         trial = high / fmpq(2) ** exponent
-        low, high, exponent = (low, trial, 2 * exponent) if is_past(trial) else (trial, high, exponent)
-    while (high - low) * 10 ** (DIGITS + 4 + extra) > low:
+        low, high, exponent = (low, trial, 2 * exponent) if _signed(function, trial) > 0 else (trial, high, exponent)
+    tried: list[tuple[fmpq, arb]] = []
+    while high - low > (error := low / 10 ** (DIGITS + 4 + extra)):
         octaves = int((high / low).floor().bit_length()) // 2
-        middle = low * 2**octaves if octaves > 1 else (low + high) / 2
-        low, high = (low, middle) if is_past(middle) else (middle, high)
+        point = low * 2**octaves if octaves > 1 else (low + high) / 2
+        if octaves <= 1 and (guess := _secant(tried, error)) is not None and low < guess < high:
+            point = guess
+        tried.append((point, _signed(function, point)))
+        low, high = (low, point) if tried[-1][1] > 0 else (point, high)
     return (low + high) / 2
+
+
+def _secant(tried: list[tuple[fmpq, arb]], error: fmpq) -> fmpq | None:
+    """A step is never 0, so that the last one crosses the root."""
+    if len(tried) < 3:
+        return None
+    (first, _), (before, old), (last, new) = tried[-3:]
+    share = float(new / (old - new))
+    if not isfinite(share):
+        return None
+    step = (last - before) * fmpq(*share.as_integer_ratio())
+    if abs(step) > abs(before - first) / 2 or abs(last - before) <= error:
+        return None
+    unit = fmpq(2) ** (error.p.bit_length() - error.q.bit_length() - 2)  # Short fractions keep the steps quick.
+    return last + ((step / unit + fmpq(1, 2)).floor() or (-1 if new > 0 else 1)) * unit
