@@ -116,7 +116,7 @@ def test_the_posterior_is_derived_step_by_step():
     [
         COIN + "P(theta | z >= 3)",
         COIN + "Y ~ Bernoulli(theta^2)",
-        COIN + "high := theta > 1/2",
+        COIN + "Pay := 1 if theta > 1/2 else 0",
         COIN + "P(theta != 1/2)",
         "theta ~ Uniform(0, 1/2)",
     ],

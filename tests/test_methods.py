@@ -172,6 +172,12 @@ def test_a_beta_prior_is_updated_toss_by_toss():
     } <= equations(question + " by updating")
 
 
+def test_a_beta_posterior_takes_its_method():
+    steps = result(BETA + "P(theta | y[1] = 1, y[2] = 0, z = 4) by updating")["steps"]
+    reached = [step["expression"] for step in steps if step["rule"] == "arithmetic"]
+    assert reached == ["Beta(3, 2)", "Beta(3, 3)", "Beta(7, 3)", "Beta(7, 3)"]
+
+
 def test_by_frequencies_shows_its_tree():
     tree = last(RETEST + "P(d | t1, ~t2) by frequencies").picture
     marked = [branch.share.outcome.value * tree.population for branch in tree.walk() if branch.share.is_marked]
@@ -214,6 +220,8 @@ def test_round_population(shares, population):
     [
         ("P(a) = 0.2; P(a) by odds", "needs something observed"),
         ("P(a) = 0.2; P(a) by updating", "needs something observed"),
+        (BETA + "P(theta | z = 1) by odds", "goes by `bayes` or by `updating`"),
+        (BETA + "P(theta) by updating", "outcomes of tosses"),
         ("1 + 1 by frequencies", "no probability"),
         ("P(a | b) = 0.2; P(a | b) by updating", r"it needs P\(a\)"),
         ("P(a | b) = 0.2; P(a | b) by odds", r"it needs P\(a\)"),

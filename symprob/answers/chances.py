@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import sympy
 from flint import fmpq
 
 from symprob.algebra.beta import DIGITS, Beta
 from symprob.answers.answer import Work
 from symprob.answers.values import network_deriver
+from symprob.derive.methods import NotApplicableError
+from symprob.derive.tosses import update
 from symprob.errors import InputError, InternalError, LimitError, Span
+from symprob.model.cpts import Cpts
 from symprob.model.mechanisms import GRID_ADVICE
 from symprob.model.questions import Locate
 from symprob.terms.expressions import ONE, ZERO, Call, Expr, Prob
@@ -51,11 +56,8 @@ def finish(question: Locate, work: Work) -> None:
 
     def steps() -> list[Step]:
         conjugacy = network_deriver(work.solver, prob).conjugacy
-        found = conjugacy.posterior(chance, prob.given, depth=int(question.word != "posterior"))
-        if found is None or not all(
-            is_zero(evaluate(shape) - solved) for shape, solved in zip(found[1], beta, strict=True)
-        ):
-            raise InternalError(f"the derivation of {prob} and the solver disagree")
+        found = conjugacy.posterior(chance, prob.given, depth=int(question.word != "posterior")) or ([], ())
+        _check(prob, found[1], beta)
         if question.word == "posterior":
             return found[0]
         if not words:
@@ -63,8 +65,28 @@ def finish(question: Locate, work: Work) -> None:
         return [*found[0], Step(question.term, written(result.outcome.value), question.word, words)]
 
     result.find_steps = steps
+    if question.method not in (None, "bayes", "normalization"):  # Those two are the usual steps.
+        updates = _by_updating(question, work, beta)
+        result.find_steps = lambda: updates
     if question.word == "mode" and not beta.is_numeric:
         result.find_provided = lambda: [Relation(written(shape), ">", ONE) for shape in beta if not shape.is_number]
+
+
+def _by_updating(question: Locate, work: Work, beta: Beta) -> list[Step]:
+    prob = question.distribution
+    try:
+        if question.method != "updating":
+            raise NotApplicableError("a continuous chance goes by `bayes` or by `updating`")
+        steps, shapes = update(Cpts(work.solver.facts(prob), prob.variables), prob.event.variables[0], prob.given, 0)
+    except NotApplicableError as error:
+        raise InputError(f"`by {question.method}` does not apply: {error}", question.method_span) from None
+    _check(prob, shapes, beta)
+    return steps
+
+
+def _check(prob: Prob, shapes: Sequence[Expr], beta: Beta) -> None:
+    if not shapes or not all(is_zero(evaluate(shape) - solved) for shape, solved in zip(shapes, beta, strict=True)):
+        raise InternalError(f"the derivation of {prob} and the solver disagree")
 
 
 def mode(beta: Beta, _: fmpq) -> tuple[Outcome, Words]:

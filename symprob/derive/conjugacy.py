@@ -10,7 +10,7 @@ from symprob.derive.elimination import structure_of
 from symprob.derive.reduction import reduce, value_of
 from symprob.model.cpts import Cpts
 from symprob.model.families import FAMILIES
-from symprob.terms.events import TRUE, Each, Event, Observed, Variable, Within, as_value, conjuncts
+from symprob.terms.events import TRUE, Each, Event, Not, Observed, Variable, Within, as_value, conjuncts
 from symprob.terms.expressions import (
     ALPHA,
     ONE,
@@ -54,7 +54,7 @@ class Conjugacy:
         assert isinstance(fact, Distributed)
         return fact
 
-    def _tosses(self, chance: Variable, event: Event) -> tuple[list[Expr], Expr, Expr] | None:
+    def tosses(self, chance: Variable, event: Event) -> tuple[list[Expr], Expr, Expr] | None:
         """If the event only observes tosses with this chance: their binomial coefficients, heads and tails."""
         ways: list[Expr] = []
         heads: list[Expr] = []
@@ -90,7 +90,7 @@ class Conjugacy:
         a, b = map(self._known, fact.arguments)
         if given is TRUE:
             return [Step(goal, Call.of("Beta", a, b), "given", ("given",), (fact,), depth)], (a, b)
-        tosses, solved = self._tosses(chance, given), self._posterior_of(chance, given)
+        tosses, solved = self.tosses(chance, given), self._posterior_of(chance, given)
         if solved is None:
             return None
         ways, heads, tails = tosses or (
@@ -165,7 +165,10 @@ class Conjugacy:
     def _probability(self, prob: Prob, chance: Variable, a: Expr, b: Expr) -> tuple[Expr, str] | None:
         if isinstance(prob.event, Within):
             return _interval(prob.event, a, b)
-        tosses = self._tosses(chance, prob.event)
+        if isinstance(prob.event, Not) and isinstance(prob.event.event, Within):
+            inside = _interval(prob.event.event, a, b)
+            return inside and (subtract(ONE, inside[0]), f"all but {inside[1]}")
+        tosses = self.tosses(chance, prob.event)
         if tosses is None or not set(prob.event.variables).isdisjoint(prob.given.variables):
             return None
         ways, heads, tails = tosses

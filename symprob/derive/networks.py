@@ -29,7 +29,6 @@ from symprob.terms.events import (
     Each,
     Event,
     Variable,
-    Within,
     all_of,
     any_of,
     as_value,
@@ -57,6 +56,7 @@ from symprob.terms.expressions import (
     variables_in,
 )
 from symprob.terms.facts import Fact, Relation
+from symprob.terms.intervals import intervals_in
 from symprob.terms.nodes import Column, Definition, Drawn, Table
 from symprob.terms.results import WHERE, Step
 from symprob.terms.values import written
@@ -354,7 +354,7 @@ class NetworkDeriver(Calculation):
     def _integrals(self, term: Expr) -> Expr | None:
         """A term with each of its probabilities as a sum of Beta integrals."""
         probs, likelihoods = probabilities(term), self._likelihoods
-        if likelihoods is None or any(isinstance(part, Within) for prob in probs for part in conjuncts(prob.joint)):
+        if likelihoods is None or any(intervals_in(prob.joint) for prob in probs):
             return None
 
         def integral(event: Event) -> Expr:

@@ -124,4 +124,4 @@ def _is_settled(working: Working, term: Expr) -> bool:
     settled = working.deriver.settled
     rows = (row.args for row in working.deriver.rows(term))
     ratios = (ratio for prior, *others in rows if settled(prior.args[0]) != 0 for ratio in others)
-    return all(None not in map(settled, ratio.args) or settled(ratio) is not None for ratio in ratios)
+    return all(all(map(working.is_settled, ratio.args)) or settled(ratio) is not None for ratio in ratios)

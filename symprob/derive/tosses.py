@@ -18,10 +18,10 @@ ANY_ORDER = "all at once: the updates come to this in any order"
 def update(cpts: Cpts, chance: Variable, given: Event, depth: int) -> tuple[list[Step], Shapes]:
     """The steps to the posterior, and its shapes."""
     conjugacy, seen = Conjugacy(cpts, lambda *_: None), tuple(dict.fromkeys(conjuncts(given)))
-    if not seen or conjugacy._tosses(chance, given) is None:
+    if not seen or conjugacy.tosses(chance, given) is None:
         raise NotApplicableError(f"it needs the outcomes of tosses whose chance is `{chance}`")
     steps, prior = conjugacy.posterior(chance, TRUE, 1) or ([], (ONE, ONE))
-    counts = [found[1:] for event in seen if (found := conjugacy._tosses(chance, event))]
+    counts = [found[1:] for event in seen if (found := conjugacy.tosses(chance, event))]
     goals = [Prob(Each(chance), all_of(seen[:i], commas=True)) for i in range(len(seen))] + [Prob(Each(chance), given)]
     shapes = prior
     for i, (heads, tails) in enumerate(counts):

@@ -85,6 +85,9 @@ class Working:
             raise NotApplicableError(f"it needs {CODE(prob)}, which the facts do not settle")
         return value
 
+    def is_settled(self, prob: Prob) -> bool:
+        return self._in_a_table(prob) is not None or self.deriver.settled(prob) is not None
+
     def possible(self, cases: Sequence[Event], given: Sequence[Event]) -> list[Event]:
         """The cases that can still be conditioned on."""
         return [case for case in cases if not is_zero(self.value(self.p([case], given)))]

@@ -39,6 +39,7 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.functions import UndefinedError
+from symprob.terms.intervals import intervals_in
 from symprob.terms.nodes import Definition, Distributed, Drawn, Edges
 from symprob.terms.values import rational
 
@@ -83,6 +84,11 @@ def definition(knowledge: Knowledge, node: Node) -> list[Fact]:
         if parameters(term):
             raise NotYetError
     inputs = random_variables(term)
+    if isinstance(term, Random) and intervals_in(term.event):
+        if names.is_known(name.text) or name.text in names.parameters:
+            raise name.error(f"`{name.text}` is already in use; define a name before anything else mentions it")
+        names.aliases[name.text] = term.event
+        return []
     if continuous := [variable for variable in inputs if not variable.values]:
         raise body.error(f"`{continuous[0]}` can only be the chance of a `Bernoulli` or `Binomial`; {GRID_ADVICE}")
     if isinstance(term, Random) and not term.event.is_variable:

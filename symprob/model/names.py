@@ -73,6 +73,8 @@ class Names:
     # Continuous variables, and binomial ones.
     chances: set[Variable] = field(default_factory=set)
     counts: set[Variable] = field(default_factory=set)
+    # Names for events about continuous variables. Such a name is read as its event, since no table can define it.
+    aliases: dict[str, Event] = field(default_factory=dict)
     # The documents, the tables of the words just mentioned, and the words mentioned that no document has.
     vocabulary: Vocabulary | None = None
     pending: list[Fact] = field(default_factory=list)
@@ -91,7 +93,12 @@ class Names:
             state[name] = state[name].copy()
         return twin
 
+    def check_not_alias(self, node: Node) -> None:
+        if node.text in self.aliases:
+            raise node.error(f"`{node.text}` already stands for the event `{CODE(self.aliases[node.text])}`")
+
     def declare(self, node: Node, variable: Variable) -> None:
+        self.check_not_alias(node)
         name = variable.name
         node_so_far = next(
             (
@@ -191,6 +198,7 @@ class Names:
     def lookup(self, node: Node, use: Use) -> Is | Each:
         """What a name means where an event is expected."""
         name = node.text
+        self.check_not_alias(node)
         owners = self.owners.get(name, ())
         variable = self.variables.get(name)
         if variable is None and (partner := self.variables.get(_capital(name))) and partner.is_boolean:
@@ -242,7 +250,12 @@ class Names:
         return variable
 
     def is_known(self, name: str) -> bool:
-        return name in self.variables or name in self.owners or self.variable(_capital(name)) is not None
+        return (
+            name in self.variables
+            or name in self.owners
+            or name in self.aliases
+            or self.variable(_capital(name)) is not None
+        )
 
     def _note_in_fact(self, node: Node, variable: Variable) -> None:
         other = variable.name if node.text != variable.name else _lower(variable.name)

@@ -62,6 +62,8 @@ class Locate(Question):
     distribution: Prob
     word: str
     level: fmpq | None = None
+    method: str | None = None
+    method_span: Span | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,18 +145,14 @@ def _evaluate(reader: Reader, body: Node, methods: list[Node], common: dict[str,
             raise methods[0].error(f"`{call.children[0].text}` takes no method")
         return _locate(reader, call, common)
     term = reader.term(body)
+    if len(methods) > 1:
+        raise methods[1].error("a question takes one method")
+    if methods:
+        common = common | {"method": _named(methods[0], METHODS, "method"), "method_span": methods[0].span}
     if isinstance(term, Prob) and term.event.is_variable and term.event.variables[0] in reader.names.chances:
         rows_of(reader, body, [], row_variables(Prob(term.given)), single=True)
         return Locate(**common, term=term, distribution=term, word="posterior")
-    if len(methods) > 1:
-        raise methods[1].error("a question takes one method")
-    return Evaluate(
-        **common,
-        term=term,
-        rows=rows_of(reader, body, [term], row_variables(term)),
-        method=_named(methods[0], METHODS, "method") if methods else None,
-        method_span=methods[0].span if methods else None,
-    )
+    return Evaluate(**common, term=term, rows=rows_of(reader, body, [term], row_variables(term)))
 
 
 def _locate(reader: Reader, call: Node, common: dict[str, Any]) -> Question:

@@ -176,7 +176,7 @@ class Reader(Arithmetic):
             if node.kind == "NAME" and (letter := under_bar(node.text)):
                 self.names.complement = self.names.complement or "ᶜ"
                 return Not(self.event(replace(node, text=letter)))
-            return self.names.lookup(node, self.use)
+            return self.names.aliases.get(node.text) or self.names.lookup(node, self.use)
         return self.event(node)
 
     def event(self, node: Node) -> Event:

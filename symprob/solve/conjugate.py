@@ -19,6 +19,7 @@ from symprob.solve.numeric import Program
 from symprob.terms.events import Event, Heads, Observed, Variable, Within, all_of, conjuncts
 from symprob.terms.expressions import Expr, Prob, Random
 from symprob.terms.functions import FUNCTIONS
+from symprob.terms.intervals import in_pieces, intervals_in
 from symprob.terms.nodes import Distributed
 from symprob.terms.values import to_sympy
 
@@ -103,8 +104,8 @@ class Conjugate:
         }
         if points:
             return self._at(prob, points)
-        below = list(self.likelihoods(prob.given))
-        if len(below) == 1 and not any(isinstance(part, Within) for part in conjuncts(prob.given)):
+        below = [] if intervals_in(prob.given) else list(self.likelihoods(prob.given))
+        if len(below) == 1:
             return self._integral(prob.joint, below[0]) if below[0].factor != 0 else None
         evidence = self._integral(prob.given)
         return self._integral(prob.joint) / evidence if evidence != 0 else None
@@ -145,21 +146,24 @@ class Conjugate:
         """The event's probability. With `known`, given that: from the posterior, so that the Beta functions cancel."""
         zero = total = sympy.S.Zero
         scale, seen = known or (sympy.S.One, {})
-        for factor, counts in self.likelihoods(event):
+        for piece, (factor, counts) in self._terms(event):
             for chance, (heads, tails) in counts.items():
                 old_heads, old_tails = seen.get(chance, (zero, zero))
                 prior = self.prior(chance).updated(old_heads, old_tails)
                 more = sympy.expand(heads - old_heads), sympy.expand(tails - old_tails)
-                factor *= normaliser_ratio(prior, *more) * _inside(prior.updated(*more), chance, event)
+                factor *= normaliser_ratio(prior, *more) * _inside(prior.updated(*more), chance, piece)
             total += factor / scale
         return total
 
+    def _terms(self, event: Event) -> Iterator[tuple[Event, Likelihood]]:
+        return ((piece, term) for piece in in_pieces(event) for term in self.likelihoods(piece))
+
     def posterior(self, chance: Variable, given: Event) -> Beta | None:
         """None if it is no Beta distribution. The condition must be possible."""
-        if any(isinstance(part, Within) and part.variable is chance for part in conjuncts(given)):
+        if any(part.variable is chance for part in intervals_in(given)):
             return None
         zero = sympy.S.Zero
-        found = {likelihood.counts.get(chance, (zero, zero)) for likelihood in self.likelihoods(given)}
+        found = {likelihood.counts.get(chance, (zero, zero)) for _, likelihood in self._terms(given)}
         return self.prior(chance).updated(*found.pop()) if len(found) == 1 else None
 
 
