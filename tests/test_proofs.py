@@ -232,3 +232,20 @@ def test_z3_is_killed_at_the_time_limit_and_then_works_again(monkeypatch):
         z3_client.solve(["x"], ["(= x 2.0)"], ["x"])
     assert worker.process.poll() is not None
     assert z3_client.solve(["x"], ["(= x 3.0)"], ["x"]) == [3]
+
+
+@pytest.mark.parametrize(
+    "claim", ["E[theta] = 1/2", "P(theta > 1/2) = 1/2", "P(theta > 1/2) = P(theta < 1/2)", "Var[theta] < E[theta]"]
+)
+def test_claims_about_a_continuous_chance_are_worked_out(claim):
+    answer = last(f"theta ~ Beta(2, 2); prove {claim}")
+    assert answer.status == "proved" and "solver" not in [step.rule for step in answer.steps]
+
+
+def test_an_independence_in_a_table_is_checked_product_by_product():
+    steps = result(
+        "joint { toothache & catch, toothache & ~catch, ~toothache & catch, ~toothache & ~catch\n"
+        "cavity: 0.108, 0.012, 0.072, 0.008\n~cavity: 0.016, 0.064, 0.144, 0.576 }\n"
+        "prove Toothache ⊥ Catch | Cavity"
+    )["steps"]
+    assert [step["expression"] for step in steps if "the same as" in step["reason"]] == ["0.54", "0.02"]

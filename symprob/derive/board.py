@@ -117,7 +117,8 @@ class Board:
     def space_in_order(self, events: Sequence[Event], most: int) -> Space | None:
         """A space for these events with the variables in the user's order, unless it has too many atomic events."""
         axes = self.network.axes(events)
-        if len(axes) > 1 and prod(len(axis.states) for axis in axes) > most:
+        size = prod(len(axis.states) for axis in axes)
+        if not size or (len(axes) > 1 and size > most):  # A continuous variable has no states to list.
             return None
         place = {variable: i for i, variable in enumerate(self.names.variables.values())}
         return Space(sorted(axes, key=lambda axis: min(map(place.__getitem__, axis.variables), default=0)))

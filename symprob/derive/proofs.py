@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, pairwise
+
+import sympy
 
 from symprob.derive.axioms import from_axioms
 from symprob.derive.board import Board
@@ -35,14 +38,17 @@ from symprob.terms.expressions import (
     probabilities,
     row_variables,
     subtract,
+    variables_in,
 )
 from symprob.terms.facts import Fact, Independence, Relation
 from symprob.terms.printer import CODE
-from symprob.terms.results import Step
-from symprob.terms.values import evaluate, written
+from symprob.terms.results import WHERE, Step
+from symprob.terms.space import bits
+from symprob.terms.values import evaluate, is_zero, written
 
 # The order in which a course proves the rules. A proof of one may use only those before it.
 _ORDER = ("complement", "addition", "product", "chain", "total", "bayes")
+_MAX_ATOMS = 256
 _SOLVER = ("no distribution that fits the facts breaks this; an exact solver decided it, as no short proof was found",)
 
 
@@ -117,17 +123,46 @@ class Prover:
         if are_equal(self._board, left, right):
             yield [Step(left, right, "algebra", ("algebra",))]
         yield self._independence_forms(left, right)
-        if not self._is_complemented_product(left, right):
+        if not self._rests_on_numbers(left, right):
+            if not self._is_complemented_product(left, right):
+                yield self._by_rules(left, right, banned)
+            yield from_axioms(self._board, left, right)
             yield self._by_rules(left, right, banned)
-        yield from_axioms(self._board, left, right)
-        yield self._by_rules(left, right, banned)
         yield self._evaluated(left, "=", right)
         equations = [equation for fact in self._board.relations if (equation := equation_of(self._board, fact))]
         steps = solve_linear(self._board, subtract(left, right), equations, evaluate(ZERO))
         yield steps and [*steps, Step(left, right, "algebra", ("their difference is 0",), stands_alone=True)]
 
+    def _rests_on_numbers(self, left: Expr, right: Expr) -> bool:
+        """Whether the rules alone cannot give the equation. A search that fails is slow, so it is worth asking."""
+        board = self._board
+        if not all(variable.values for variable in variables_in(left, right)):
+            return True
+        if board.network.has_independence:
+            claim = as_independence(left, right)
+            sides = [all_of(group) for group in claim.groups] if claim else []
+            follows = claim is None or next(board.separations.split(sides, claim.given), None)
+            return not follows and None not in map(self._settled, (left, right))
+        space = board.space_in_order([prob.joint for prob in probabilities(left, right)], _MAX_ATOMS)
+        if space is None:
+            return False
+        weights = random.Random(0).sample(range(1, 10**6), space.size)
+
+        def value(node: Expr) -> Expr | None:
+            if not isinstance(node, Prob):
+                return board.definitions.value(node)
+            top, bottom = (sum(weights[atom] for atom in bits(space.mask(e))) for e in (node.joint, node.given))
+            return sympy.Rational(top, bottom or 1)
+
+        try:
+            return not is_zero(evaluate(subtract(left, right), value))
+        except ArithmeticError:
+            return False
+
     def _banned(self, left: Expr, right: Expr) -> Sequence[str]:
         """The rule that the claim is an instance of, and those proved after it."""
+        if self._rests_on_numbers(left, right):
+            return ()
         for start, end in ((left, right), (right, left)):
             steps = expand(self._bare_board(), start, probabilities(end)) if isinstance(start, Prob) else None
             if (
@@ -267,9 +302,11 @@ class Prover:
             return None
         sides = [side for side in (left, right) if not side.is_Atom or probabilities(side) or side.is_Symbol]
         steps = [step for side in sides for step in self._derive(side)]
-        if operator != "=":
+        if steps and (operator != "=" or len(sides) == 2):
             conclusion = Relation(written(values[0]), operator, written(values[1]))
-            steps[-1] = replace(steps[-1], words=(*steps[-1].words, "; " * bool(steps[-1].words), conclusion))
+            end = ("the same as ", left) if operator == "=" else (conclusion,)
+            words = steps[-1].words if WHERE in steps[-1].words else (*steps[-1].words, WHERE)
+            steps[-1] = replace(steps[-1], words=(*words, "; " * bool(steps[-1].words), *end))
         return steps
 
     def _distributions(self, left: Expr, operator: str, right: Expr) -> list[Step]:
