@@ -124,3 +124,10 @@ def test_a_derivation_that_disagrees_with_the_solver_is_never_an_answer(monkeypa
     monkeypatch.setattr(Deriver, "derive", lambda *_: list(wrong))
     with pytest.raises(symprob.InternalError):
         _ = last("P(a) = 0.2; P(a)").steps
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"), [("P(b | a)", "bayes total given given"), ("P(a & b)", "product given")]
+)
+def test_facts_that_run_against_the_arrows(question, expected):
+    assert ideas(f"network A -> B; P(b) = 0.5; P(a | b) = 0.9; P(a | ~b) = 0.2; {question}") == expected.split()

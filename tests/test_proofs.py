@@ -249,3 +249,8 @@ def test_an_independence_in_a_table_is_checked_product_by_product():
         "prove Toothache ⊥ Catch | Cavity"
     )["steps"]
     assert [step["expression"] for step in steps if "the same as" in step["reason"]] == ["0.54", "0.02"]
+
+
+def test_a_shared_condition_is_not_taken_apart():
+    steps = result("prove P(A or B | C) = P(A | C) + P(B | C) - P(A & B | C)")["steps"]
+    assert not any("~A & ~B" in step["expression"] for step in steps)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from flint import fmpq
@@ -49,13 +49,13 @@ class Descent:
     def define(self) -> None:
         self.go(by_definition(self._board, self.term), "definition", ("definition of conditional probability",))
 
-    def express(self, basis: Basis) -> None:
-        combinations = {prob.event: basis.express(prob.event) for prob in probabilities(self.term)}
+    def express(self, basis: Basis, kept: Collection[Prob] = ()) -> None:
+        combinations = {prob.event: basis.express(prob.event) for prob in probabilities(self.term) if prob not in kept}
         sums = []
         for event, combination in combinations.items():
             weights = {TRUE if key is None else key.event: -weight for key, weight in combination.items()}
             sums.append(weights | {event: weights.get(event, 0) + 1})
-        term = replace_probabilities(self.term, lambda prob: _as_term(combinations[prob.event], prob))
+        term = replace_probabilities(self.term, lambda p: None if p in kept else _as_term(combinations[p.event], p))
         plain = all(weight == 1 and key is not None for item in combinations.values() for key, weight in item.items())
         words = ADDITIVITY if plain else "additivity, rearranged"
         self.go(term, "axiom" if plain else "addition", (words,), self._board.logic.why_zero(sums))
@@ -140,6 +140,10 @@ def _attempts(board: Board, left: Expr, right: Expr) -> Iterator[tuple[Descent, 
     if (space := board.space_in_order(events, _MAX_ATOMS)) is None:
         return
     cells = Cells(board, space, events)
+    if conditions := {Prob(prob.given) for prob in probabilities(left, right) if prob.given is not TRUE}:
+        for side in (sides := fresh()):  # A divisor that the sides share can stay whole.
+            side.express(cells, conditions)
+        yield sides
     for finish in (None, Descent.split_one, Descent.drop_cell):
         for side in (sides := fresh()):
             side.express(cells)

@@ -82,6 +82,8 @@ class Moves:
             return
         by_rank = sorted(event, key=self.board.rank, reverse=True)
         evidence = [part for part in given if self.board.rank(part) > self.board.rank(prob.event)]
+        if given and not evidence and self.board.has_value(Prob(prob.given, prob.event)):
+            yield self.rules.bayes(prob, given)  # The facts run against the arrows.
         if evidence:
             yield self.rules.bayes(prob, evidence, [part for part in given if part not in evidence])
         elif len(event) > 1:
@@ -222,6 +224,8 @@ class Moves:
         event = conjuncts(prob.event)
         if 2 < len(event) <= 40:
             yield self.rules.chain(prob, by_rank)
+        if len(event) == 2 and self.board.has_value(self.rules.p(by_rank[1:], (by_rank[0], *conjuncts(prob.given)))):
+            yield self.rules.product(prob, by_rank[1:], by_rank[:1])
         for cut in {1, len(event) - 1}:
             causes = by_rank[cut:]
             yield self.rules.product(prob, [e for e in event if e not in causes], [e for e in event if e in causes])
@@ -285,6 +289,7 @@ class Moves:
             prob.given is TRUE
             and self.board.logic.is_partition(stated := list(conditions.values()))
             and len(stated) > 1
+            and not any(self.board.logic.are_exclusive([prob.event, case], TRUE) for case in stated)
         ):
             yield stated
         causes = [axis for axis in network.axes(conditions.values()) if axis not in present]
