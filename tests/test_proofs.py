@@ -115,7 +115,7 @@ def test_formulas_have_true_steps(seed):
         ("P(a) = P(a | b) P(b) + P(a | ~b) P(~b)", "axiom product"),
         ("P(a | b) = P(a) assuming independent a, b", "definition independence algebra"),
         ("P(b | a) = P(b) assuming P(a | b) = P(a)", "bayes independence algebra"),
-        ("P(~a & b) = P(~a) P(b) assuming independent a, b", "addition independence algebra addition"),
+        ("P(~a & b) = P(~a) P(b) assuming independent a, b", "total independence algebra complement"),
         ("A ⊥ B | C, D assuming A ⊥ B, D | C", "given graphoid"),
         ("P(a & b) <= P(a)", "axiom algebra"),
         ("P(a) P(~a) <= 1/4", "solver"),
@@ -254,3 +254,8 @@ def test_an_independence_in_a_table_is_checked_product_by_product():
 def test_a_shared_condition_is_not_taken_apart():
     steps = result("prove P(A or B | C) = P(A | C) + P(B | C) - P(A & B | C)")["steps"]
     assert not any("~A & ~B" in step["expression"] for step in steps)
+
+
+def test_steps_have_the_textbooks_names():
+    steps = last("independent A, B, C; prove A ⊥ (B or C)").steps
+    assert steps[0].reason == steps[-1].reason == "addition rule"

@@ -57,8 +57,9 @@ class Descent:
             sums.append(weights | {event: weights.get(event, 0) + 1})
         term = replace_probabilities(self.term, lambda p: None if p in kept else _as_term(combinations[p.event], p))
         plain = all(weight == 1 and key is not None for item in combinations.values() for key, weight in item.items())
-        words = ADDITIVITY if plain else "additivity, rearranged"
-        self.go(term, "axiom" if plain else "addition", (words,), self._board.logic.why_zero(sums))
+        names = [_rule_of(item) for item in combinations.values() if len(item) > 1]
+        rule, words = ("axiom", (ADDITIVITY,)) if plain or not names else (names[0][0], joined((w,) for _, w in names))
+        self.go(term, rule, words, self._board.logic.why_zero(sums))
 
     def split_one(self, cells: Cells) -> None:
         """1 is the probability of the certain event, which is the union of all the cells."""
@@ -104,6 +105,18 @@ class Descent:
         terms = [self.start, *(step.expression for step in self.steps)]
         for step, term in reversed(list(zip(self.steps, terms, strict=False))):
             yield replace(step, goal=goal, expression=term)
+
+
+def _rule_of(combination: Combination) -> tuple[str, str]:
+    """What a teacher calls writing an event's probability as this combination."""
+    signs = sorted(combination.values())
+    if signs[0] > 0:
+        return "addition", "addition of exclusive events"
+    if None in combination:
+        return "complement", "complement" if signs[-2] < 0 else "complement, and the addition rule"
+    if signs[-2] < 0:
+        return "total", "total probability, rearranged"
+    return "addition", "addition rule" if signs == [-1, 1, 1] else "inclusion–exclusion"
 
 
 def _as_term(combination: Combination, prob: Prob) -> Expr:
