@@ -200,6 +200,13 @@ def test_several_solutions_are_listed():
             "independent S, T | ~D",
         ),
         ("P(t | d) = 0.9; P(t | ~d) = 0.1; P(d | t)", "P(d) = p"),
+        ("P(a) = 0.5; P(b) = 0.5; c := a & b; P(c)", "independent a, b"),
+        ("X in 1..2; Y in 1..2; P(X) = <0.5, 0.5>; P(Y) = <0.5, 0.5>; S := X + Y; P(S = 2)", "independent X, Y"),
+        ("X in 1..2; P(X) = <0.5, 0.5>; Y ~ Uniform(1..2); P(X = Y)", "independent X, Y"),
+        (
+            "conditional { pos, neg; ill: 0.9, 0.1; well: 0.2, 0.8 }; P(ill) = 0.1; P(ill | pos)",
+            "partition ill, well",
+        ),
     ],
 )
 def test_what_people_forget_is_offered_first(text, need):
@@ -259,3 +266,8 @@ def test_a_shared_condition_is_not_taken_apart():
 def test_steps_have_the_textbooks_names():
     steps = last("independent A, B, C; prove A ⊥ (B or C)").steps
     assert steps[0].reason == steps[-1].reason == "addition rule"
+
+
+@pytest.mark.parametrize("text", ["independent A, B; P(A xor B)", "P(B | A) = 0.9; P(C | B) = 0.9; P(C | A)"])
+def test_a_need_has_no_independence_that_is_stated_or_idle(text):
+    assert not any("independent" in need for need in result(text)["needs"])

@@ -304,7 +304,7 @@ class Prover:
         steps = [step for side in sides for step in self._derive(side)]
         if steps and (operator != "=" or len(sides) == 2):
             conclusion = Relation(written(values[0]), operator, written(values[1]))
-            end = ("the same as ", left) if operator == "=" else (conclusion,)
+            end = ("the same as the left side",) if operator == "=" else (conclusion,)
             words = steps[-1].words if WHERE in steps[-1].words else (*steps[-1].words, WHERE)
             steps[-1] = replace(steps[-1], words=(*words, "; " * bool(steps[-1].words), *end))
         return steps

@@ -35,16 +35,28 @@ class Needs:
         self._variables = list(
             dict.fromkeys((*(v for fact in self._facts for v in fact.variables), *variables_in(*terms)))
         )
+        self._asked = self._behind(variables_in(*terms))
+
+    def _behind(self, variables: Sequence[Variable]) -> list[Variable]:
+        """With each defined variable replaced by those that it is made from."""
+        definitions = self._solver.knowledge.definitions
+        found: dict[Variable, None] = {}
+        waiting = list(reversed(variables))
+        while waiting:
+            if (variable := waiting.pop()) not in found:
+                found[variable] = None
+                waiting += reversed(definitions[variable].parents) if variable in definitions else ()
+        return [variable for variable in found if variable not in definitions]
 
     def find(self) -> list[Need]:
         found: list[Need] = []
         with suppress(TimeLimitError):
-            structures = [fact for fact in self._structures() if self._with([fact]).inconsistent() is None]
+            structures = [fact for fact in self._structures() if self._is_new(fact) and self._fits(fact)]
             forgotten, guessed = [s for s in structures if s.assumed], [s for s in structures if not s.assumed]
             singles = [*((fact,) for fact in forgotten), *self._values(), *((fact,) for fact in guessed)]
             found += islice(filter(self._settles, singles), _ENOUGH)
             for start in [] if found else [*((fact,) for fact in structures[:2]), ()]:
-                if need := self._completed(start):
+                if (need := self._completed(start)) and not (start and self._settles(need[1:])):
                     found.append(need)
         return [tuple(replace(fact, assumed=False) for fact in need) for need in found[:_ENOUGH]]
 
@@ -52,6 +64,15 @@ class Needs:
         knowledge = self._solver.knowledge.copy()
         knowledge.add(facts)
         return Solver(knowledge)
+
+    def _is_new(self, fact: Fact) -> bool:
+        return not self._solver.separates(fact)
+
+    def _fits(self, fact: Fact) -> bool:
+        with suppress(LimitError), time_limit(_SECONDS_EACH):
+            return self._with([fact]).inconsistent() is None
+        check_time()
+        return False
 
     def _settles(self, need: Need) -> bool:
         check_time()
@@ -62,18 +83,22 @@ class Needs:
 
     def _structures(self) -> Iterator[Fact]:
         """Statements without numbers. Those that people mean but forget to state are marked as `assumed`."""
-        yield from (replace(fact, assumed=True) for fact in (*self._partitions(), *self._other_cases()))
-        placed = self._solver.knowledge.parents  # A network has said already what is independent.
+        asked, partitions = self._asked, [*self._partitions(), *self._partitions_of_conditions()]
+        # Nobody asks about events together that they think of as a partition; their chances just happen to sum to 1.
+        meant = [fact for fact in partitions if len({*fact.variables} & {*asked}) < 2 or self._are_conditions(fact)]
+        yield from (replace(fact, assumed=True) for fact in (*meant[:1], *self._other_cases()))
+        # A network has said already what is independent.
+        placed = {variable: above for variable, above in self._solver.knowledge.parents.items() if above}
         for given, effects in self._causes().items():
             if len(effects) > 1 and placed.keys().isdisjoint(effects):
                 yield self._independent(effects, given)
-        asked = variables_in(*self._terms)
         if (
             1 < len(asked) <= 20
             and placed.keys().isdisjoint(asked)
             and not any(set(asked) & {*given} and set(asked) & {*effects} for given, effects in self._causes().items())
         ):
-            yield self._independent(asked, ())
+            alone = all(len(fact.variables) <= 1 for fact in self._facts if isinstance(fact, Relation))
+            yield replace(self._independent(asked, ()), assumed=alone)
         unions = [disjuncts(prob.event) for prob in probabilities(*self._terms)]
         yield from (Exclusion(union) for union in unions[:1] if len(union) > 1)
 
@@ -85,9 +110,25 @@ class Needs:
         subsets = (c for size in range(len(priors), 1, -1) for c in combinations(priors, size))
         for members in dict.fromkeys([tuple(conditions), *islice(subsets, 300)]):
             distinct = len({member.variables for member in members}) == len(members) > 1
+            distinct = distinct and all(member.variables[0].is_boolean for member in members)
             if distinct and sum(priors[member] for member in members) == 1:
                 yield Exclusion(tuple(members), exhaustive=True)
                 return
+
+    def _partitions_of_conditions(self) -> Iterator[Fact]:
+        """Events that one thing is stated under in turn, as the rows of a table are."""
+        cases: dict[Event, dict[Event, None]] = {}
+        for prob, _ in self._entries:
+            if as_value(prob.given) and prob.given.variables[0].is_boolean:
+                cases.setdefault(prob.event, {})[prob.given] = None
+        stated = {prob.event for prob, _ in self._entries if prob.given is TRUE}
+        for members in dict.fromkeys(map(tuple, cases.values())):
+            distinct = len({member.variables for member in members}) == len(members) > 1
+            if distinct and len(set(members) - stated) == 1:
+                yield Exclusion(members, exhaustive=True)
+
+    def _are_conditions(self, fact: Fact) -> bool:
+        return set(fact.events) <= {prob.given for prob, _ in self._entries}
 
     def _other_cases(self) -> Iterator[Fact]:
         """An independence that was stated under an event, under its opposite too."""
@@ -130,7 +171,7 @@ class Needs:
         others = (Prob(prob.event, names.opposite(prob.given)) for prob, _ in self._entries if as_value(prob.given))
         singles = (Prob(names.literal(variable, 0)) for variable in self._variables)
         asked = probabilities(*self._terms)
-        pairs = [(names.literal(a, 0), names.literal(b, 0)) for a, b in combinations(variables_in(*self._terms)[:3], 2)]
+        pairs = [(names.literal(a, 0), names.literal(b, 0)) for a, b in combinations(self._asked[:3], 2)]
         joints = (item for a, b in pairs for item in (Prob(all_of((a, b))), Prob(b, a), Prob(a, b)))
         parts = (Prob(event) for prob in asked if prob.given is not TRUE for event in (prob.given, prob.joint))
         candidates = self._open(item for source in (priors, others, singles, parts, joints) for item in source)
