@@ -52,12 +52,12 @@ def test_every_number_follows_the_prior(kind, notes):
 
 
 @each_kind
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_the_rest_is_untouched(kind, newline, notes):
     before, after = "Café  \t\n\n*a* \\% 5 `x`\n\n", " and\x0c so on \u2028 \n\n\n  end"
     _, filled, _ = notes(kind, (before + block(kind, FACTS) + inline(kind, "P(d)") + after).replace("\n", newline))
     assert filled.startswith(before.replace("\n", newline)) and filled.endswith("0.1" + after.replace("\n", newline))
-    assert filled.count("\n") == filled.count(newline)
+    assert set(re.findall(r"\r\n|\r|\n", filled)) == {newline}
 
 
 @pytest.mark.parametrize(
@@ -123,6 +123,10 @@ def test_a_block_in_a_list_or_a_quotation_stays_in_it(notes):
 def test_an_error_in_the_typst_around_the_blocks_names_its_line(notes):
     status, output, errors = notes("typ", block("typ", FACTS + "\nP(d | t)") + "Fine.\n#nonsense", out="out.pdf")
     assert (status, output) == (2, None) and errors.startswith("in.typ:8: Typst: unknown variable")
+
+
+def test_a_number_does_not_start_a_list(notes):
+    assert notes("typ", "It is\n`symprob 2 + 3`. So\n`symprob 2 + 3` it is.")[1] == "It is\n$5$. So\n5 it is."
 
 
 def test_the_input_is_never_overwritten(notes):

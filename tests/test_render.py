@@ -7,7 +7,7 @@ import symprob
 from symprob.render.json import as_json
 from symprob.render.text import TextWriter
 from symprob.terms.expressions import Call, Number
-from symprob.terms.results import Outcome, Step
+from symprob.terms.results import Outcome, Step, Witness
 
 
 def ask(text):
@@ -69,3 +69,18 @@ def test_a_remark_shows_only_its_reason_and_notes_follow_the_answer():
 
 def test_a_short_answer_comes_before_what_it_assumes():
     assert TextWriter("answer").text(ask("P(a) = p; P(~a) assuming p = 0.25")) == "P(¬a) = 3/4 = 0.75 assuming p = 0.25"
+
+
+def test_a_fact_that_clashes_with_no_other():
+    assert str(ask("P(A) = 1.2; P(A)")).endswith("in every distribution")
+
+
+def test_brackets_and_signs_that_a_reader_needs():
+    assert str(ask("prove A ⊥ (B or C)")).startswith("prove A ⊥ (B ∨ C)\n")
+    assert str(ask("1 * p + 2 * p")).startswith("1 × p + 2p\n")
+
+
+def test_a_counterexample_with_no_atoms_shows_its_values():
+    answer = with_outcome(Outcome("refuted"))
+    answer.find_witnesses = lambda: [Witness((), values=((answer.question, sympy.Rational(1, 3)),))]
+    assert str(answer).endswith("the sides come to:\n    P(a)   1/3")

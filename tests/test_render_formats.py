@@ -1,8 +1,11 @@
 """Every example in every format, read by the real programs."""
 
+import json
+import random
 import re
 import subprocess
 import sys
+from html import unescape
 from types import SimpleNamespace
 
 import pytest
@@ -15,7 +18,7 @@ from symprob.repl.jupyter import Output
 
 AWKWARD = [ROOT / "tests" / "printing" / "awkward.prob"]
 SETS = {
-    "examples": (sorted((ROOT / "examples").glob("*.prob")), []),
+    "examples": (sorted((ROOT / "examples").rglob("*.prob")), []),
     "awkward": (AWKWARD, ["--highlight"]),
 }
 each_set = pytest.mark.parametrize("name", SETS)
@@ -130,3 +133,22 @@ def test_a_picture_is_inline_in_a_notebook():
         last(f"{TAXI}\ntree b, w"), "normal"
     )
     assert "tree" in shown[0]["text/latex"] and shown[1]["image/svg+xml"].startswith("<svg")
+
+
+NAMES = [*"\\{}$%#&_^~<>`'|*[]()@/=+-!?:;,.é θ", "--", "<b>", "$$", "*/", "//", "\\end{frame}", "&amp;", "]]>", "x"]
+
+
+def test_any_quoted_name_stays_text_in_every_format(tmp_path):
+    choose = random.Random(8)
+    names = ["".join(choose.choices(NAMES, k=choose.randint(2, 5))) + str(i) for i in range(40)]
+    source = tmp_path / "names.prob"
+    source.write_text("".join(f'P("{name}") = 0.5\nP(~"{name}") assuming P("{name}") > 0\n' for name in names))
+    for ending in ("tex", "md", "html", "typ"):
+        assert main(["run", str(source), "-o", str(tmp_path / f"out.{ending}")]) == 0
+    shown = [unescape(text) for text in re.findall("<mtext[^>]*>([^<]*)", (tmp_path / "out.html").read_text())]
+    labelled = "#show text: it => [#metadata(it.text)<said>]\n" + (tmp_path / "out.typ").read_text()
+    said = json.loads(typst.query(labelled.encode(), "<said>", field="value"))
+    for texts in (shown, said):
+        assert all(name in "\n".join(texts).replace("\xa0", " ") for name in names)
+    check_latex(tmp_path / "out.tex")
+    check_markdown(tmp_path / "out.md")

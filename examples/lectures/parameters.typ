@@ -60,7 +60,7 @@ P(d | t1, ~t2) by updating
 A tree shows the same thing. It takes ten million people for the rarest branch to have a fair number on it.
 
 ```symprob keep
-tree d, t1, t2 of 10000000
+tree P(d | t1, ~t2) of 10000000
 ```
 
 *Exercise.* What if the second test is positive too? Work in odds, where each result simply multiplies by its

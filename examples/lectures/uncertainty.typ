@@ -94,7 +94,7 @@ So a toothache raises the probability of a cavity from `symprob[keep] P(cavity)`
 
 = Normalisation
 
-The denominator $P(italic("toothache"))$ is the same whether we ask about _cavity_ or about $not italic("cavity")$.
+The denominator $P(italic("toothache"))$ is the same whether we ask about _cavity_ or about $not$_cavity_.
 Its only job is to make the two answers add up to 1. So we may call its reciprocal $alpha$, carry it along unknown,
 and find it at the end.
 
@@ -169,7 +169,7 @@ P(b) = 0.1
 
 ```symprob
 (c) P(B | w)
-tree b, w of 1000
+tree P(b | w) of 1000
 ```
 
 // symprob solution

@@ -94,21 +94,24 @@ class Notes:
 
     def _with_packages(self, text: str) -> str:
         """The one change outside the blocks: packages that the results need and the preamble lacks."""
-        begin = re.search(r"^[^%\r\n]*?(\\begin\s*\{document\})", text, re.M)
+        plain = text.replace("\r", "\n")
+        begin = re.search(r"^[^%\n]*?(\\begin\s*\{document\})", plain, re.M)
         if begin is None:
             return text
-        preamble = re.sub(r"(?<!\\)%.*", "", text[: begin.start()]).replace("beamer", "amsmath xcolor")
-        needed = packages("".join(filled for _, filled in self.stretches if filled not in self.text))
+        preamble = re.sub(r"(?<!\\)%.*", "", plain[: begin.start()]).replace("beamer", "amsmath xcolor")
+        needed = packages(
+            "".join(filled for start, filled in self.stretches if not self.text.startswith(filled, start))
+        )
         lines = "".join(rf"\usepackage{{{name}}}{self._newline}" for name in needed if name not in preamble)
         return text[: begin.start(1)] + lines + text[begin.start(1) :]
 
     @cached_property
     def _newline(self) -> str:
-        return "\r\n" if "\r\n" in self.text else "\n"
+        return next((end for end in ("\r\n", "\n", "\r") if end in self.text), "\n")
 
     @cached_property
     def _page_width(self) -> float | None:
-        found = re.search(r"^[^%\r\n]*\\documentclass\s*(\[[^\]]*\])?\s*\{(\w+)", self.text, re.M)
+        found = re.search(r"^[^%\r\n]*\\documentclass\s*(\[[^\]]*\])?\s*\{(\w+)", self.text.replace("\r", "\n"), re.M)
         if self.width or self.kind != "latex" or not found:
             return self.width
         if found[2] == "beamer":
@@ -200,4 +203,9 @@ class Notes:
         words = inline_value(result, options, spelt)
         if self.hide_solutions and spelt is None and "keep" not in options.words:
             words = (_BLANK,)
-        return replace(self._writer(options), complement=result.complement).value(words, in_math=piece.in_math)
+        writer = replace(self._writer(options), complement=result.complement)
+        shown = writer.value(words, in_math=piece.in_math)
+        # A whole number that starts a line and ends a sentence would start a numbered list.
+        starts_line = not self._has_text(self._line(piece.start) - 1, piece.start)
+        is_risky = shown.isdigit() and starts_line and self.text.startswith((".", ")"), piece.end)
+        return writer.words(words) if is_risky and not piece.in_math and self.kind != "latex" else shown

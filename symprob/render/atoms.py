@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -78,6 +79,11 @@ def _letter_width(letter: str) -> float:
     return _TEXT.get(letter) or (1 if letter > "\u024f" else 0.56 if letter.islower() else 0.79)
 
 
+@lru_cache(maxsize=4096)
+def _text_width(text: str) -> float:
+    return sum(map(_letter_width, text))
+
+
 def width(formula: Formula) -> float:
     return sum(map(_width, formula))
 
@@ -93,7 +99,7 @@ def _width(atom: Atom) -> float:
     if atom.kind in ("letter", "bold"):
         return 1.08 if atom.text in "MW" else 0.9 if atom.text in "mwDHKNVX" else 0.8 if atom.text.isupper() else 0.56
     if atom.kind in TEXTS:
-        return sum(map(_letter_width, atom.text)) * (1.15 if atom.kind == "strong" else 1)
+        return _text_width(atom.text) * (1.15 if atom.kind == "strong" else 1)
     return 0.76 if atom.tall else _MATH.get(atom.text, 1)
 
 
@@ -146,10 +152,12 @@ def merged(atoms: Iterable[Atom]) -> Formula:
 def _ranks(atoms: list[Atom]) -> Iterator[int]:
     """How bad a break before each atom would be."""
     depth = 0
-    for before, atom, after in zip([atoms[0], *atoms], atoms, [*atoms[1:], atoms[-1]], strict=False):
-        if atom.kind == "space":
+    for i, (before, atom, after) in enumerate(zip([atoms[0], *atoms], atoms, [*atoms[1:], atoms[-1]], strict=False)):
+        if is_sign(before, RELATIONS + OPERATORS) or (i > 1 and is_sign(atoms[i - 2], "∑")):
+            yield 900  # A sign stays with what follows it.
+        elif atom.kind == "space":
             looseness = ("=≈", "+−" + RELATIONS, "/", "∨∪")
-            rank = next((i for i, signs in enumerate(looseness) if is_sign(after, signs)), 4)
+            rank = next((n for n, signs in enumerate(looseness) if is_sign(after, signs)), 4)
             yield 10 * depth + (0 if is_sign(before, ",;") else rank)
         elif before.kind in TEXTS and before.text.endswith(" "):
             yield 10 * depth + 1

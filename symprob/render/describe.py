@@ -259,10 +259,14 @@ class Describer:
 
     def clash(self, clash: Clash | None) -> Iterator[Prose]:
         if clash and clash.words:
-            words = tuple(Cited(self.cited(word.facts)) if isinstance(word, Cited) else word for word in clash.words)
-            yield Prose(tuple("the facts" if word == "" else word for word in Clash(words).explained(self.style.noun)))
+            yield Prose(tuple(self._place(word) if isinstance(word, Cited) else word for word in clash.words))
         if clash and clash.rounding:
             yield Prose(("they would agree but for rounding; give exact fractions, or leave one value out",))
+
+    def _place(self, cited: Cited) -> str:
+        """A document may hide the facts that clash."""
+        (place,) = Clash((Cited(self.cited(cited.facts)),)).explained(self.style.noun)
+        return str(place) or "what was given" * bool(cited.facts and self.places is not None)
 
     def witnesses(self, result: Result) -> Iterator[Block]:
         """The distributions side by side, with what the question comes to in each."""
@@ -283,8 +287,11 @@ class Describer:
         table = [[term, *(written(c[term], decimals) if term in c else ZERO for c in columns)] for term in terms]
         asked = [(i, term) for i, (term, _) in enumerate(found[0].values) if not isinstance(term, Number)]
         table += [[term, *(as_term(w.values[i][1]) for w in found)] for i, term in asked]
+        if not table:
+            return
         lead = "in this distribution" if result.status == "refuted" else "each of these fits the facts"
-        complete = len(order) == prod(len(variable.values) for variable in found[0].atoms[0].when)
+        complete = not order or len(order) == prod(len(variable.values) for variable in found[0].atoms[0].when)
+        lead = lead if terms else "the sides come to" if result.status == "refuted" else "the facts allow each of these"
         yield Prose((lead + (":" if complete else " (other cases have probability 0):"),))
         yield Table((), tuple(tuple((entry,) for entry in row) for row in table), stressed=len(asked))
 

@@ -91,7 +91,7 @@ class FormulaPrinter(StyledPrinter):
         return base + _node("sub", below)
 
     def probability(self, prob: Prob) -> str:
-        text = super().probability(prob)
+        text = super(FormulaPrinter, replace(self, room=0) if self.room else self).probability(prob)
         return _node("bold", "P") + text[1:] if row_variables(prob) else text
 
     def number(self, text: str) -> Piece:

@@ -82,7 +82,7 @@ class HtmlWriter(Writer):
         return f"<details open>\n<summary>{self.sentence(heading)}</summary>\n{body}\n</details>"
 
     def text(self, text: str) -> str:
-        return escape(text)
+        return escape(text.replace("\xa0", " "))
 
     def strong(self, markup: str) -> str:
         return f"<strong>{markup}</strong>"

@@ -108,7 +108,7 @@ LATEX = LatexPrinter(FORMULAS.signs)
 def aligned(rows: Iterable[tuple[str, bool]]) -> str:
     """Each row says whether it needs more room under it."""
     *above, (last, _) = rows
-    ended = (row + (r" \\[6pt]" if roomy else r" \\") for row, roomy in above)
+    ended = (row + (r" \\[0.9em]" if roomy else r" \\") for row, roomy in above)
     return "\n".join((r"\begin{aligned}", *ended, last, r"\end{aligned}"))
 
 

@@ -296,7 +296,7 @@ class _Arrangements:
             below = broken(self.fitter.inline(entry.reason), page - len(hang) - 3) if entry.reason and not room else []
             own = [*((*margin, *line) for line in above), *((*hang, *line) for line in lines)]
             own += [(*hang, _QUAD, _QUAD, _QUAD, *line) for line in below]
-            cost += harm + 0.7 * len(below)
+            cost += harm + 1.5 * len(below)
             for j, right in enumerate(own):
                 goal = self.lefts[i] if j == 0 and left is not None else ()
                 reason = entry.reason if room and j == len(above) + len(lines) - 1 else ()

@@ -42,6 +42,7 @@ class Transcript:
     places: dict[int, int] = field(default_factory=dict)
     _count: int = 0
     _blocks: list[Block] = field(default_factory=list)
+    _items: list[tuple[Phrase, str]] = field(default_factory=list)
     _line: int | None = None
     _complement: str | None = None
 
@@ -57,18 +58,20 @@ class Transcript:
             self._count += span.number not in self.places
             for line in range(span.number, span.number + span.text.count("\n") + 1):
                 self.places.setdefault(line, self._count)
-        last = self._blocks.pop() if self._blocks and isinstance(self._blocks[-1], Statements) else None
-        items = list(last.items) if isinstance(last, Statements) else []
-        if items and self._line == span.number:
-            words = (*items.pop()[0], BESIDE, *words)
-        items.append((words, f"({self.places[span.number]})" if span.number in self.places else ""))
-        self._blocks.append(Statements(tuple(items)))
-        self._blocks += [_table(body, _reader(knowledge))] if body.kind == "table" else []
+        if self._items and self._line == span.number:
+            words = (*self._items.pop()[0], BESIDE, *words)
+        self._items.append((words, f"({self.places[span.number]})" if span.number in self.places else ""))
+        if body.kind == "table":
+            self._blocks += [*self._listed(), _table(body, _reader(knowledge))]
         self._line, self._complement = span.number, knowledge.names.complement
+
+    def _listed(self) -> list[Block]:
+        items, self._items = tuple(self._items), []
+        return [Statements(items)] if items else []
 
     def take(self) -> list[Passage]:
         """What has been stated since this was last called."""
-        blocks, self._blocks = tuple(self._blocks), []
+        blocks, self._blocks = (*self._blocks, *self._listed()), []
         return [Passage(blocks, self._complement)] if blocks else []
 
 

@@ -126,7 +126,7 @@ class TexWriter(Writer):
                 slide = self.before + row.step - display.rows[0].step + 1
                 cells = [cell and rf"\uncover<{slide}->{{{'{}' * (i == 1)}{cell}}}" for i, cell in enumerate(cells)]
             gap = "[0.5em]" if after and after.opens else "[0.15em]" * is_tall(row.right)
-            end = rf" \\{gap}" if after else ""
+            end = rf" \\{'*' * (after.step == row.step)}{gap}" if after else ""
             rows.append(f"  {cells[0]} &{cells[1]}" + rf" &\qquad& {cells[2]}" * bool(reason) + end)
         aligned = "\n".join((r"\begin{alignat*}{2}", *rows, r"\end{alignat*}"))
         return rf"{{\allowdisplaybreaks{aligned}}}" if len(rows) > 6 else aligned

@@ -91,7 +91,7 @@ class TypstWriter(Writer):
         return template("document.typ", body=body)
 
     def text(self, text: str) -> str:
-        return re.sub(r"""[\\#$*_`<>@\[\]~/=+"-]|(?<=\.)\.""", r"\\\g<0>", text)
+        return re.sub(r"""[\\#$*_`<>@\[\]~/=+"-]|(?<=\.)\.""", r"\\\g<0>", text).replace("'", "’")
 
     def strong(self, markup: str) -> str:
         return f"#strong[{markup}];"

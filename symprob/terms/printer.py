@@ -310,7 +310,8 @@ class Printer:
         numeric = isinstance(base, Number) or (isinstance(right, Call) and right.name == "factorial")
         after_fraction = isinstance(left, Number) and "/" in left.text and not isinstance(right, Prob)
         bracket_after_number = isinstance(left, Number) and isinstance(base, Sum | Ratio | Negative | Product)
-        if not self.juxtapose or numeric or after_fraction or bracket_after_number:
+        trivial = isinstance(left, Number) and left.text in ("0", "1") and not isinstance(right, Prob)
+        if not self.juxtapose or numeric or after_fraction or bracket_after_number or trivial:
             return f" {self.sign('*')} "
         single_letter = base.is_Symbol and len(base.name) == 1 and base.name not in "eE"
         return "" if isinstance(left, Number) and single_letter and so_far[-1].isdigit() else self.sign(" ")
@@ -353,7 +354,7 @@ class Printer:
         given = [_only_when_true(event) if pair else event for event in fact.given]
         condition = f" {self.sign('|')} {self.listed(given)}" if given else ""
         if pair or any(len(group) > 1 for group in fact.groups):
-            return f" {self.sign('_|_')} ".join(self._events(group) for group in fact.groups) + condition
+            return f" {self.sign('_|_')} ".join(self._events(group, Level.NOT) for group in fact.groups) + condition
         return self._statement("independent", [group[0] for group in fact.groups]) + condition
 
     def mechanism(self, fact: Mechanism) -> str:
@@ -377,8 +378,8 @@ class Printer:
             f"{name} {self.sign('distributed') if 'distributed' in self.signs else '~'} {self.word(family)}({inside})"
         )
 
-    def _events(self, events: Iterable[Event]) -> str:
-        return ", ".join(self._operand(event, Level.IMPLIES) for event in events)
+    def _events(self, events: Iterable[Event], level: Level = Level.IMPLIES) -> str:
+        return ", ".join(self._operand(event, level) for event in events)
 
     def _statement(self, word: str, events: Iterable[Event]) -> str:
         return f"{self.word(word)}{self.sign(' ')}{self._events(events)}"
