@@ -15,10 +15,8 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-bench: .venv/.installed
-	$(BIN)/python benchmarks/textbook.py
-	$(BIN)/python benchmarks/homework.py
-	$(BIN)/python benchmarks/notes.py
+bench: .venv/.installed-bench
+	for script in $(filter-out benchmarks/peers.py,$(wildcard benchmarks/*.py)); do $(BIN)/python $$script || exit; done
 
 $(BIN)/python:
 	@$(PYTHON) -m venv .venv
@@ -30,4 +28,8 @@ $(BIN)/python:
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	@touch $@ .venv/.installed
+
+.venv/.installed-bench: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[bench]"
 	@touch $@ .venv/.installed

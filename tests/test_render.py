@@ -84,3 +84,13 @@ def test_a_counterexample_with_no_atoms_shows_its_values():
     answer = with_outcome(Outcome("refuted"))
     answer.find_witnesses = lambda: [Witness((), values=((answer.question, sympy.Rational(1, 3)),))]
     assert str(answer).endswith("the sides come to:\n    P(a)   1/3")
+
+
+def test_the_question_in_json_can_be_asked_again():
+    found = as_json(ask("P(a & c) = 0.1; P(a | c) assuming P(c) = 0.5 assuming P(a) < 1"))
+    assert as_json(ask("P(a & c) = 0.1; " + found["question"]))["value"] == found["value"] == "1/5"
+
+
+def test_a_picture_is_what_a_notebook_shows_of_its_answer():
+    tree, number = symprob.Model("P(a) = 0.5; tree A; P(a)").answers()
+    assert tree._repr_svg_().startswith("<svg") and tree._repr_latex_() is None and number._repr_svg_() is None

@@ -31,10 +31,18 @@ class Answer(Result):
     def __str__(self) -> str:
         return TextWriter().text(self)
 
-    def _repr_latex_(self) -> str:
+    def _repr_latex_(self) -> str | None:
+        """None for a picture alone, since a notebook would show this in its place."""
         from symprob.render.latex import answer_latex
 
-        return f"$\\displaystyle {answer_latex(self)}$"
+        return f"$\\displaystyle {answer_latex(self)}$" if self.picture is None or self.steps else None
+
+    def _repr_svg_(self) -> str | None:
+        if self.picture is None:
+            return None
+        from symprob.render.pictures import as_svg
+
+        return as_svg(self.picture)
 
     def __repr__(self) -> str:
         return f"<symprob.Answer {say(self.heading or (self.question,), CODE)}: {self.status}>"

@@ -15,11 +15,12 @@ Json = dict[str, Any]
 
 
 def as_json(result: Result, detail: Detail = "normal") -> Json:
+    assumed = "".join(f" assuming {fact}" for fact in dict.fromkeys(map(CODE, result.assumptions)))
     data: Json = {
         "file": result.span.source.name,
         "line": result.span.number,
         "label": result.label,
-        "question": say(result.heading or (result.question,), CODE),
+        "question": say(result.heading or (result.question,), CODE) + assumed,
         **_outcome(result.outcome),
     }
     if result.assumptions:
