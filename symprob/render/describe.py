@@ -272,7 +272,7 @@ class Describer:
         """The distributions side by side, with what the question comes to in each."""
         found = result.witnesses
         order = {atom.event: tuple(atom.when.values()) for witness in found for atom in witness.atoms}
-        if not order or len(order) > _MAX_WITNESS_ROWS:
+        if not found or len(order) > _MAX_WITNESS_ROWS:
             return
         columns = [
             {**{Prob(atom.event): atom.probability for atom in w.atoms if atom.when}, **dict(w.parameters)}
