@@ -5,8 +5,10 @@ from fractions import Fraction
 import pytest
 from scipy import stats
 from support import brief, last, result
+from sympy import Rational
 
 import symprob
+from symprob import Model
 
 SHAPES = [
     ("2", "2"),

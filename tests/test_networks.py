@@ -10,8 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracle import false_steps
 from support import ROOT, brief, last, result, rules
+from sympy import Rational
 
 import symprob
+from symprob import Model
 
 seeds = st.integers(0, 2**32)
 ALARM = (ROOT / "examples" / "burglary.prob").read_text(encoding="utf-8")
@@ -258,3 +260,12 @@ def test_textbook_questions_have_a_derivation(facts, question, value):
     assert answer.value == Rational(value)
     assert "solver" not in {step.rule for step in answer.steps}
     assert answer.text()
+
+
+@pytest.mark.parametrize(
+    ("question", "counts"), [("S = 3", [3]), ("S >= 2", range(2, 13)), ("sum(X[1..12]) < 4", range(4))]
+)
+def test_a_count_of_independent_trials_goes_by_the_binomial_formula(question, counts):
+    answer = Model("X[1..12] ~ Bernoulli(0.3); S := sum(X[1..12])").ask(f"P({question})")
+    assert answer.value == sum(Rational(math.comb(12, k) * 3**k * 7 ** (12 - k), 10**12) for k in counts)
+    assert "binomial formula" in answer.text(width=200)

@@ -173,9 +173,8 @@ class Conjugacy:
             return None
         ways, heads, tails = tosses
         if not ways and {heads, tails} == {ONE, ZERO}:
-            return Ratio(
-                a if heads == ONE else b, add((a, b))
-            ), "the chance of one more toss is the mean of the Beta distribution"
+            mean = "the mean" if heads == ONE else "1 less the mean"
+            return Ratio(a if heads == ONE else b, add((a, b))), f"for one toss, {mean} of the Beta distribution"
         ratio = Ratio(multiply((*ways, Call.of("B", add((a, heads)), add((b, tails))))), Call.of("B", a, b))
         return ratio, "total probability: the likelihood, integrated against that density"
 

@@ -18,6 +18,7 @@ from symprob.derive.methods import NotApplicableError, is_distribution
 from symprob.derive.moments import Moments
 from symprob.derive.reduction import reduce
 from symprob.derive.separation import Separations
+from symprob.derive.trials import by_binomial_formula
 from symprob.derive.unfolding import plain_facts, unfolded, without_captions
 from symprob.model.cpts import Cpts
 from symprob.model.graph import is_structure
@@ -166,7 +167,7 @@ class NetworkDeriver(Calculation):
                 if scalar
                 else Elimination(cpts, names, prob, self._settled, depth).steps()
             )
-        if entry := self._entry(prob, depth):
+        if entry := self._entry(prob, depth) or by_binomial_formula(cpts, prob, self._settled, depth):
             return entry
         if first := self._dropping_evidence(prob, depth):
             return arranged(
