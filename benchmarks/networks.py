@@ -111,18 +111,21 @@ def race(model, queries, rivals):
     return times, answers, totals
 
 
-def against_lea(nodes, queries, times, answers, seconds):
-    """None if Lea takes too long over any of these queries."""
-    rival, total = peers.lea_engine(nodes), 0
-    for query, ours in zip(queries, answers, strict=False):
+def against_lea(nodes, queries, times, answers):
+    """The ratio over the queries that Lea finishes in a second. It gets no more once three have taken longer."""
+    rival, finished, missed = peers.lea_engine(nodes), [], 0
+    for query, ours, answer in zip(queries, times, answers, strict=False):
+        prepared = rival(query)
         try:
-            with peers.deadline(seconds):
-                spent, theirs = timed(rival, query)
+            with peers.deadline(1):
+                spent, theirs = timed(prepared)
         except TimeoutError:
-            return None
-        assert theirs == ours, query
-        total += spent
-    return total / sum(times[: len(queries)])
+            if (missed := missed + 1) == 3:
+                break
+            continue
+        assert theirs == answer, query
+        finished.append((spent, ours))
+    return sum(spent for spent, _ in finished) / sum(ours for _, ours in finished) if finished else None
 
 
 def measure(name, folder, options):
@@ -130,7 +133,7 @@ def measure(name, folder, options):
     path.write_bytes(gzip.decompress(peers.network_file(name).read_bytes()))
     repeats = 3 if path.stat().st_size < 100_000 else 1
     load, model = best_of(repeats, symprob.load, path)
-    load_pgmpy, reference = best_of(repeats, peers.load_pgmpy, path)
+    load_pgmpy, reference = timed(peers.load_pgmpy, path)
     load_pyagrum, loaded = best_of(repeats, peers.load_pyagrum, path)
     row = {"load pgmpy": load_pgmpy / load, "load pyAgrum": load_pyagrum / load if loaded else None}
 
@@ -140,8 +143,8 @@ def measure(name, folder, options):
     queries = random_queries(nodes, WARM_UP + (30 if options.quick else 100), random, all_leaves=False)
     times, answers, (slow, *fast) = race(model, queries, [pgmpy, *peers.pyagrum_engines(reference)])
     row |= {"ms": 1000 * sum(times) / len(times), "pgmpy": slow / sum(times), "pyAgrum": min(fast) / sum(times)}
-    some = list(queries.values())[WARM_UP:][: 0 if options.quick else 20]
-    row["Lea"] = against_lea(nodes, some, times, answers, seconds=5) if some else None
+    some = list(queries.values())[WARM_UP:][: 0 if options.quick else 10]
+    row["Lea"] = against_lea(nodes, some, times, answers) if some else None
 
     asked = queries
     queries = random_queries(nodes, WARM_UP + (3 if options.quick else 10), random, all_leaves=True)
@@ -149,7 +152,7 @@ def measure(name, folder, options):
     times, _, (slow,) = race(model, queries, [pgmpy])
     row |= {"leaves": slow / sum(times), "longest s": max(times)}
     longest = list(queries)[WARM_UP + times.index(max(times))]
-    row["MB"] = None if options.quick else peak_megabytes(lambda: symprob.load(path, time_limit=99).ask(longest).value)
+    row["MB"] = None if options.quick else peak_megabytes(symprob.load(path, time_limit=99).ask, longest)
     return row
 
 
@@ -220,7 +223,9 @@ def grid(flips_one_by_one, flips=400, heads=130):
     costs = []
     for n in (1000, 10_000):
         text = f"theta in {{0, {1 / n}, ..., 1}}; P(theta) ∝ 1; {facts}"
-        runs = [timed(lambda m: m.ask(f"P(theta | {evidence})").value, symprob.Model(text)) for _ in range(3)]
+        runs = [
+            timed(lambda m: m.ask(f"P(theta | {evidence})").value, symprob.Model(text)) for _ in range(3000 // n or 1)
+        ]
         weights = [k**heads * (n - k) ** (flips - heads) for k in range(n + 1)]
         total = sum(weights)
         assert all(v.p * total == v.q * weight for v, weight in zip(runs[0][1].values(), weights, strict=True))

@@ -4,7 +4,7 @@ import signal
 import warnings
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from importlib import resources
 from itertools import product
 
@@ -60,21 +60,27 @@ def pyagrum_engines(model):
 
 
 def lea_engine(nodes):
-    """For BIF nodes by name, parents first."""
-    variables = {}
-    for name, node in nodes.items():
+    """For BIF nodes by name. It builds the tables that a query needs, and returns a function that answers it."""
+
+    @cache
+    def variable(name):
+        node = nodes[name]
         size, rows = len(node.values), {}
         for i, key in enumerate(product(*(nodes[parent].values for parent in node.parents))):
-            chances = [Fraction(weight, node.totals[i]) for weight in node.weights[i * size : (i + 1) * size]]
-            rows[key] = lea.pmf(dict(zip(node.values, chances, strict=True)), prob_type="r")
-        variables[name] = lea.joint(*map(variables.get, node.parents)).switch(rows) if node.parents else rows[()]
+            row = zip(node.values, node.weights[i * size : (i + 1) * size], strict=True)
+            rows[key] = lea.pmf({value: Fraction(w, node.totals[i]) for value, w in row if w}, prob_type="r")
+        return lea.joint(*map(variable, node.parents)).switch(rows) if node.parents else rows[()]
 
-    def posterior(query):
-        target, evidence = query
-        found = variables[target].given(*(variables[name] == value for name, value in evidence.items())).pmf_dict
+    def posterior(target, evidence):
+        found = variable(target).given(*(variable(name) == value for name, value in evidence.items())).pmf_dict()
         return [found.get(value, 0) for value in nodes[target].values]
 
-    return posterior
+    def prepare(query):
+        for name in query[0], *query[1]:
+            variable(name)
+        return partial(posterior, *query)
+
+    return prepare
 
 
 def icepool_sum(dice):

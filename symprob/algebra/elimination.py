@@ -48,7 +48,7 @@ class Tables:
         if not all(domains.values()):
             return [0] * count
         relevant = self._relevant(query, domains)
-        if not self._possible([v for v in domains if v not in relevant], domains):
+        if (rest := domains.keys() - relevant) and not self._possible(rest, domains):
             return [0] * count
         entries = marginal(self._tables(relevant), tuple(query), domains)
         if len(entries) == count:
@@ -95,7 +95,7 @@ class Tables:
                             reached.append(u)
         return relevant
 
-    def _possible(self, observed: list[int], domains: Domains) -> bool:
+    def _possible(self, observed: Collection[int], domains: Domains) -> bool:
         """Whether the constant that these nodes and their unobserved ancestors make is above 0.
 
         A table with no zero allows every value whatever its parents are, so a uniform one can stand in for it.

@@ -46,7 +46,7 @@ def sum_product(factors: list[Factor], kept: Scope, summed: Scope, sizes: Sizes)
     product = iter(columns.pop() if columns else [1] * prod(shape))
     for column in columns:
         product = map(mul, product, column)
-    width = prod(shape[len(kept) :])
+    width = shape[-1] if len(summed) == 1 else prod(shape[len(kept) :])
     if width == 1:
         return list(product)
     return list(map(add, product, product) if width == 2 else map(sum, zip(*[product] * width, strict=True)))

@@ -40,6 +40,8 @@ class Table:
 
     def select(self, domains: Domains, as_array: bool = False) -> Any:
         """The entries for the values in these domains: flat, or as an array if that is allowed and quicker."""
+        if len(self.entries) <= SMALL and domains.keys().isdisjoint(self.scope):
+            return self.entries
         choice = tuple(map(domains.get, self.scope))
         if len(self.entries) > SMALL and (as_array or "_array" in vars(self)):
             from symprob.algebra import arrays

@@ -13,12 +13,14 @@ from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain, product
 from math import prod
+from operator import itemgetter
 from typing import NamedTuple, NoReturn
 
 from symprob.errors import InputError, Source, Span
 
 _MAX_ENTRIES = 10_000_000
 _MAX_PLACES = 400
+_POWER = itemgetter(1)
 _ROUNDING = 10**6  # A row may miss 1 by one part in this many.
 
 _QUOTED = r'"[^"\n]*"'
@@ -67,10 +69,8 @@ class _Block(NamedTuple):
     span: Span
 
 
-class _Row(NamedTuple):
-    weights: list[int]
-    total: int
-    rescaled: bool
+# The weights, their total, and whether that is not quite 1.
+_Row = tuple[list[int], int, bool]
 
 
 def read_bif(source: Source) -> Bif:
@@ -233,17 +233,17 @@ class _Table:
 
     def _row(self, cells: list[str], key: tuple[str, ...] | None, entry: re.Match[str]) -> _Row:
         try:
-            numbers = [self.numbers[cell] for cell in cells]
+            numbers = list(map(self.numbers.__getitem__, cells))
         except KeyError as error:
             self._fail(f"`{error.args[0]}` in {self._title(key)} is not a probability", entry)
         if len(cells) != self.size:
             self._miscounted(key, self.size, entry)
-        one = max([power for _, power in numbers])
+        one = max(numbers, key=_POWER)[1]
         weights = [digits * (one // power) for digits, power in numbers]
         total = sum(weights)
         if abs(total - one) * _ROUNDING > one:
             self._fail(f"{self._title(key)} sums to {Decimal(total) / one:f}, not 1", entry)
-        return _Row(weights, total, total != one)
+        return weights, total, total != one
 
     def _check_labels(self) -> None:
         for entry in self.block.entries:
@@ -295,6 +295,9 @@ def _check_size(variables: dict[str, _Variable], blocks: dict[str, _Block]) -> N
 
 
 def _check_acyclic(blocks: dict[str, _Block]) -> None:
+    place = {name: i for i, name in enumerate(blocks)}
+    if all(place[parent] < place[name] for name, block in blocks.items() for parent in block.parents):
+        return
     try:
         TopologicalSorter({name: block.parents for name, block in blocks.items()}).prepare()
     except CycleError as error:
