@@ -259,7 +259,7 @@ def test_textbook_questions_have_a_derivation(facts, question, value):
     answer = Model(facts).ask(question)
     assert answer.value == Rational(value)
     assert "solver" not in {step.rule for step in answer.steps}
-    assert answer.text()
+    assert str(answer)
 
 
 @pytest.mark.parametrize(
@@ -268,4 +268,4 @@ def test_textbook_questions_have_a_derivation(facts, question, value):
 def test_a_count_of_independent_trials_goes_by_the_binomial_formula(question, counts):
     answer = Model("X[1..12] ~ Bernoulli(0.3); S := sum(X[1..12])").ask(f"P({question})")
     assert answer.value == sum(Rational(math.comb(12, k) * 3**k * 7 ** (12 - k), 10**12) for k in counts)
-    assert "binomial formula" in answer.text(width=200)
+    assert "binomial formula" in " ".join(str(answer).split())

@@ -11,6 +11,7 @@ from typing import Any
 import sympy
 from flint import fmpq
 
+from symprob.limits import check_time
 from symprob.model.families import FAMILIES
 from symprob.model.graph import Graph, ancestors, is_structure
 from symprob.model.network import Network
@@ -50,7 +51,7 @@ class Cpts:
         self.stated: dict[Variable, dict[Case, dict[int, Relation]]] = {}
         self.others: list[Fact] = []
         self.because: dict[Variable, Sequence[Fact]] = dict(graph.sources)
-        self._functions: dict[Expr, Callable[..., Any]] = {}
+        self._functions: dict[Expr, tuple[Callable[..., Any], tuple[Variable, ...]]] = {}
         self._rows: dict[Hashable, Row] = {}
         self._complete: dict[Variable, bool] = {}
         loose = {v for fact in facts for v in fact.variables if v not in self.parents}.union(
@@ -180,9 +181,9 @@ class Cpts:
         if term not in self._functions:
             if term.free_symbols:
                 return self.value(self._spelt(term, fact, case))
-            self._functions[term] = function_of(term, random_variables(term))
-        own = random_variables(term) if len(fact.parents) > 1 else None
-        return self._functions[term](*(case if own is None else (case[fact.parents.index(v)] for v in own)))
+            self._functions[term] = function_of(term, own := random_variables(term)), own
+        function, own = self._functions[term]
+        return function(*(case if own == fact.parents else (case[fact.parents.index(v)] for v in own)))
 
     def chance_row(
         self, fact: Distributed, case: Case, only: Collection[int] | None, pairs: Mapping[Variable, tuple[Any, Any]]
@@ -222,7 +223,11 @@ class Cpts:
         values = (
             support if only is None else [k for k in map(self._data[fact.variable].__getitem__, only) if k in support]
         )
-        return {places[k]: family.mass(k, *whole, *chances) for k in values}
+        row = {}
+        for k in values:
+            check_time()
+            row[places[k]] = family.mass(k, *whole, *chances)
+        return row
 
     def _spelt(self, term: Expr, fact: Distributed | Definition, case: Case) -> Expr:
         """An argument with the parents' values put in."""
