@@ -270,3 +270,12 @@ def test_any_text_gives_answers_or_a_placed_error(chance):
         assert error.span is not None
     else:
         assert all(shown)
+
+
+def test_a_fact_takes_a_range():
+    assert [str(bound) for bound in symprob.Model("P(a) = 0.1..0.2").ask("P(~a)").bounds] == ["4/5", "9/10"]
+
+
+def test_an_unknown_distribution_is_told_the_known_ones():
+    with pytest.raises(symprob.InputError, match="`Poisson` is no distribution; they are Uniform"):
+        symprob.Model("X ~ Poisson(2)")

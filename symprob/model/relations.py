@@ -58,6 +58,9 @@ def relations(reader: Reader, node: Node) -> list[Fact]:
         return [fact for side in sides if side is not vectors[0] for fact in _vector(reader, side, vectors[0])]
     if operators == ["="] and (facts := read_as_independence(reader, node)):
         return facts
+    if operators == ["="] and sides[1].kind == "range":
+        left, limits = reader.term(sides[0]), cell_values(reader, sides[1])
+        return [fact for operator, limit in limits for fact in _single_number(reader, node, left, operator, limit)]
     terms = [reader.term(side) for side in sides]
     links = [(left, operator, right) for (left, right), operator in zip(pairwise(terms), operators, strict=True)]
     if len(terms) > 2 and set(operators) == {"="}:

@@ -98,7 +98,10 @@ class Describer:
             yield from self.remarks(result)
             return
         if brief and (value := self.value(result)):
-            yield replace(self.heading(result), value=value)
+            repeats = (
+                value[0] is EQUALS and isinstance(value[1], sympy.Expr) and CODE(value[1]) == CODE(result.question)
+            )
+            yield replace(self.heading(result), value=value[2:] if repeats else value)
         else:
             yield self.heading(result)
             if result.picture is not None:
@@ -284,8 +287,9 @@ class Describer:
         ]
         shares = [atom.probability for witness in found for atom in witness.atoms]
         decimals = all(x.is_Rational and decimal(to_fmpq(x), 16) for x in shares) and any(x.q > 20 for x in shares)
-        table = [[term, *(written(c[term], decimals) if term in c else ZERO for c in columns)] for term in terms]
         asked = [(i, term) for i, (term, _) in enumerate(found[0].values) if not isinstance(term, Number)]
+        others = [term for term in terms if all(term != shown for _, shown in asked)]
+        table = [[term, *(written(c[term], decimals) if term in c else ZERO for c in columns)] for term in others]
         table += [[term, *(as_term(w.values[i][1]) for w in found)] for i, term in asked]
         if not table:
             return

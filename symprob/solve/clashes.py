@@ -76,19 +76,21 @@ def _against(others: tuple[Fact, ...], fact: Fact, claim: Relation, decimals: bo
     solver = Solver(knowledge)
     outcome = solver.judge(claim.left).outcome
     lead: Words = (Cited(others), " force " if len({f.span and f.span.number for f in others}) > 1 else " forces ")
+    place: Words = (Cited((fact,)),)
+    if fact.span and any(other.span and other.span.number == fact.span.number for other in others):
+        lead = ("the other fact forces " if len(others) == 1 else "the other facts force ",)
+        place = ("the last",) if all(o.span and o.span.start <= fact.span.start for o in others) else ("one of them",)
     if outcome.status == "undefined":
         condition = claim.left.given if isinstance(claim.left, Prob) else TRUE
         zero = Relation(Prob(condition), "=", ZERO)
-        return (
-            (*lead, zero, ", but ", Cited((fact,)), " conditions on that") if others and condition is not TRUE else ()
-        )
+        return (*lead, zero, ", but ", *place, " conditions on that") if others and condition is not TRUE else ()
     forced = _nearest_limit(claim, outcome, decimals)
     if forced is None:
         return ()
     if not others:
         percent = isinstance(claim.right, Number) and claim.right.text.isdigit() and 1 < claim.right.value <= 100
         return (forced, " in every distribution", f"; for a percentage write {claim.right.text}%" if percent else "")
-    return (*lead, forced, ", but ", Cited((fact,)), " says ", claim.right if claim.operator == "=" else claim)
+    return (*lead, forced, ", but ", *place, " says ", claim.right if claim.operator == "=" else claim)
 
 
 def _nearest_limit(claim: Relation, outcome: Outcome, decimals: bool) -> Relation | None:

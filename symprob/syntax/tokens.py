@@ -221,6 +221,8 @@ def _name(tokens: list[Token], i: int, parameters: Container[str]) -> str:
     bracket = tokens[i + 1].kind if i + 1 < len(tokens) else None
     if bracket not in ("LPAR", "LSQB"):
         return "NAME"
+    if bracket == "LPAR" and i and tokens[i - 1].kind == "DISTRIBUTED":
+        return "CALL"  # Even one that is not known, so that the error can list those that are.
     if name == "p" and not (bracket == "LSQB" and tokens[i].touches(tokens[i + 1]) and _is_index(tokens, i)):
         return "CALL" if _is_probability(tokens, i, "p" in parameters) else "NAME"
     is_call = name in PROBABILITY_WORDS or (name in FUNCTION_WORDS and name not in parameters)

@@ -50,7 +50,7 @@ def _factorial(n: Expr) -> Expr:
 
 def _choose(n: Expr, k: Expr) -> Expr:
     if not (n.is_number and k.is_number):
-        return sympy.binomial(n, k, evaluate=False)
+        return sympy.S.One if k in (0, n) else n if k == 1 else sympy.binomial(n, k, evaluate=False)
     total, chosen = _whole(n, "choose"), _whole(k, "choose")
     chosen = min(chosen, total - chosen)
     if chosen <= 0:
