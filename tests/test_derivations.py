@@ -131,3 +131,8 @@ def test_a_derivation_that_disagrees_with_the_solver_is_never_an_answer(monkeypa
 )
 def test_facts_that_run_against_the_arrows(question, expected):
     assert ideas(f"network A -> B; P(b) = 0.5; P(a | b) = 0.9; P(a | ~b) = 0.2; {question}") == expected.split()
+
+
+def test_a_repeated_conjunct():
+    steps = result("independent A, B; P(~A & ~A | B or A) = 3/7; P(B or A) = 7/10; P(B)")["steps"]
+    assert steps[-1]["expression"] == "1/2"

@@ -302,9 +302,9 @@ class Moves:
                 break
         if not as_value(prob.event) and network.has_independence:
             repeats = Counter(network.axis_of[variable] for variable in _mentions(prob.event))
-            pivot, count = repeats.most_common(1)[0]
-            if count > 1 and pivot not in network.fixed_by(prob.given)[0]:
-                yield self.board.cases([pivot])
+            for pivot, count in repeats.most_common(1):
+                if count > 1 and pivot not in network.fixed_by(prob.given)[0]:
+                    yield self.board.cases([pivot])
 
     def _stated_totals(self, prob: Prob) -> Iterator[Rewrite]:
         """Total probability over cases for each of which the facts give the event's probability."""
