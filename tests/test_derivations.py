@@ -136,3 +136,7 @@ def test_facts_that_run_against_the_arrows(question, expected):
 def test_a_repeated_conjunct():
     steps = result("independent A, B; P(~A & ~A | B or A) = 3/7; P(B or A) = 7/10; P(B)")["steps"]
     assert steps[-1]["expression"] == "1/2"
+
+
+def test_a_parameter_may_make_an_event_certain():
+    assert ideas("P(A) = p; P(B) = q; P(A & B) assuming p = 1") == ["axiom", "given"]

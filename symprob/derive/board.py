@@ -8,7 +8,7 @@ from itertools import product
 from math import prod
 
 from symprob.derive.logic import Logic
-from symprob.derive.rules import Rewrite, Rules
+from symprob.derive.rules import Null, Rewrite, Rules
 from symprob.derive.separation import Separations
 from symprob.model.cpts import Cpts
 from symprob.model.graph import ancestors
@@ -175,16 +175,16 @@ class Board:
         ]
 
     @cached_property
-    def null_events(self) -> list[tuple[Event, Relation]]:
-        """The events that a stated 0 or 1 gives probability 0."""
-        found: list[tuple[Event, Relation]] = []
-        for fact in self.relations:
-            if fact.entry and isinstance(value := fact.entry[1], Number) and value.value in (0, 1):
-                prob = fact.entry[0]
-                found.append((And((Not(prob.event) if value.value else prob.event, prob.given)), fact))
+    def null_events(self) -> list[Null]:
+        """The events that a stated 0 or 1 gives probability 0, also by way of a parameter."""
+        found: list[Null] = []
+        for fact, (prob, value) in ((fact, fact.entry) for fact in self.relations if fact.entry):
+            value, *behind = self.definitions.given.get(value, (value,))
+            if isinstance(value, Number) and value.value in (0, 1):
+                found.append((And((Not(prob.event) if value.value else prob.event, prob.given)), (fact, *behind)))
         return found
 
-    def ruled_out(self, event: Event) -> list[tuple[Event, Relation]] | None:
+    def ruled_out(self, event: Event) -> list[Null] | None:
         """The fewest of those events that together hold this one. None if they do not."""
         near = [item for item in self.null_events if not set(item[0].variables).isdisjoint(event.variables)]
         space = self.logic.space(event, *(null for null, _ in near)) if near else None

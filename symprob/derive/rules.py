@@ -27,6 +27,8 @@ from symprob.terms.facts import Fact, Relation
 from symprob.terms.results import Words
 
 Events = Sequence[Event]
+# An event of probability 0, and the facts that say so.
+Null = tuple[Event, tuple[Fact, ...]]
 
 
 class Rewrite(NamedTuple):
@@ -78,11 +80,11 @@ class Rules:
         return Rewrite(other, "logic", ("the same event",), 5, impossible=differences)
 
     @staticmethod
-    def almost_surely(term: Expr, difference: Event, nulls: Sequence[tuple[Event, Relation]]) -> Rewrite:
+    def almost_surely(term: Expr, difference: Event, nulls: Sequence[Null]) -> Rewrite:
         """P(a ∧ b) = P(a), where P(b | a) = 1: events that differ by one of probability 0 are equally likely"""
-        words = [word for _, fact in nulls for word in (" and ", fact)]
+        facts = tuple(dict.fromkeys(fact for _, cited in nulls for fact in cited))
+        words = [word for fact in facts for word in (" and ", fact)]
         outside = And((difference, Not(any_of(null for null, _ in nulls))))
-        facts = tuple(fact for _, fact in nulls)
         return Rewrite(term, "axiom", ("since ", *words[1:]), 5 + 2 * len(nulls), facts, impossible=(outside,))
 
     def complement(self, prob: Prob, others: Events, facts: tuple[Fact, ...] = ()) -> Rewrite:
