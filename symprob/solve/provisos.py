@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import product
+from itertools import pairwise, product
 
 import sympy
 from flint import fmpq
@@ -17,7 +17,7 @@ from symprob.errors import LimitError
 from symprob.limits import time_limit
 from symprob.terms.expressions import ZERO, Expr
 from symprob.terms.facts import Relation
-from symprob.terms.values import number, to_sympy, written
+from symprob.terms.values import COMPARE, number, to_fmpq, to_sympy, written
 
 _FLIPPED = {">": "<", ">=": "<=", "=": "=", "!=": "!="}
 _MAX_BOX = 10
@@ -73,6 +73,24 @@ class _Box:
                 return sign, not zeros or open_box or (len(zeros) == 1 and any(strict for _, strict in zeros[0]))
         return None
 
+    def narrow(self, i: int, conditions: Sequence[tuple[Poly, str]]) -> bool:
+        """Take in conditions on one parameter, if together they leave it an interval with fractions for ends."""
+        x = sympy.Dummy(real=True)
+        walls = [item for item in self.constraints(conditions[0][0]) if list(used(item[0])) == [i]]
+        curves = [(sympy.Poly(as_expr(poly, {i: x}), x), operator) for poly, operator in (*conditions, *walls)]
+        roots = sorted({root for curve, _ in curves for root in curve.real_roots()})
+        if not roots or not all(root.is_Rational for root in roots):
+            return False
+        # The roots are at the odd places, and the even ones stand for the stretches between.
+        points = [p for a, b in pairwise([roots[0] - 1, *roots, roots[-1] + 1]) for p in ((a + b) / 2, b)][:-1]
+        fit = [n for n, point in enumerate(points) if all(COMPARE[op](curve.eval(point), 0) for curve, op in curves)]
+        if len(fit) != (fit[-1] - fit[0] + 1 if fit else -1) or (len(fit) == 1 and fit[0] % 2):
+            return False
+        for sign, end in ((1, fit[0]), (-1, fit[-1])):
+            if 0 <= (edge := end if end % 2 else end - sign) < len(points):
+                self.sides[i, sign] = sign * to_fmpq(points[edge]), edge != end
+        return True
+
     def _sign_in_one(self, poly: Poly, i: int) -> tuple[int, bool] | None:
         x = sympy.Dummy(real=True)
         edges = [
@@ -111,6 +129,10 @@ def as_relations(
     for _ in range(2):  # A bound found late can simplify a condition met early.
         pending.sort(key=lambda item: (item[0].total_degree(), item[1] == "!="))
         pending = [left for item in pending if (left := _simplified(box, *item)) and not box.add(*left)]
+        for i in {i for poly, _ in pending for i in used(poly)}:
+            own = [item for item in pending if list(used(item[0])) == [i] and item[1] in (">", ">=")]
+            if own and box.narrow(i, own):
+                pending = [item for item in pending if item not in own]
     relations = []
     for (i, sign), (edge, strict) in sorted(box.sides.items(), key=lambda item: (item[0][0], -item[0][1])):
         sides = (number(sign * edge), meanings[i])[::sign]
