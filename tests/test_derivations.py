@@ -140,3 +140,15 @@ def test_a_repeated_conjunct():
 
 def test_a_parameter_may_make_an_event_certain():
     assert ideas("P(A) = p; P(B) = q; P(A & B) assuming p = 1") == ["axiom", "given"]
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("P(fair) = 1/2; P(h | fair) = (1/2)^n; P(h | ~fair) = 1; P(fair | h)", "bayes"),
+        ("P(A) = 1 - (5/6)^n; P(~A)", "complement"),
+        ("P(A) = 1/n!; P(~A)", "complement"),
+    ],
+)
+def test_a_parameter_in_an_exponent_or_factorial(text, first):
+    assert rules(text)[0] == first and "solver" not in rules(text)

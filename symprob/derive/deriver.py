@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from importlib import import_module
 from itertools import groupby, islice
 
@@ -20,15 +21,20 @@ from symprob.derive.one_unknown import solve_for
 from symprob.derive.reduction import value_of
 from symprob.derive.rules import Rewrite
 from symprob.derive.search import Goal, Proofs, Search
+from symprob.errors import LimitError
+from symprob.limits import check_time
 from symprob.model.names import Names
 from symprob.terms.events import TRUE, Each, all_of, as_value, conjuncts, worlds
 from symprob.terms.expressions import (
     ALPHA,
+    Call,
     Expr,
     Identity,
+    Power,
     Prob,
     Vector,
     multiply,
+    nodes,
     parameters,
     probabilities,
     row_variables,
@@ -58,9 +64,11 @@ class Deriver:
         """A fraction that is 0 just when the term is: free parameters get random values, and roots close ones."""
         if term not in self._stand_ins:
             if term.is_Symbol:
-                fixed = self.settled(term)
-                free = fixed is None or fixed == term
-                value = sympy.Rational(self._chance.randrange(1, 10**6), 10**7 + 19) if free else fixed
+                value = self._fixed(term)
+                if value is None and term in self._counts:
+                    value = sympy.Integer(self._chance.randrange(11, 40))
+                elif value is None:
+                    value = sympy.Rational(self._chance.randrange(1, 10**6), 10**7 + 19)
             else:
                 value = term
             if probabilities(value):
@@ -71,6 +79,26 @@ class Deriver:
                 value = sympy.Rational(abs(value.evalf(70)) if value.is_real is not True else value.evalf(70))
             self._stand_ins[term] = to_fmpq(value)
         return self._stand_ins[term]
+
+    @cached_property
+    def _counts(self) -> set[Expr]:
+        """The parameters in exponents and factorials."""
+        inside = (node for fact in self.board.relations for side in (fact.left, fact.right) for node in nodes(side))
+        return {
+            name
+            for node in inside
+            if isinstance(node, Power) or (isinstance(node, Call) and node.name in ("choose", "factorial"))
+            for name in parameters(*node.args[1:])
+        }
+
+    def _fixed(self, name: Expr) -> Expr | None:
+        """What the facts make of a parameter. One that the solver cannot tell about stays a letter."""
+        try:
+            value = self.settled(name)
+        except LimitError:
+            check_time()
+            return None
+        return None if value == name else value
 
     def rows(self, term: Expr) -> list[Expr]:
         return [self.board.names.instantiate(term, world) for world in worlds(row_variables(term))]
@@ -107,8 +135,7 @@ class Deriver:
         steps = self.layout().chain(term, first=first) or [Step(term, term, "arithmetic")]
         # The rules may leave a formula in parameters that the facts go on to fix, or to relate.
         for name in parameters(steps[-1].expression):
-            value = self.settled(name)
-            if value is not None and value != name and name not in self._lemmas:
+            if name not in self._lemmas and self._fixed(name) is not None:
                 lines = self._backwards([name], adopt=False) or self._by_equations(name) or self.by_solver(name)
                 self._lemmas[name] = Lemma(lines[-1].expression, tuple(lines))
                 return self._chain(term, first)
