@@ -152,3 +152,8 @@ def test_a_parameter_may_make_an_event_certain():
 )
 def test_a_parameter_in_an_exponent_or_factorial(text, first):
     assert rules(text)[0] == first and "solver" not in rules(text)
+
+
+def test_a_likelihood_ratio_starts_with_bayes_rule():
+    steps = last("P(e | h) = 3 P(e | ~h); P(h) = 0.1; P(h | e)").steps
+    assert (steps[0].rule, steps[0].depth) == ("bayes", 0)

@@ -121,7 +121,7 @@ class Deriver:
         if isinstance(term, Prob) and is_distribution(term) and (first := self._usual_normalization(term)):
             return self._chain(term, [first])
         parts = self._parts(term)
-        if (isinstance(term, Prob) or all(self.settled(part) is not None for part in parts)) and self.ensure(parts):
+        if (isinstance(term, Prob) or all(self.settled(part) is not None for part in parts)) and self.ensure(parts, term):
             return self._chain(term)
         if not row_variables(term):
             return _as_main(self._by_equations(term) or self.by_solver(term))
@@ -216,22 +216,21 @@ class Deriver:
         self.ensure(parts)
         return None
 
-    def ensure(self, probs: Sequence[Prob]) -> bool:
+    def ensure(self, probs: Sequence[Prob], question: Expr | None = None) -> bool:
         """Find proofs of these probabilities, which the facts settle."""
         while not self.search.prove(probs):
             missing = next(prob for prob in probs if self.search.goal(prob) not in self.search.proofs)
             if not self._backwards(self._candidates(missing)):
-                self._adopt(
-                    missing, self._by_cancelling(missing) or self._by_equations(missing) or self.by_solver(missing)
-                )
+                steps = self._by_cancelling(missing, depth=0 if missing == question else 1)
+                self._adopt(missing, steps or self._by_equations(missing) or self.by_solver(missing))
         return True
 
-    def _by_cancelling(self, prob: Prob) -> list[Step] | None:
+    def _by_cancelling(self, prob: Prob, depth: int) -> list[Step] | None:
         """Carry along a probability that the facts relate to others but leave open. It may drop out in the end."""
         for unknown in [p for fact in self.board.relations if not fact.entry for p in fact.probabilities][:_MAX_OPEN]:
             if self.settled(unknown) is None and unknown.given is not TRUE:
                 proofs = self.search.settle(unknown={self.search.goal(unknown): fmpq(1, 10**6 + 3)})
-                steps = self.layout(proofs=proofs).chain(prob, depth=1) if self.search.goal(prob) in proofs else []
+                steps = self.layout(proofs=proofs).chain(prob, depth) if self.search.goal(prob) in proofs else []
                 if steps and not probabilities(steps[-1].expression):
                     return steps
         return None
