@@ -21,6 +21,7 @@ from symprob.derive.one_unknown import solve_for
 from symprob.derive.reduction import value_of
 from symprob.derive.rules import Rewrite
 from symprob.derive.search import Goal, Proofs, Search
+from symprob.derive.substitution import Lines, Substitution, as_stated, in_single_events, worked_out
 from symprob.errors import LimitError
 from symprob.limits import check_time
 from symprob.model.names import Names
@@ -277,18 +278,37 @@ class Deriver:
                 if all(goal in proofs for goal in goals):
                     options.append((sum(proofs[goal].cost for goal in goals), len(options), fact, proofs))
             for _, _, fact, proofs in sorted(options):
-                layout = self.layout(proofs=proofs)
-                chains = [layout.chain(side, depth=1) for side in (fact.left, fact.right)]
-                left, right = (
-                    chain[-1].expression if chain else side
-                    for chain, side in zip(chains, (fact.left, fact.right), strict=True)
-                )
-                if solved := solve_for(unknown, fact, left, right, value):
-                    steps = [*chains[0], *chains[1], *solved]
+                *before, equation = self._worked_out(fact, proofs)
+                solved = solve_for(unknown, equation, value)
+                if solved and (adopt or is_zero(evaluate(solved[-1].expression) - value)):
+                    steps = [*before, *solved]
                     if adopt:
                         self._adopt(unknown, steps)
                     return steps
         return None
+
+    def _worked_out(self, fact: Relation, proofs: Proofs) -> Lines:
+        layout = self.layout(proofs=proofs)
+        return worked_out(fact, layout.chain(fact.left, depth=1), layout.chain(fact.right, depth=1))
+
+    def _systems(self, term: Expr) -> Iterator[list[Lines]]:
+        """The facts as equations: as they stand, in the parameters alone, and in the chances of single events."""
+        facts = [fact for fact in self.board.relations if fact.operator == "=" and fact.table != "conditional"]
+        if len(facts) > _MAX_TRIALS:
+            return
+        yield list(map(as_stated, facts))
+        if term.is_Symbol:
+            others = ((fact, self.search.settle(without=fact)) for fact in facts)
+            yield [
+                self._worked_out(fact, proofs)
+                for fact, proofs in others
+                if all(self.search.goal(prob) in proofs for prob in fact.probabilities)
+            ]
+        yield in_single_events(self.board, term, facts)
+
+    def _by_substitution(self, term: Expr, expected: Expr) -> list[Step] | None:
+        systems = self._systems(term) if isinstance(term, Prob) or term.is_Symbol else ()
+        return next(filter(None, (Substitution(term, expected, self.settled).steps(lines) for lines in systems)), None)
 
     def _by_equations(self, term: Expr) -> list[Step] | None:
         expected = self.settled(term)
@@ -296,7 +316,7 @@ class Deriver:
         steps = solve_linear(self.board, term, stated, expected)
         if steps is None and self.board.network.independences:
             steps = solve_linear(self.board, term, [*stated, *self._linear_independences(stated)], expected)
-        return steps
+        return steps or self._by_substitution(term, expected)
 
     def _linear_independences(self, stated: Sequence[Equation]) -> list[Equation]:
         """P(x ∧ y ∧ z) = P(x | z) P(y ∧ z) is linear once P(x | z) is known."""

@@ -9,7 +9,6 @@ import sympy
 from symprob.algebra.roots import by_radicals
 from symprob.derive.reduction import reduce
 from symprob.terms.expressions import ZERO, Expr, Prob, Ratio, add, multiply
-from symprob.terms.facts import Relation
 from symprob.terms.printer import CODE
 from symprob.terms.results import Step, Words
 from symprob.terms.values import evaluate, is_zero, tidy, uses_decimals, written
@@ -17,11 +16,12 @@ from symprob.terms.values import evaluate, is_zero, tidy, uses_decimals, written
 _X = sympy.Dummy("x", real=True)
 
 
-def solve_for(unknown: Expr, fact: Relation, left: Expr, right: Expr, expected: Expr) -> list[Step] | None:
-    """The steps from `left = right`, which is the fact in terms of the unknown, to the unknown's value.
+def solve_for(unknown: Expr, equation: Step, expected: Expr) -> list[Step] | None:
+    """The steps from an equation in the unknown, and with it, to the unknown's value.
 
     `expected` only chooses among several roots. None if the equation says nothing of the unknown.
     """
+    left, right = equation.goal, equation.expression
     sides = [sympy.together(evaluate(side).xreplace({unknown: _X})).as_numer_denom() for side in (left, right)]
     (a, b), (c, d) = (_plain_denominator(*side) for side in sides)
     cleared = sympy.expand(a * d), sympy.expand(c * b)
@@ -35,7 +35,7 @@ def solve_for(unknown: Expr, fact: Relation, left: Expr, right: Expr, expected: 
     def spelt(value: Expr) -> Expr:
         return written(value.xreplace({_X: unknown}), decimals)
 
-    steps = [Step(left, right, "given", ("given",), (fact,), depth=1, stands_alone=True)]
+    steps = [equation]
     if b != 1 or d != 1:
         steps.append(Step(spelt(cleared[0]), spelt(cleared[1]), "algebra", ("multiplying out",), depth=1))
     if poly.degree() == 1:
@@ -69,7 +69,7 @@ def _linear(unknown: Expr, poly: sympy.Poly, equation: Step, decimals: bool) -> 
         yield Step(unknown, top, "algebra", ("solving",), depth=1)
         return
     collected = multiply((bottom, unknown))
-    if {CODE(collected), CODE(top)} != {CODE(equation.goal), CODE(equation.expression)}:
+    if sorted(CODE(collected) + CODE(top)) != sorted(CODE(equation.goal) + CODE(equation.expression)):
         yield Step(collected, top, "algebra", ("collecting terms",), depth=1)
     quotient, value = Ratio(top, bottom), written(tidy(-constant / slope), decimals)
     plain = CODE(quotient) == CODE(value)
