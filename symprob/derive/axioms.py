@@ -12,7 +12,7 @@ from symprob.derive.equations import by_definition
 from symprob.derive.layout import joined
 from symprob.derive.symbolic import ADDITIVITY, are_equal
 from symprob.derive.unknowns import Basis, Cells, Combination, Conjunctions
-from symprob.terms.events import TRUE, any_of, conjuncts
+from symprob.terms.events import TRUE, And, Not, any_of, conjuncts
 from symprob.terms.expressions import (
     ONE,
     Expr,
@@ -80,6 +80,18 @@ class Descent:
             self.term, lambda prob: subtract(ONE, *others) if prob.identity == last.identity else None
         )
         self.go(term, "axiom", ("the probabilities of all the cases sum to 1",), cited)
+
+    def drop_certain(self) -> None:
+        """P(a ∧ b) becomes P(a) where the facts give a ∧ ¬b probability 0."""
+        board, rewrites = self._board, {}
+        for prob in probabilities(self.term):
+            for part in conjuncts(prob.event) if len(conjuncts(prob.event)) > 1 else ():
+                if nulls := board.ruled_out(difference := And((part, Not(prob.event)))):
+                    rewrites[prob] = board.rules.almost_surely(Prob(part), difference, nulls)
+        term = replace_probabilities(self.term, lambda prob: rewrites[prob].expression if prob in rewrites else None)
+        cited = board.logic.why_impossible(event for item in rewrites.values() for event in item.impossible)
+        facts = [*(fact for item in rewrites.values() for fact in item.facts), *cited]
+        self.go(term, "axiom", joined(item.words for item in rewrites.values()), facts)
 
     def factorize(self) -> None:
         """P(a ∧ b) becomes P(a) P(b) where they are independent."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 
 import sympy
@@ -12,14 +13,17 @@ from symprob.algebra.simplex import CONSTANT, Polytope, integers
 from symprob.derive.axioms import Descent
 from symprob.derive.board import Board
 from symprob.derive.equations import Equation, by_definition, equation_of, linear_form
-from symprob.derive.unknowns import Cells
-from symprob.terms.events import TRUE
+from symprob.derive.layout import joined
+from symprob.derive.symbolic import are_equal
+from symprob.derive.unknowns import Cells, Conjunctions
+from symprob.terms.events import TRUE, Event, all_of, conjuncts
 from symprob.terms.expressions import (
     ONE,
     ZERO,
     Call,
     Expr,
     Negative,
+    Power,
     Prob,
     Ratio,
     Sum,
@@ -27,9 +31,10 @@ from symprob.terms.expressions import (
     multiply,
     parameters,
     probabilities,
+    replace_probabilities,
     subtract,
 )
-from symprob.terms.facts import Relation
+from symprob.terms.facts import Fact, Relation
 from symprob.terms.results import WHERE, Step
 from symprob.terms.values import evaluate, is_zero, number, to_fmpq, written
 
@@ -52,14 +57,125 @@ def parts_of(small: Expr, large: Expr) -> Iterator[tuple[Expr, Expr]]:
 def gap_steps(board: Board, small: Expr, large: Expr, strict: bool) -> list[Step] | None:
     gap = large if small == ZERO else subtract(large, small)
     conclusion = Relation(small, "<" if strict else "<=", large)
-    return _as_sum(board, gap, conclusion) or next(_as_multiple(board, gap, conclusion), None)
+    return (
+        _case_by_case(board, gap, conclusion)
+        or _as_sum(board, gap, conclusion)
+        or next(_as_multiple(board, gap, conclusion), None)
+        or _as_product(board, gap, conclusion)
+    )
+
+
+def _stated(board: Board) -> Iterator[tuple[Expr, Expr, Relation]]:
+    """The smaller and the larger side of each stated inequality."""
+    for fact in board.relations:
+        if fact.operator in ("<", "<="):
+            yield fact.left, fact.right, fact
+        elif fact.operator in (">", ">="):
+            yield fact.right, fact.left, fact
+
+
+def _case_of(narrow: Expr, wide: Expr) -> list[Event]:
+    """The further conditions that make one probability of the other."""
+    if not (isinstance(narrow, Prob) and isinstance(wide, Prob)):
+        return []
+    fits = narrow.identity[0] == wide.identity[0] and narrow.identity[1] >= wide.identity[1]
+    return [part for part in conjuncts(narrow.given) if fits and part.identity not in wide.identity[1]]
+
+
+def _case_by_case(board: Board, gap: Expr, conclusion: Relation) -> list[Step] | None:
+    """What holds in each case holds overall, if both sides weigh the cases alike."""
+    small, large, rules = conclusion.left, conclusion.right, board.rules
+    found = {
+        rules.p(case).event: (subtract(high, low), fact)
+        for low, high, fact in _stated(board)
+        if (case := _case_of(low, small)) and rules.p(case).identity == rules.p(_case_of(high, large)).identity
+    }
+    cases, facts = list(found), [fact for _, fact in found.values()]
+    strict = any("=" not in fact.operator for fact in facts)
+    if len(cases) < 2 or not board.logic.is_partition(cases) or (conclusion.operator == "<" and not strict):
+        return None
+    shared = [part for part in conjuncts(small.given) if part.identity in large.identity[1]]
+    own = [[part for part in conjuncts(side.given) if part.identity not in small.identity[1] & large.identity[1]] for side in (large, small)]
+    separations = [board.separations.between(case, all_of(parts), shared) for parts in own if parts for case in cases]
+    if None in separations:
+        return None
+    totals = [rules.total(side, cases).expression for side in (large, small)]
+    weights = {term.args[1]: rules.p([case], shared) for t in totals for term, case in zip(t.args, cases, strict=True)}
+    used = [item for item in separations if item]
+    descent = Descent(board, gap)
+    descent.go(subtract(*totals), "total", ("total probability",), board.logic.why_impossible(board.partition_claims(cases)))
+    descent.go(
+        replace_probabilities(descent.term, weights.get),
+        "independence",
+        joined(item.why for item in used),
+        [fact for item in used for fact in item.facts],
+    )
+    mean = add(multiply((difference, rules.p([case], shared))) for case, (difference, _) in found.items())
+    sign = "no bracket is negative" + " and one is positive" * (conclusion.operator == "<")
+    descent.go(mean, "algebra", (f"regrouping; {sign}", WHERE, ", so ", conclusion), facts)
+    return descent.steps
+
+
+def _as_product(board: Board, gap: Expr, conclusion: Relation) -> list[Step] | None:
+    """The gap may fall into factors whose signs are plain."""
+    descent = Descent(board, gap)
+    descent.define()
+    descent.drop_certain()
+    space = board.space_in_order([prob.event for prob in probabilities(descent.term)], _MAX_ATOMS)
+    if space is None or parameters(gap):
+        return None
+    if steps := _by_factors(board, descent, conclusion):
+        return steps
+    descent.express(Conjunctions(board, space, []))
+    descent.factorize()
+    return _by_factors(board, descent, conclusion)
+
+
+def _by_factors(board: Board, descent: Descent, conclusion: Relation) -> list[Step] | None:
+    same = {prob.identity: prob for prob in probabilities(descent.term)}
+    value = sympy.factor(evaluate(descent.term, lambda prob: same[prob.identity]))
+    constant, rest = value.as_coeff_Mul()
+    powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(rest)]
+    if not all(power.is_Integer for _, power in powers) or [power for _, power in powers] == [1]:
+        return None
+    conditions = {Prob(prob.given).identity[0] for prob in probabilities(descent.start)} | board.possible
+    strict = conclusion.operator == "<"
+    sides: list[Step] = []
+    facts: list[Fact] = []
+    above: list[Expr] = []
+    below: list[Expr] = []
+    for base, power in powers:
+        positive = strict and power > 0  # A divisor is not 0 where the claim is defined.
+        evident = isinstance(base, Prob) and (not positive or base.identity[0] in conditions)
+        if not evident and (positive or power % 2):
+            found = ((sign, why) for sign in (1, -1) if (why := _why_above_zero(board, sign * base, positive)))
+            if (first := next(found, None)) is None:
+                return None
+            sign, (steps, cited) = first
+            base, constant, sides, facts = sign * base, constant * sign**power, [*sides, *steps], [*facts, *cited]
+        term = written(base)
+        (above if power > 0 else below).append(term if abs(power) == 1 else Power(term, written(abs(power))))
+    if constant <= 0:
+        return None
+    top = multiply([*[written(constant)] * (constant != 1), *above])
+    words = (f"factoring; {'each factor is positive' if strict else 'no factor is negative'}", WHERE, ", so ", conclusion)
+    return [*sides, *descent.steps, Step(descent.start, Ratio(top, multiply(below)) if below else top, "algebra", words, tuple(facts))]
+
+
+def _why_above_zero(board: Board, factor: Expr, strict: bool) -> tuple[list[Step], list[Fact]] | None:
+    """A fact that says so, or else a side calculation."""
+    for low, high, fact in _stated(board):
+        if not (strict and "=" in fact.operator) and are_equal(board, subtract(high, low), written(factor)):
+            return [], [fact]
+    steps = _as_sum(board, written(factor), Relation(ZERO, "<" if strict else "<=", written(factor)))
+    return None if steps is None else ([replace(step, depth=1) for step in steps], [])
 
 
 def _as_multiple(board: Board, gap: Expr, conclusion: Relation) -> Iterator[list[Step]]:
     """The gap may be that of a stated inequality, times probabilities that are conditions and so above 0."""
-    for fact in board.relations:
-        if fact.operator in ("<", ">") or (fact.operator in ("<=", ">=") and conclusion.operator == "<="):
-            stated = subtract(fact.left, fact.right) if ">" in fact.operator else subtract(fact.right, fact.left)
+    for low, high, fact in _stated(board):
+        if "=" not in fact.operator or conclusion.operator == "<=":
+            stated = subtract(high, low)
             descent = Descent(board, gap)
             descent.define()
             found = _multiplier(board, descent.term, by_definition(board, stated), probabilities(gap, stated))
