@@ -157,3 +157,17 @@ def test_a_parameter_in_an_exponent_or_factorial(text, first):
 def test_a_likelihood_ratio_starts_with_bayes_rule():
     steps = last("P(e | h) = 3 P(e | ~h); P(h) = 0.1; P(h | e)").steps
     assert (steps[0].rule, steps[0].depth) == ("bayes", 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("X ~ Binomial(n, p); E[X] = 6; Var[X] = 2.4; n", "10"),
+        ("theta ~ Beta(a, b); E[theta] = 0.3; a + b = 10; a", "3"),
+        ("independent A, B, C; P(A or B) = 0.6; P(A or C) = 0.68; P(B or C) = 0.8; P(A)", "0.2"),
+    ],
+)
+def test_one_equation_is_put_into_another(text, value):
+    steps = result(text)["steps"]
+    assert steps[-1]["expression"] == value and "solver" not in [step["rule"] for step in steps]
+    assert any(step["reason"].startswith("substituting for") for step in steps)

@@ -118,7 +118,7 @@ def test_formulas_have_true_steps(seed):
         ("P(~a & b) = P(~a) P(b) assuming independent a, b", "total independence algebra complement"),
         ("A ⊥ B | C, D assuming A ⊥ B, D | C", "given graphoid"),
         ("P(a & b) <= P(a)", "axiom algebra"),
-        ("P(a) P(~a) <= 1/4", "solver"),
+        ("P(a) P(~a) <= 1/4", "complement algebra"),
     ],
 )
 def test_a_proof_never_cites_what_it_proves(claim, expected):
@@ -271,3 +271,18 @@ def test_steps_have_the_textbooks_names():
 @pytest.mark.parametrize("text", ["independent A, B; P(A xor B)", "P(B | A) = 0.9; P(C | B) = 0.9; P(C | A)"])
 def test_a_need_has_no_independence_that_is_stated_or_idle(text):
     assert not any("independent" in need for need in result(text)["needs"])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("P(H => E) = 1; 0 < P(H); P(E) < 1; prove P(H | E) > P(H)", "definition axiom algebra"),
+        ("P(A | E) > P(B | E); P(A | ~E) >= P(B | ~E); prove P(A) > P(B)", "total algebra"),
+        (
+            "T ⊥ M; P(R | T, M) > P(R | ~T, M); P(R | T, ~M) > P(R | ~T, ~M); prove P(R | T) > P(R | ~T)",
+            "total independence algebra",
+        ),
+    ],
+)
+def test_inequalities_by_cases_and_by_factors(text, expected):
+    assert rules(text) == expected.split()

@@ -23,7 +23,7 @@ def solve_for(unknown: Expr, equation: Step, expected: Expr) -> list[Step] | Non
     """
     left, right = equation.goal, equation.expression
     sides = [sympy.together(evaluate(side).xreplace({unknown: _X})).as_numer_denom() for side in (left, right)]
-    (a, b), (c, d) = (_plain_denominator(*side) for side in sides)
+    (a, b), (c, d) = (plain_denominator(*side) for side in sides)
     cleared = sympy.expand(a * d), sympy.expand(c * b)
     if not all(side.is_polynomial(_X) for side in cleared):
         return None
@@ -53,9 +53,9 @@ def solve_for(unknown: Expr, equation: Step, expected: Expr) -> list[Step] | Non
     ]
 
 
-def _plain_denominator(top: Expr, bottom: Expr) -> tuple[Expr, Expr]:
+def plain_denominator(top: Expr, bottom: Expr) -> tuple[Expr, Expr]:
     """Without the whole numbers that SymPy multiplies fractions through by."""
-    if not bottom.has(_X):
+    if not bottom.atoms(sympy.Dummy):
         return top / bottom, sympy.S.One
     content = abs(sympy.expand(bottom).primitive()[0])
     return top / content, bottom / content

@@ -10,11 +10,11 @@ import sympy
 
 from symprob.derive.axioms import Descent
 from symprob.derive.board import Board
-from symprob.derive.one_unknown import solve_for
+from symprob.derive.one_unknown import plain_denominator, solve_for
 from symprob.derive.unknowns import Conjunctions
 from symprob.limits import check_time
 from symprob.terms.events import TRUE
-from symprob.terms.expressions import Expr, Prob, parameters, probabilities, rewrite
+from symprob.terms.expressions import ONE, Expr, Prob, Ratio, parameters, probabilities, rewrite
 from symprob.terms.facts import Relation
 from symprob.terms.printer import CODE
 from symprob.terms.results import Step
@@ -89,7 +89,10 @@ class Substitution:
         return [symbol for symbol in dict.fromkeys(symbols) if symbol in self._terms]
 
     def _written(self, value: Expr, decimals: bool) -> Expr:
-        return written(tidy(value).xreplace(self._terms), decimals)
+        top, bottom = plain_denominator(*tidy(value).as_numer_denom())
+        top, bottom = (-top, -bottom) if bottom.as_coeff_Add()[0] < 0 else (top, bottom)  # 1 − x, not x − 1
+        top, bottom = (written(sympy.expand(part).xreplace(self._terms), decimals) for part in (top, bottom))
+        return top if bottom == ONE else Ratio(top, bottom)
 
     def steps(self, equations: Sequence[Lines]) -> list[Step] | None:
         """Steps to the value, from those equations that it takes."""
