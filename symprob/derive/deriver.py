@@ -268,11 +268,14 @@ class Deriver:
         self.search.explore((prob for fact in facts for prob in fact.probabilities), layers=3)
         trials = 0
         for unknown in candidates:
+            if trials + len(facts) > _MAX_TRIALS:
+                break
             if (value := self.settled(unknown)) is None:
                 continue
             known = {self.search.goal(unknown): self._stand_in(written(value))} if isinstance(unknown, Prob) else {}
             options: list[tuple[int, int, Relation, Proofs]] = []
-            for fact in facts if (trials := trials + len(facts)) <= _MAX_TRIALS else ():
+            trials += len(facts)
+            for fact in facts:
                 proofs = self.search.settle(without=origins.get(fact, fact), unknown=known)
                 goals: list[Goal] = [self.search.goal(prob) for prob in fact.probabilities]
                 if all(goal in proofs for goal in goals):

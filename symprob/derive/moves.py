@@ -67,9 +67,12 @@ class Moves:
             yield simpler
             return
         event, given = conjuncts(prob.event), conjuncts(prob.given)
+        is_long = len(self.board.network.order) > _SMALL
         for others, facts in self.board.alternatives(prob.event) if len(event) == 1 else ():
             if all(self._is_stated(Prob(other, prob.given)) for other in others) or not as_value(prob.event):
                 yield self.rules.complement(prob, others, facts)
+                if is_long and all(self.board.has_value(Prob(other, prob.given)) for other in others):
+                    return  # Other ways would only use up the search's allowance.
         independent = [*self._factorize(prob), *self._drop_conditions(prob)]
         yield from independent
         yield from self._unions(prob)
@@ -77,7 +80,7 @@ class Moves:
         yield from () if independent else self._cases(prob)
         if independent:
             return
-        if not given and len(self.board.network.order) > _SMALL and (totals := list(self._stated_totals(prob))):
+        if not given and is_long and (totals := list(self._stated_totals(prob))):
             yield from totals  # In a long chain, anything else would lead to ever longer conjunctions.
             return
         by_rank = sorted(event, key=self.board.rank, reverse=True)
