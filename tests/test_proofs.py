@@ -286,3 +286,9 @@ def test_a_need_has_no_independence_that_is_stated_or_idle(text):
 )
 def test_inequalities_by_cases_and_by_factors(text, expected):
     assert rules(text) == expected.split()
+
+
+@pytest.mark.parametrize("fact", ["P(A) = 1", "P(A) = 0", "P(A | B) = P(A | ~B)"])
+def test_independence_from_certainty_or_from_equal_conditionals(fact):
+    found = rules(f"{fact}; prove independent A, B")
+    assert len(found) <= 4 and "solver" not in found

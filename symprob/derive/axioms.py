@@ -15,6 +15,7 @@ from symprob.derive.unknowns import Basis, Cells, Combination, Conjunctions
 from symprob.terms.events import TRUE, And, Not, any_of, conjuncts
 from symprob.terms.expressions import (
     ONE,
+    ZERO,
     Expr,
     Negative,
     Prob,
@@ -82,12 +83,13 @@ class Descent:
         self.go(term, "axiom", ("the probabilities of all the cases sum to 1",), cited)
 
     def drop_certain(self) -> None:
-        """P(a ∧ b) becomes P(a) where the facts give a ∧ ¬b probability 0."""
+        """P(a ∧ b) becomes P(a) where the facts give a ∧ ¬b probability 0, and so with 0 and 1 themselves."""
         board, rewrites = self._board, {}
         for prob in probabilities(self.term):
-            for part in conjuncts(prob.event) if len(conjuncts(prob.event)) > 1 else ():
-                if nulls := board.ruled_out(difference := And((part, Not(prob.event)))):
-                    rewrites[prob] = board.rules.almost_surely(Prob(part), difference, nulls)
+            parts = [(Prob(part), And((part, Not(prob.event)))) for part in conjuncts(prob.event)]
+            for plainer, difference in ((ZERO, prob.event), (ONE, Not(prob.event)), *parts):
+                if prob not in rewrites and (nulls := board.ruled_out(difference)):
+                    rewrites[prob] = board.rules.almost_surely(plainer, difference, nulls)
         term = replace_probabilities(self.term, lambda prob: rewrites[prob].expression if prob in rewrites else None)
         cited = board.logic.why_impossible(event for item in rewrites.values() for event in item.impossible)
         facts = [*(fact for item in rewrites.values() for fact in item.facts), *cited]
@@ -144,12 +146,24 @@ def _as_term(combination: Combination, prob: Prob) -> Expr:
 
 def from_axioms(board: Board, left: Expr, right: Expr) -> list[Step] | None:
     """Steps from `left` to `right` by the definition of conditional probability, the axioms and independence."""
-    for attempt in _attempts(board, left, right):
-        first, second = attempt
-        if are_equal(board, first.term, second.term):
-            middle = Step(left, second.term, "algebra", ("algebra",))
-            return [*first.steps, *([middle] if CODE(first.term) != CODE(second.term) else []), *second.reversed(left)]
-    return None
+    return next(filter(None, (_meeting(board, *sides) for sides in _attempts(board, left, right))), None)
+
+
+def from_certainty(board: Board, left: Expr, right: Expr) -> list[Step] | None:
+    """Steps from `left` to `right` by what the facts give probability 0 or 1."""
+    sides = Descent(board, left), Descent(board, right)
+    for side in sides if board.null_events else ():
+        side.define()
+        side.drop_certain()
+    return _meeting(board, *sides)
+
+
+def _meeting(board: Board, first: Descent, second: Descent) -> list[Step] | None:
+    """Down one side and up the other, if they have come to the same."""
+    if not are_equal(board, first.term, second.term):
+        return None
+    middle = [Step(first.start, second.term, "algebra", ("algebra",))] * (CODE(first.term) != CODE(second.term))
+    return [*first.steps, *middle, *second.reversed(first.start)]
 
 
 def _attempts(board: Board, left: Expr, right: Expr) -> Iterator[tuple[Descent, Descent]]:

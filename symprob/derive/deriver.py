@@ -122,7 +122,9 @@ class Deriver:
         if isinstance(term, Prob) and is_distribution(term) and (first := self._usual_normalization(term)):
             return self._chain(term, [first])
         parts = self._parts(term)
-        if (isinstance(term, Prob) or all(self.settled(part) is not None for part in parts)) and self.ensure(parts, term):
+        if (isinstance(term, Prob) or all(self.settled(part) is not None for part in parts)) and self.ensure(
+            parts, term
+        ):
             return self._chain(term)
         if not row_variables(term):
             return _as_main(self._by_equations(term) or self.by_solver(term))

@@ -60,14 +60,14 @@ def gap_steps(board: Board, small: Expr, large: Expr, strict: bool) -> list[Step
     return (
         _case_by_case(board, gap, conclusion)
         or _as_sum(board, gap, conclusion)
-        or next(_as_multiple(board, gap, conclusion), None)
+        or next(as_multiple(board, gap, conclusion), None)
         or _as_product(board, gap, conclusion)
     )
 
 
 def _stated(board: Board) -> Iterator[tuple[Expr, Expr, Relation]]:
-    """The smaller and the larger side of each stated inequality."""
-    for fact in board.relations:
+    """The smaller and the larger side of each stated inequality. A table's row may have an impossible condition."""
+    for fact in (fact for fact in board.relations if fact.table != "conditional"):
         if fact.operator in ("<", "<="):
             yield fact.left, fact.right, fact
         elif fact.operator in (">", ">="):
@@ -95,7 +95,10 @@ def _case_by_case(board: Board, gap: Expr, conclusion: Relation) -> list[Step] |
     if len(cases) < 2 or not board.logic.is_partition(cases) or (conclusion.operator == "<" and not strict):
         return None
     shared = [part for part in conjuncts(small.given) if part.identity in large.identity[1]]
-    own = [[part for part in conjuncts(side.given) if part.identity not in small.identity[1] & large.identity[1]] for side in (large, small)]
+    own = [
+        [part for part in conjuncts(side.given) if part.identity not in small.identity[1] & large.identity[1]]
+        for side in (large, small)
+    ]
     separations = [board.separations.between(case, all_of(parts), shared) for parts in own if parts for case in cases]
     if None in separations:
         return None
@@ -103,7 +106,9 @@ def _case_by_case(board: Board, gap: Expr, conclusion: Relation) -> list[Step] |
     weights = {term.args[1]: rules.p([case], shared) for t in totals for term, case in zip(t.args, cases, strict=True)}
     used = [item for item in separations if item]
     descent = Descent(board, gap)
-    descent.go(subtract(*totals), "total", ("total probability",), board.logic.why_impossible(board.partition_claims(cases)))
+    descent.go(
+        subtract(*totals), "total", ("total probability",), board.logic.why_impossible(board.partition_claims(cases))
+    )
     descent.go(
         replace_probabilities(descent.term, weights.get),
         "independence",
@@ -158,8 +163,17 @@ def _by_factors(board: Board, descent: Descent, conclusion: Relation) -> list[St
     if constant <= 0:
         return None
     top = multiply([*[written(constant)] * (constant != 1), *above])
-    words = (f"factoring; {'each factor is positive' if strict else 'no factor is negative'}", WHERE, ", so ", conclusion)
-    return [*sides, *descent.steps, Step(descent.start, Ratio(top, multiply(below)) if below else top, "algebra", words, tuple(facts))]
+    words = (
+        f"factoring; {'each factor is positive' if strict else 'no factor is negative'}",
+        WHERE,
+        ", so ",
+        conclusion,
+    )
+    return [
+        *sides,
+        *descent.steps,
+        Step(descent.start, Ratio(top, multiply(below)) if below else top, "algebra", words, tuple(facts)),
+    ]
 
 
 def _why_above_zero(board: Board, factor: Expr, strict: bool) -> tuple[list[Step], list[Fact]] | None:
@@ -171,10 +185,12 @@ def _why_above_zero(board: Board, factor: Expr, strict: bool) -> tuple[list[Step
     return None if steps is None else ([replace(step, depth=1) for step in steps], [])
 
 
-def _as_multiple(board: Board, gap: Expr, conclusion: Relation) -> Iterator[list[Step]]:
-    """The gap may be that of a stated inequality, times probabilities that are conditions and so above 0."""
-    for low, high, fact in _stated(board):
-        if "=" not in fact.operator or conclusion.operator == "<=":
+def as_multiple(board: Board, gap: Expr, conclusion: Relation) -> Iterator[list[Step]]:
+    """The gap may be that of a stated relation, times probabilities that are conditions and so above 0."""
+    sign = {"<": "above 0", "<=": "not negative", "=": "0"}[conclusion.operator]
+    equations = ((f.right, f.left, f) for f in board.relations if f.operator == "=" and not f.entry)
+    for low, high, fact in equations if conclusion.operator == "=" else _stated(board):
+        if "=" not in fact.operator or "=" in conclusion.operator:
             stated = subtract(high, low)
             descent = Descent(board, gap)
             descent.define()
@@ -186,14 +202,7 @@ def _as_multiple(board: Board, gap: Expr, conclusion: Relation) -> Iterator[list
                     "algebra",
                     ("algebra" if same_terms else "total probability, and algebra",),
                 )
-                words = (
-                    "definition; the bracket is not negative"
-                    if "=" in conclusion.operator
-                    else "definition; the bracket is above 0",
-                    WHERE,
-                    ", so ",
-                    conclusion,
-                )
+                words = (f"definition; the bracket is {sign}", WHERE, ", so ", conclusion)
                 yield [*descent.steps, Step(gap, multiply((written(ratio), stated)), "definition", words, (fact,))]
 
 

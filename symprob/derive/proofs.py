@@ -11,12 +11,12 @@ from itertools import combinations, pairwise
 
 import sympy
 
-from symprob.derive.axioms import from_axioms
+from symprob.derive.axioms import from_axioms, from_certainty
 from symprob.derive.board import Board
 from symprob.derive.deriver import Settled
 from symprob.derive.equations import equation_of, solve_linear
 from symprob.derive.graphoid import as_equation, by_graphoid
-from symprob.derive.inequalities import gap_steps, parts_of
+from symprob.derive.inequalities import as_multiple, gap_steps, parts_of
 from symprob.derive.layout import shape_of
 from symprob.derive.symbolic import are_equal, expand, for_every_row
 from symprob.derive.unfolding import without_captions
@@ -129,6 +129,8 @@ class Prover:
             yield from_axioms(self._board, left, right)
             yield self._by_rules(left, right, banned)
         yield self._evaluated(left, "=", right)
+        yield from_certainty(self._board, left, right)
+        yield next(as_multiple(self._board, subtract(left, right), Relation(left, "=", right)), None)
         equations = [equation for fact in self._board.relations if (equation := equation_of(self._board, fact))]
         steps = solve_linear(self._board, subtract(left, right), equations, evaluate(ZERO))
         yield steps and [*steps, Step(left, right, "algebra", ("their difference is 0",), stands_alone=True)]

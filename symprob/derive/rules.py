@@ -23,7 +23,7 @@ from symprob.terms.expressions import (
     multiply,
     subtract,
 )
-from symprob.terms.facts import Fact, Relation
+from symprob.terms.facts import Fact
 from symprob.terms.results import Words
 
 Events = Sequence[Event]

@@ -32,8 +32,10 @@ def as_stated(fact: Relation) -> Lines:
 
 def worked_out(fact: Relation, left: Sequence[Step], right: Sequence[Step]) -> Lines:
     """A fact, after the steps that rewrite each of its sides."""
-    ends = (steps[-1].expression if steps else side for steps, side in ((left, fact.left), (right, fact.right)))
-    return *left, *right, Step(*ends, "given", ("given",), (fact,), depth=1, stands_alone=True)
+    first, second = (
+        steps[-1].expression if steps else side for steps, side in ((left, fact.left), (right, fact.right))
+    )
+    return *left, *right, Step(first, second, "given", ("given",), (fact,), depth=1, stands_alone=True)
 
 
 def in_single_events(board: Board, wanted: Expr, facts: Sequence[Relation]) -> list[Lines]:
