@@ -18,6 +18,8 @@ _CONCLUDING = re.compile(
     r"(?:probability|chance)(?: of)?|(?:is|s) (?:a|an))$"
 )
 _ONLY_LEADS_ON = re.compile(r"(?: (?:so|which|that|this|it|is|gives|equals|comes to|about|approximately|roughly))+")
+_ANNOUNCING = re.compile(r"(?:^|\b(?:so|the|my|final))\s*answer(?: is)?$")
+_REJECTING = re.compile(r"(?:\bnot|n't|\bthan|\binstead of)(?: (?:be|just|simply|equal to))?$")
 
 
 class Conclusion(NamedTuple):
@@ -55,6 +57,7 @@ def conclusion(task: Task, row: int, chains: Sequence[Chain]) -> Conclusion | No
         for chain in chains[start:]
         if (chain.rows, chain.sides[0].row) == ((rows, row + 1) if rows > 1 else (1, 0))
         and not chain.sides[0].relation
+        and not _REJECTING.search(chain.source.lead)
         and all(side.relation in EQUALITIES for side in chain.sides[1:])
         and (values := _values(task, chain, 0))
     ]
@@ -66,6 +69,12 @@ def conclusion(task: Task, row: int, chains: Sequence[Chain]) -> Conclusion | No
     if any(len(chains[i].sides) > 1 for i, _ in places):  # Side calculations for a formula are not its value.
         free = [c for c in free if c.chain.sides[0].is_value or c.chain.source.cued]
     return _unnamed(task, row, free) if free or rows == 1 else _listed(task, row, chains)
+
+
+def is_announced(found: Conclusion) -> bool:
+    """Whether the student says in so many words that this number is the answer."""
+    source = found.chain.source
+    return bool(_ANNOUNCING.search(source.lead)) and not source.supposed
 
 
 def _stands_alone(chain: Chain, unfinished: bool) -> bool:

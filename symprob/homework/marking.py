@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from symprob.homework import feedback, phrases
-from symprob.homework.conclusions import Conclusion, bounds, conclusion, place_of
+from symprob.homework.conclusions import Conclusion, bounds, conclusion, is_announced, place_of
 from symprob.homework.digits import JUDGED_DIGITS, MIN_DIGITS, rounded
 from symprob.homework.marks import LineState, Mark, Verdict
 from symprob.homework.notation import RESTATED
@@ -31,6 +31,9 @@ class Finding(NamedTuple):
     mistake: str | None = None
 
 
+_FOR_A_PERSON = Finding("unreadable", "No step is false, but a person must judge whether this is a proof.")
+
+
 class Marker:
     """`links` and `false_claims` say afterwards how each step fared."""
 
@@ -40,8 +43,11 @@ class Marker:
         examples = self._examples()
         firm = [chain for chain in self.chains if chain not in examples]
         self.conclusions = [conclusion(task, row, firm) for row in range(len(task.targets))]
-        if task.is_open and working.find(phrases.UNDETERMINED):  # Its other numbers are then steps, not answers.
-            self.conclusions = [c if c and self._is_named(row, c) else None for row, c in enumerate(self.conclusions)]
+        if self._says_no_value():  # Its other numbers are then steps, not answers.
+            self.conclusions = [
+                c if c and (self._is_named(row, c) or is_announced(c)) else None
+                for row, c in enumerate(self.conclusions)
+            ]
         self.names_question = all(c and self._is_named(row, c) for row, c in enumerate(self.conclusions))
         self.chains = [self._headed(chain) for chain in self.chains]
         judge = Judge(task, memory, examples=examples)
@@ -50,14 +56,24 @@ class Marker:
         self.links = judge.links
         self.false_claims = [claim for claim in working.claims if not claim_holds(task, claim, known.events)]
 
+    def _says_no_value(self) -> bool:
+        if self.task.answer.status == "undefined":
+            return bool(self.working.find(phrases.UNDEFINED))
+        return self.task.is_open and bool(self.working.find(phrases.UNDETERMINED))
+
     def _examples(self) -> set[Chain]:
         """A student who sees that the facts leave room may suppose things, to show it."""
         if self.task.answer.status == "refuted":
-            return set(self.chains) if self.working.find(phrases.FALSE) else set()
+            return set(self.chains) if self._denial() else set()
         if not self.task.is_open or not self.task.targets:
             return set()
         sees = self.working.find(phrases.UNDETERMINED) or any(bounds(self.task, self.chains))
         return {chain for chain in self.chains if sees and chain.source.supposed}
+
+    def _denial(self) -> int | None:
+        """The line that calls the claim false. A `≠` does so too, unless the student says that it is true."""
+        find = self.working.find
+        return find(phrases.FALSE) or (None if find(phrases.TRUE) else find(phrases.UNEQUAL))
 
     def _is_named(self, row: int, found: Conclusion) -> bool:
         return place_of(self.task, row, found.chain) is not None
@@ -98,7 +114,11 @@ class Marker:
         answers = [found.chain for found in self.conclusions if found]
         hedged = any(link.chain in answers and link.right.relation == RESTATED for link in self._links(State.FAILS))
         right = finding.right if finding and not hedged else None
-        unmet = unmet_requirements(self.task, self.chains, self.conclusions, require) if right else {}
+        unmet = (
+            unmet_requirements(self.task, self.chains, self.conclusions, require)
+            if right and right != "unreadable"
+            else {}
+        )
         if fault := self._first_fault():
             text = " ".join([fault.remark, *["The final answer is right."] * bool(right), *unmet.values()])
             carried = not (self._links(State.FAILS) or self.false_claims or right) and all(self.conclusions)
@@ -136,6 +156,8 @@ class Marker:
         status, working = self.task.answer.status, self.working
         if not self.task.targets:
             return self._proof()
+        if self._says_no_value() and any(found and is_announced(found) for found in self.conclusions):
+            return self._unfinished()
         if status == "undefined" and working.find(phrases.UNDEFINED):
             return Finding("correct", "Correct.")
         unsettled = None if working.find(phrases.GIVING_UP) else working.find(phrases.UNDETERMINED)
@@ -227,17 +249,26 @@ class Marker:
         return Finding("rounded" if "rounded" in accuracies else "correct", "Correct.")
 
     def _proof(self) -> Finding | None:
-        denied = self.working.find(phrases.FALSE)
+        denied, affirmed = self._denial(), self.working.find(phrases.TRUE)
         if self.task.answer.status != "proved":
             if denied or (self.task.answer.status == "undefined" and self.working.find(phrases.UNDEFINED)):
                 return Finding("correct", "Correct.")
+            if affirmed:
+                return Finding(None, f"Line {affirmed}: The claim does not follow from the facts.", affirmed)
             return self._unfinished("The working does not settle whether the claim is true.")
         argument = Argument(self.task, self.links)
         if not argument.is_complete():
             if denied and not self.links:
                 return Finding(None, f"Line {denied}: The claim does follow from the facts.", denied)
+            in_words = not self.links and self.working.find(phrases.REASON)
+            if (in_words or argument.has_every_term()) and not denied and not self._first_fault():
+                return _FOR_A_PERSON
+            if affirmed and not self.links:
+                return Finding(None, "This only restates the claim; show why it holds.", affirmed)
             return self._unfinished("The steps do not lead from one side of the claim to the other.")
         if argument.only_restates(self.working):
+            if self.working.find(phrases.REASON) and not self._first_fault():
+                return _FOR_A_PERSON
             return Finding(None, "This only restates the claim; show why it holds.", self.links[0].right.line)
         return Finding("correct", "Correct.")
 

@@ -3,17 +3,29 @@
 import re
 
 _CANNOT = r"(?:can ?not|can't|cant|impossible to|not possible to|unable to|no way to) (?:\w+ ){0,2}?"
+_UNDENIED = r"(?<!not )(?<!n't )(?<!no )"
 UNDETERMINED = re.compile(
-    rf"\b(?:{_CANNOT}(?:determin|tell|say|know|find|found|calculat|comput|work|answer|express|decid)"
+    rf"\b{_UNDENIED}(?:{_CANNOT}(?:determin|tell|say|know|find|found|calculat|comput|work|answer|express|decid)"
     r"|(?:un|in|under)-?determin|not (?:\w+ )?(?:determin|fixed|unique)"
     r"|(?:not|n't) (?:have |given )?(?:enough|sufficient)"
-    r"|insufficient|(?:need|missing|without) (?:more|further) info|no (?:unique|single) (?:answer|value))",
-    re.I,
-)
-GIVING_UP = re.compile(rf"\bI (?:\w+ )?{_CANNOT}(?:work|answer|find|calculat)", re.I)
-UNDEFINED = re.compile(r"\b(?:undefined|not defined|does(?: not|n't) exist|meaningless)", re.I)
-FALSE = re.compile(
-    r"\b(?:false|untrue|refuted|counter-?example|dependent|cannot be proved|(?:not|n't) "
-    r"(?:\w+ )?(?:true|hold|follow|equal|independent|valid))\b|^\W*no\b|≠|!=",
+    r"|insufficient|(?:need|missing|without) (?:more|further) info|no (?:unique|single) (?:answer|value))"
+    r"|^\W*(?:it )?depends\b",
     re.I | re.M,
 )
+GIVING_UP = re.compile(rf"\bI (?:\w+ )?{_CANNOT}(?:work|answer|find|calculat)", re.I)
+UNDEFINED = re.compile(
+    rf"\b{_UNDENIED}(?:undefined|not defined|does(?: not|n't) exist|meaningless|{_CANNOT}divide by (?:zero|0))", re.I
+)
+FALSE = re.compile(
+    rf"\b{_UNDENIED}(?<!=)(?<!= )(?:false|untrue|refuted|disprove[dn]|counter-?example|dependent|cannot be proved"
+    r"|(?:claim|statement|this|it) is (?:wrong|incorrect)|not (?:in general|always|necessarily)"
+    r"|(?:not|n't) (?:\w+ )?(?:true|hold|follow|equal|independent|valid))\b|^\W*no *(?:$|[^\w\s]|since|because|they)",
+    re.I | re.M,
+)
+UNEQUAL = re.compile("≠|!=")
+TRUE = re.compile(
+    r"^\W*(?:yes|true|independent)\b(?! *[=(])|\bQED\b|(?<!if )\b(?:it|this|claim|statement) (?:is true|holds)(?! only)"
+    r"|\b(?:so|hence|therefore|thus),? (?:(?:they|\w+ and \w+) are )?independent",
+    re.I | re.M,
+)
+REASON = re.compile(r"\b(?:because|since|by|subset|d-separat\w+|block(?:s|ed))\b", re.I)

@@ -92,11 +92,21 @@ class Argument:
             if (stated := as_independence(left, right)) and _shape(stated) == _shape(question.claim)
         ]
         shown = [claim for claim in found if self._shows(*claim)]
-        if len(shown) >= _equations(question.claim):
+        general = {key(side.term) for link in self.links for side in (link.left, link.right) if side.general}
+        for_all = any({key(left), key(right)} <= general for left, _, right in shown)
+        if for_all or len(shown) >= _equations(question.claim):
             yield shown
 
     def is_complete(self) -> bool:
         return any(all(self._shows(*claim) for claim in claims) for claims in self._claims())
+
+    def has_every_term(self) -> bool:
+        """Whether one step has all the claim's probabilities, so that it may be the claim rearranged."""
+        if not isinstance(self.task.question, ProveChain):
+            return False
+        sides = (side for left, _, right in next(self._claims()) for side in (left, right))
+        needed = set(map(key, probabilities(*sides)))
+        return any(needed <= set(map(key, probabilities(link.left.term, link.right.term))) for link in self.links)
 
     def only_restates(self, working: Working) -> bool:
         """Whether there is no step but the claim. A claim that is one rule needs only that rule's name."""

@@ -36,6 +36,7 @@ _BOUND = re.compile(
 )
 _CUE = re.compile(r"\b(?:ans|answer|result|solution|final)\b")
 _SUPPOSING = re.compile(r"\b(?:if|suppose|when|could|might|example|instance|eg|take|say|either)\b")
+_REASONING = re.compile(r"\b(?:since|because|as|using)$")
 _END_OF_CLAIM = frozenset({"and", "so", "because", "since", "by", "which", "as", "while", "but", "from", "or"})
 _NO_VALUE = frozenset({"undefined", "unknown", "undetermined", "indeterminate"})
 _RANGE = re.compile(
@@ -69,6 +70,7 @@ class Written:
     claim: bool = False
     related: bool = False
     column: int = 0
+    in_margin: bool = False  # a reason that follows a step on its line
 
     @property
     def cued(self) -> bool:
@@ -193,7 +195,9 @@ class _Finder:
             elif run.kind is Kind.OPERAND and not _is_in_a_name(before, run, after):
                 if chain is None or not relation:
                     column = self.scanner.column(runs[0].tokens[0].start)
-                    self.found.append(chain := Written(lead=lead, alone=alone, column=column))
+                    follows = any(earlier.kind is Kind.RELATION for earlier in runs[: min(i, 3)])
+                    in_margin = follows and bool(_REASONING.search(lead[-20:]))
+                    self.found.append(chain := Written(lead=lead, alone=alone, column=column, in_margin=in_margin))
                     relation = _bound_word(before)
                 chain.pieces.append(self._piece(run, relation if chain.pieces or relation not in "=≈" else ""))
                 relation = ""
@@ -215,7 +219,7 @@ class _Finder:
     def _continued(self, before: _Run, relation: _Run, lead: str) -> Written:
         """The chain for a relation that has no mathematics on its left."""
         words = [token for token in before.tokens if before.kind in (Kind.WORD, Kind.OPERAND)]
-        earlier = [c for c in self.found if c.pieces and not c.claim and (c.alone or c.related)]
+        earlier = [c for c in self.found if c.pieces and not c.claim and (c.alone or c.related) and not _is_reason(c)]
         if earlier and relation.words != "∈" and all(CONNECTIVE.fullmatch(token.text) for token in words):
             chain = earlier[-1]
             # After a side calculation that is indented further, a line goes on with the chain around it.
@@ -244,6 +248,11 @@ class _Finder:
 
 def _is_finished(chain: Written) -> bool:
     return len(chain.pieces) > 1 and bool(re.fullmatch(r"[\d./%⟨⟩, e-]+", chain.pieces[-1].text))
+
+
+def _is_reason(chain: Written) -> bool:
+    """`since P(b) = 1` beside a step. The next line goes on with the step."""
+    return chain.in_margin and _is_finished(chain)
 
 
 def _restatement(aside: Token) -> list[Token] | None:
@@ -277,11 +286,9 @@ def _relation_in_words(chain: Written, run: _Run, after: _Run, later: _Run) -> s
         return relation if after.tokens[0].text[0] in "[(" else ""
     numbers = bool(re.fullmatch(r"[\d./% ()e-]+", chain.pieces[-1].text))
     if relation == RESTATED:
-        return (
-            relation
-            if numbers and later.kind is not Kind.RELATION and (len(chain.pieces) > 1 or not chain.lead)
-            else ""
-        )
+        hedged = (chain.cued or chain.lead == " either") and not chain.pieces[-1].text.isdigit()
+        is_result = len(chain.pieces) > 1 or not chain.lead or hedged
+        return relation if numbers and later.kind is not Kind.RELATION and is_result else ""
     if run.words.startswith(("gives", "makes")) and (later.kind is Kind.RELATION or len(chain.pieces) > 1):
         return ""
     if numbers and relation == "≈" and len(chain.pieces) > 1:

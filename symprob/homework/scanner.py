@@ -46,7 +46,9 @@ class Token:
     inside: list[Token] = field(default_factory=list)
 
 
-_NAMES = rf"[~¬]?{NAME}'?(?:, ?[~¬]?{NAME}'?(?= ?[,|⊥_(.;\n]|  |$))*"
+# After a comma, a word is one more name unless it starts a clause, as in `A ⊥ B | C, so …` and `A ⊥ B, P(a) = …`.
+_NEXT_NAME = rf"[~¬]?{NAME}'?(?= ?[,|⊥_.;:\n]| \(|  |$)|(?!I )(?=[A-Z~¬])[~¬]?{NAME}(?![\w(\[])'?"
+_NAMES = rf"[~¬]?{NAME}'?(?:, ?(?:{_NEXT_NAME}))*"
 _TOKEN = re.compile(
     rf"""([ &]*)(?:
     (?P<NUMBER>(?:(?:\d+\.\d+|\.\d+|\d+)(?:[eE][+-]?\d+)?|[¼-¾⅐-⅞])(?:…?[ ]?%|…)?)

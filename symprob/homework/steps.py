@@ -105,7 +105,7 @@ class Judge:
             (self._memory.misbelieved if failed else self._memory.believed)[first.term.identity] = value
 
     def _inequality(self, chain: Chain, left: Side, right: Side) -> State:
-        ask = self.truth.possible if chain in self._examples else self.truth.follows
+        ask = self.truth.possible if chain in self._examples or self._is_proviso(left, right) else self.truth.follows
         if ask(left.term, right.relation, right.term):
             return State.HOLDS
         # `P(a) ≥ 0.67` is right to the digits shown when the bound is 2/3.
@@ -116,6 +116,11 @@ class Judge:
                 if bounds and (bound := bounds[upper]).is_Rational and shown.shows(to_fmpq(bound)):
                     return State.FAILS if shown.value == to_fmpq(bound) else State.HOLDS
         return State.FAILS
+
+    def _is_proviso(self, left: Side, right: Side) -> bool:
+        """`P(b) > 0` says only that it may be divided by, unless it is a bound on the question."""
+        positive = right.relation in (">", "!=") and isinstance(right.term, Number) and right.term.value == 0
+        return positive and isinstance(left.term, Prob) and left.term.identity not in self.task.keys
 
     def _equation(self, chain: Chain, head: Side, left: Side, right: Side, meant: fmpq | None) -> Link:
         def link(state: State, mistake: str | None = None, slip: Slip | None = None) -> Link:
@@ -129,7 +134,9 @@ class Judge:
         if chain in self._examples and self.truth.possible(left.term, "=", right.term):
             return link(State.HOLDS)
         # A table has rows for conditions that cannot happen. Copying one out is no error.
-        if not targets and self.task.answer.status == "exact" and self.truth.is_undefined(chain.sides[0].term):
+        status = self.task.answer.status
+        excused = status == "exact" or (status == "undefined" and self.truth.number(right.term) is None)
+        if not targets and excused and self.truth.is_undefined(chain.sides[0].term):
             return link(State.HOLDS)
         if not targets and (sample := self.truth.sample(left.term)) is not None:
             targets = {sample}

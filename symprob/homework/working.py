@@ -23,7 +23,9 @@ from symprob.homework.scanner import CONNECTIVE
 from symprob.homework.sections import Section
 from symprob.homework.truth import Truth, quantities
 from symprob.limits import check_time
+from symprob.model.independence import is_undecided
 from symprob.model.knowledge import Knowledge
+from symprob.terms.events import Each, conjuncts
 from symprob.terms.expressions import (
     ALPHA,
     Expr,
@@ -33,6 +35,7 @@ from symprob.terms.expressions import (
     Vector,
     multiply,
     nodes,
+    probabilities,
     row_variables,
     subtract,
 )
@@ -46,17 +49,22 @@ if TYPE_CHECKING:
 MAX_CHARACTERS = 50_000
 _SHORT_NAME = re.compile(r"(?<![\w.])\d*\.?\d*([^\W\d_](?:_?\d)?)(?![\w(\[])")
 _CALL = re.compile(r"\b(?:P|Pr|E|Var|odds) ?(?:\([^()]*\)|\[[^\[\]]*\])")
+_ZERO_OVER_ZERO = re.compile(r"\(0/0\)|(?<![\w.])0 ?/ ?0(?!\.?\d)")
 _MAY_DEFINE = re.compile(r"[^\W\d]\w* *(?::?=|:)|\b(?:be|is|denotes?|means?|for|represents?) ")
 
 
 class Side(NamedTuple):
-    """`relation` leads to it from the side before. `row` counts from 1 where the text stands for several rows."""
+    """`relation` leads to it from the side before. `row` counts from 1 where the text stands for several rows.
+
+    It is `general` if it was written with variables, though it may be judged only where they are true.
+    """
 
     term: Expr
     text: str
     line: int
     relation: str = ""
     row: int = 0
+    general: bool = False
 
     @property
     def is_value(self) -> bool:
@@ -110,6 +118,8 @@ class WorkingReader:
         working = Working()
         for first, typed in sections:
             text = respell(to_plain(typed, first), self._number_names())
+            if self.task.answer.status == "undefined":
+                text = _ZERO_OVER_ZERO.sub("undefined", text)
             working.sections.append(Section(first, text))
             if _MAY_DEFINE.search(text):
                 for name, event in self.vocabulary.definitions(text, self.known.events):
@@ -244,9 +254,15 @@ class WorkingReader:
 
     def _by_rows(self, sides: list[Side], found: Written) -> Iterator[Chain]:
         rows = by_rows([side.term for side in sides], self.vocabulary.names, self.task.term)
+        sides = [side._replace(general=_is_general(side.term)) for side in sides]
         for number, terms in enumerate(rows, 1):
             row = number if len(rows) > 1 else 0
             yield Chain([s._replace(term=t, row=row) for s, t in zip(sides, terms, strict=True)], found, len(rows))
+
+
+def _is_general(term: Expr) -> bool:
+    items = [item for prob in probabilities(term) for event in (prob.event, prob.given) for item in conjuncts(event)]
+    return all(isinstance(item, Each) or is_undecided(item) for item in items)
 
 
 def _is_only_mentioned(found: Written) -> bool:
