@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 
+import symprob
 from symprob.errors import InputError
 from symprob.model.datasets import read_data, read_documents, words_of
 
@@ -132,3 +133,9 @@ def test_the_example_corpus():
     corpus = read_documents(Path(__file__).parent.parent / "examples" / "mail.csv")
     assert dict(zip(corpus.categories, corpus.sizes, strict=True)) == {"spam": 6, "work": 8, "sport": 6}
     assert corpus.counts("cheap") == [2, 1, 0]
+
+
+def test_a_witness_for_data_shows_only_the_columns(saved):
+    (witness,) = symprob.Model(f'data "{saved(CLEAN)}"').ask("prove Smoker ⊥ Ill").witnesses
+    assert {variable.name for atom in witness.atoms for variable in atom.when} <= {"Smoker", "Dose", "Ill"}
+    assert sum(atom.probability for atom in witness.atoms) == 1

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from fractions import Fraction
 from itertools import combinations, product
-from math import prod
+from math import comb, prod
 from random import Random
 
 import numpy  # Arrays are used for middling tables only once it is loaded.
@@ -18,6 +18,7 @@ from symprob.algebra.elimination import Tables
 from symprob.algebra.shares import shares
 from symprob.errors import LimitError
 from symprob.limits import TimeLimitError, time_limit
+from symprob.terms.values import COMPARE
 
 
 def network(random, sizes, parents, zeros=0.0, largest=9):
@@ -189,3 +190,18 @@ def test_shares_are_in_lowest_terms():
         common, bits = random.choice([1, 12, 6**300]), random.choice([3, 700])
         weights = [common * random.choice([0, 1, 8, 9]) * random.getrandbits(bits) for _ in range(5)] + [common]
         assert shares(weights) == [Fraction(weight, sum(weights)).as_integer_ratio() for weight in weights]
+
+
+@pytest.mark.parametrize("sign", ["<", "<=", "=", "!=", ">=", ">"])
+@pytest.mark.parametrize("extreme", [min, max])
+def test_the_extreme_of_five_cards(extreme, sign):
+    at_card = {k: comb(k - 1 if extreme is max else 52 - k, 4) for k in range(1, 53)}
+    expected = Fraction(sum(count for k, count in at_card.items() if COMPARE[sign](k, 13)), comb(52, 5))
+    assert symprob.Model("C[1..5] ~ Draw(1..52)").ask(f"P({extreme.__name__}(C[1..5]) {sign} 13)").value == expected
+
+
+def test_a_few_values_of_a_binomial_on_a_grid():
+    model = symprob.Model("theta in {0, 0.001, ..., 1}; P(theta) ∝ 1; z ~ Binomial(400, theta)")
+    for question, counts in ("P(z = 100)", [100]), ("P(z < 2)", [0, 1]):
+        ways = sum(comb(400, z) * k**z * (1000 - k) ** (400 - z) for z in counts for k in range(1001))
+        assert model.ask(question).value == Fraction(ways, 1001 * 1000**400)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from symprob.api import Model
 from symprob.cli.reports import Report, report_for
+from symprob.cli.status import showing_progress
 from symprob.errors import InputError
 from symprob.files import check_not_an_input, read_stream, read_text
 from symprob.model.statements import is_surely_question
@@ -36,7 +37,9 @@ def _problem(name: str | None, options: Namespace, report: Report) -> Iterator[i
             for statement in model.statements(text, source):
                 try:
                     if question := model.take(statement):
-                        report.answer(answer := model.answer(question))
+                        with showing_progress(sys.stderr):
+                            answer = model.answer(question)
+                        report.answer(answer)
                         yield int(answer.status in FAILURES)
                     else:
                         report.state(statement, model.knowledge)

@@ -119,6 +119,10 @@ class Compiler:
             case Test() if event.operators == ("in",):
                 members = {value.name if value.number is None else plain(value.number) for value in event.sides[1]}
                 return apply(members.__contains__, self.term(event.sides[0]))
+            case Test(sides=(Call(name="min" | "max") as call, Number() as bound), operators=(sign,)) if (
+                sign in COMPARE
+            ):
+                return self._extreme(call, sign, plain(bound.value))
             case Test():
                 return apply(_guarded(partial(_chain, event.operators)), *map(self.term, event.sides))
             case Not():
@@ -128,6 +132,12 @@ class Compiler:
                 "a continuous chance, or a count with a parameter in it, can be joined to other events only by `&`"
             )
         return fold(_guarded(_CONNECTIVES[type(event)]), [self.event(part) for part in event.parts])
+
+    def _extreme(self, call: Call, sign: str, bound: Any) -> Op:
+        """A minimum or maximum compares with a bound as the operands' sides of it do, and those have few values."""
+        side = _guarded(lambda value: (value > bound) - (value < bound))
+        sides = [apply(side, self.term(operand)) for operand in call.operands]
+        return apply(partial(_chain, (sign,)), fold(_guarded(min if call.name == "min" else max), sides), apply(int))
 
     def term(self, term: Expr) -> Op:
         if isinstance(term, Random):

@@ -13,9 +13,10 @@ from symprob.model.arithmetic import errors_at
 from symprob.model.reader import Reader
 from symprob.model.relations import cell_values
 from symprob.syntax.parser import Node
-from symprob.terms.events import Event, all_of, variables_of
+from symprob.terms.events import TRUE, Event, all_of, variables_of
 from symprob.terms.expressions import ONE, ZERO, Expr, Number, Prob, Ratio, add, multiply, probabilities
 from symprob.terms.facts import Exclusion, Fact, Relation
+from symprob.terms.printer import CODE
 from symprob.terms.space import Space
 from symprob.terms.values import COMPARE, evaluate, is_zero, rational, written
 
@@ -30,15 +31,20 @@ class Cell(NamedTuple):
 
 def table(reader: Reader, node: Node, earlier: Sequence[Fact]) -> list[Fact]:
     word, header, *lines = node.children
-    rows = _headers(reader, [line.children[0] for line in lines], repeats=word.text == "conditional")
-    columns = _headers(reader, header.children)
+    stubs = [line.children[0] for line in lines]
+    across, down = _is_margin(reader, header.children), word.text != "conditional" and _is_margin(reader, stubs)
+    rows = _headers(reader, stubs[: len(stubs) - down], repeats=word.text == "conditional")
+    columns = _headers(reader, header.children[: len(header.children) - across])
     grid = []
-    for row, line in zip(rows, lines, strict=True):
-        entries = line.children[1].children
-        if len(entries) != len(columns):
-            raise line.children[1].error(f"this row has {len(entries)} cells, but the table has {len(columns)} columns")
-        pairs = zip(columns, entries, strict=True)
+    for row, line in zip([*rows, *[TRUE] * down], lines, strict=True):
+        entries, width = line.children[1].children, len(header.children)
+        if len(entries) != width:
+            raise line.children[1].error(f"this row has {len(entries)} cells, but the table has {width} columns")
+        pairs = zip([*columns, *[TRUE] * across], entries, strict=True)
         grid.append([_cell(reader, row, column, entry) for column, entry in pairs])
+    if across or down:
+        _use_margins(grid, across, down)
+        grid = [line[: len(columns)] for line in grid[: len(rows)]]
     facts = _partition(columns, header)
     cells = [cell for line in grid for cell in line]
     if word.text == "conditional":
@@ -54,6 +60,38 @@ def table(reader: Reader, node: Node, earlier: Sequence[Fact]) -> list[Fact]:
         for cell in cells
         if cell.value is not None
     ]
+
+
+def _is_margin(reader: Reader, headings: Sequence[Node]) -> bool:
+    """Whether the last row or column holds the totals, as a table in a textbook does."""
+    last = headings[-1].bare()
+    named = last.kind == "NAME" and last.text.lower() in ("total", "totals", "sum")
+    return named and len(headings) > 2 and last.text not in reader.names.owners
+
+
+def _use_margins(grid: list[list[Cell]], across: bool, down: bool) -> None:
+    """Fill in each `?` that the totals settle, and check them. The totals then say nothing more."""
+    height, width = len(grid), len(grid[0])
+    lines = [[(i, j) for j in range(width)] for i in range(height) if across]
+    lines += [[(i, j) for i in range(height)] for j in range(width) if down]
+    while lines:
+        line = min(lines, key=lambda line: sum(grid[i][j].value is None for i, j in line))
+        lines.remove(line)
+        *parts, total = cells = [grid[i][j] for i, j in line]
+        unknown = [(i, j) for i, j in line if grid[i][j].value is None]
+        if len(unknown) > 1 or any(cell.limits for cell in cells):
+            if total.value is not None or total.limits:
+                raise total.node.error("this total leaves cells open; leave the totals out, and state it as a fact")
+            continue
+        with errors_at(total.node):
+            added = evaluate(add(cell.value for cell in parts if cell.value is not None))
+            gap = added if total.value is None else evaluate(total.value) - added
+        decimals = any("." in cell.node.span.text for cell in cells)
+        for i, j in unknown:
+            grid[i][j] = grid[i][j]._replace(value=written(gap, decimals))
+        if not unknown and not is_zero(gap):
+            advice = "if this is a category and not a total, put its heading in double quotes"
+            raise total.node.error(f"the cells of this total add up to {CODE(written(added, decimals))}; {advice}")
 
 
 def _headers(reader: Reader, nodes: Sequence[Node], repeats: bool = False) -> list[Event]:

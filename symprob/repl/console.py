@@ -8,6 +8,7 @@ from threading import Lock, Timer
 from typing import TYPE_CHECKING
 
 from symprob.errors import InputError
+from symprob.progress import reporting_to
 from symprob.repl.entries import TYPED, Entry
 from symprob.repl.screen import Screen, listing, name_facts
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _PATIENCE = 0.7
 _MAX_LISTED = 30
+_WORKING = "working; Ctrl-C stops it"
 
 
 class _Spinner:
@@ -24,6 +26,7 @@ class _Spinner:
     def __init__(self) -> None:
         self._lock = Lock()
         self._live: Live | None = None
+        self.text = _WORKING
         self._timer = Timer(_PATIENCE, self._show)
         self._timer.daemon = True
         self._timer.start()
@@ -34,8 +37,13 @@ class _Spinner:
 
         with self._lock:
             if not self._timer.finished.is_set():
-                spinner = Spinner("line", "working; Ctrl-C stops it")
-                self._live = Live(spinner, transient=True, redirect_stdout=False, redirect_stderr=False)
+                spinner = Spinner("line")
+
+                def current() -> Spinner:
+                    spinner.update(text=self.text)
+                    return spinner
+
+                self._live = Live(get_renderable=current, transient=True, redirect_stdout=False, redirect_stderr=False)
                 self._live.start()
 
     def stop(self) -> None:
@@ -52,10 +60,15 @@ class Console(Screen):
     def working(self) -> Iterator[None]:
         self._spinner = _Spinner()
         try:
-            yield
+            with reporting_to(self._report):
+                yield
         finally:
             self._spinner.stop()
             self._spinner = None
+
+    def _report(self, task: str, done: float) -> None:
+        if self._spinner:
+            self._spinner.text = f"{task}: {done:.0%}; Ctrl-C stops it" if done < 1 else _WORKING
 
     @contextmanager
     def _paused(self) -> Iterator[None]:

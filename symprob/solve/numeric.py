@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, partial
 from itertools import product
@@ -17,7 +18,7 @@ from symprob.model.graph import ancestors
 from symprob.model.programs import Compiler, function_of, indices_where, kind_of, plain
 from symprob.solve.urns import Urn
 from symprob.terms.events import TRUE, Event, Is, Test, Variable, all_of, as_value, conjuncts, variables_of
-from symprob.terms.expressions import Expr, Number, Prob, random_variables
+from symprob.terms.expressions import Call, Expr, Number, Prob, random_variables
 from symprob.terms.nodes import Distributed, Drawn, Records, Table
 
 _MAX_QUERY = 1 << 16
@@ -78,6 +79,7 @@ class Numeric:
     def __init__(self, cpts: Cpts) -> None:
         self._cpts = cpts
         self._last: dict[object, tuple[Joint, Any]] = {}
+        self._asked: Counter[object] = Counter()
         self._latest: tuple[object, list[int]] = (None, [])
 
     @cached_property
@@ -187,16 +189,39 @@ class Numeric:
         """None if the condition is impossible."""
         event = prob.event
         wanted: list[tuple[Any, ...]]
+        if self._is_worth_asking_alone(prob):
+            return self._ratio(prob)
         if value := as_value(event):
             (joint, total), wanted = self.joint([value[0]], prob.given), [(value[1],)]
-        elif isinstance(event, Test) and event.operators == ("=",) and isinstance(event.sides[1], Number):
+        elif isinstance(event, Test) and self._is_row(event):
             (joint, total), wanted = self.joint([event.sides[0]], prob.given), [(plain(event.sides[1].value),)]
         elif len(event.variables) > 3 and all(len(part.variables) == 1 for part in conjuncts(event)):
-            below = self._chance(prob.given)
-            return self._chance(prob.joint) / below if below else None
+            return self._ratio(prob)
         else:
             (joint, total), wanted = self.joint([event], prob.given), [(True,)]
         return fmpq(joint.get(wanted[0], 0), total) if total else None
+
+    def _is_row(self, test: Test) -> bool:
+        """Whether to read `term = number` off the term's distribution. For a highest card, that is too costly."""
+        drawn = any(isinstance(self._cpts.graph.mechanisms.get(variable), Drawn) for variable in test.over)
+        extreme = isinstance(test.sides[0], Call) and test.sides[0].name in ("min", "max")
+        return test.operators == ("=",) and isinstance(test.sides[1], Number) and not (drawn and extreme)
+
+    def _is_worth_asking_alone(self, prob: Prob) -> bool:
+        """Whether to work out only the event's own values of a long row, such as a binomial's on a grid.
+
+        Once many of a variable's values have been asked for, its whole distribution is the cheaper.
+        """
+        variable, *others = prob.event.variables or [None]
+        fact = self._cpts.graph.mechanisms.get(variable) if variable and not others else None
+        if not (isinstance(fact, Distributed) and fact.parents):
+            return False
+        self._asked[key := (variable, prob.given)] += 1
+        return self._asked[key] <= len(fact.variable.values) // 16
+
+    def _ratio(self, prob: Prob) -> fmpq | None:
+        below = self._chance(prob.given)
+        return self._chance(prob.joint) / below if below else None
 
     def _chance(self, event: Event) -> fmpq:
         if event is TRUE:

@@ -36,21 +36,23 @@ def value_in(distribution: Distribution, definitions: Definitions, term: Expr) -
 
 def as_witness(distribution: Distribution, facts: Sequence[Fact], names: Names, terms: Sequence[Expr]) -> Witness:
     order = {variable: i for i, variable in enumerate(names.variables.values())}
-    variables = sorted(distribution.atoms[0][0], key=order.__getitem__)
+    # The hidden variable for a data file's rows has no name, and is summed out.
+    variables = sorted(filter(order.__contains__, distribution.atoms[0][0]), key=order.__getitem__)
+    weights: dict[tuple[int, ...], Expr] = {}
+    for world, weight in distribution.atoms:
+        case = tuple(map(world.__getitem__, variables))
+        weights[case] = weights.get(case, 0) + weight
+    worlds = [(dict(zip(variables, case, strict=True)), weight) for case, weight in sorted(weights.items())]
     axes = axes_of(variables, [fact for fact in facts if isinstance(fact, Exclusion)])
     atoms = [
-        Atom(
-            all_of(part for axis in axes for part in names.describe(axis, world)),
-            {v: world[v] for v in variables},
-            weight,
-        )
-        for world, weight in distribution.atoms
+        Atom(all_of(part for axis in axes for part in names.describe(axis, world)), world, weight)
+        for world, weight in worlds
     ]
     definitions = Definitions(facts)
     values = tuple((term, value_in(distribution, definitions, term)) for term in terms if not term.is_Symbol)
     named = dict.fromkeys((*(name for fact in facts for name in fact.parameters), *parameters(*terms)))
     return Witness(
-        tuple(sorted(atoms, key=lambda atom: tuple(atom.when.values()))),
+        tuple(atoms),
         tuple((name, value_in(distribution, definitions, name)) for name in named),
         values,
     )
