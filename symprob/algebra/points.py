@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import sympy
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from symprob.algebra.linear import LinearRegion, NotLinearError
 from symprob.algebra.polynomials import Poly, as_expr, at, constant_of, linear_form, used
@@ -59,11 +60,36 @@ def _solve_group(system: System, unknowns: list[int], constraints: list[Constrai
                 return _exact(found | guess)
         except NotLinearError:
             break
+    if (found := _on_a_flat(unknowns, constraints, seed)) is not None:
+        return _exact(found)
     from symprob.algebra import z3_client
 
     names = [f"x{i}" for i in unknowns]
     values = z3_client.solve(names, map(z3_client.assertion, constraints), names)
     return None if values is None else dict(zip(unknowns, values, strict=True))
+
+
+def _on_a_flat(unknowns: list[int], constraints: list[Constraint], seed: int) -> Point | None:
+    """A variance is linear once the mean is fixed. So where quadratics bend in few directions, fix those by a guess."""
+    curved = [poly for poly, operator in constraints if poly.total_degree() > 1 and operator != "!="]
+    if not curved or any(poly.total_degree() > 2 for poly in curved):
+        return None
+    slopes = [slope for poly in curved for i in used(poly) if not (slope := poly.derivative(i)).is_constant()]
+    if 2 * fmpq_mat([[form.get(i, 0) for i in unknowns] for form in map(linear_form, slopes)]).rank() > len(unknowns):
+        return None
+    even = dict.fromkeys(unknowns, fmpq(1, len(unknowns) + 1))
+    for guess in (*([] if seed else [even]), *_guesses(unknowns, seed)):
+        flat = [Constraint(slope - at(slope, guess), "=") for slope in slopes]
+        flat += [Constraint(_tangent(poly, guess) if poly in curved else poly, sign) for poly, sign in constraints]
+        with suppress(NotLinearError):
+            if (found := _by_linear_programming(unknowns, flat)) is not None and satisfies(constraints, found):
+                return found
+    return None
+
+
+def _tangent(poly: Poly, point: Point) -> Poly:
+    rises = (at(poly.derivative(i), point) * (poly.context().gen(i) - point[i]) for i in used(poly))
+    return sum(rises, at(poly, point))
 
 
 def _guesses(unknowns: Sequence[int], seed: int) -> Iterator[Point]:

@@ -56,7 +56,21 @@ class System:
         return _compose(poly, self.images) if self._changed else poly
 
     def reduce_quotient(self, value: Quotient) -> Quotient:
-        return Quotient.of(self.reduce(value.top), self.reduce(value.bottom))
+        return Quotient.of(self._fixed(self.reduce(value.top)), self.reduce(value.bottom))
+
+    def _fixed(self, poly: Poly) -> Poly:
+        """A constant, if the polynomial is one plus multiples of the equations, as Var[X + Y] is of its three parts."""
+        if (
+            not self.equations
+            or poly.is_constant()
+            or not set(used(poly)) <= {i for e in self.equations for i in used(e)}
+        ):
+            return poly
+        columns = [part.to_dict() for part in (*self.equations, self.ring.constant(1), poly)]
+        monomials = {monomial for column in columns for monomial in column}
+        reduced, rank = fmpq_mat([[column.get(monomial, 0) for column in columns] for monomial in monomials]).rref()
+        *others, one, own = reduced.tolist()[rank - 1]
+        return self.ring.constant(own) if one and not any(others) else poly
 
     def with_constraints(self, extra: Iterable[Constraint]) -> System:
         more = [Constraint(self.reduce(poly), operator) for poly, operator in extra]

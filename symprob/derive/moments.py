@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from symprob.derive.logic import Logic
@@ -15,6 +16,7 @@ from symprob.model.summaries import TWO, summarised
 from symprob.terms.events import TRUE, Each, Event, all_of, conjuncts, variables_of
 from symprob.terms.expressions import (
     ONE,
+    ZERO,
     Caption,
     Choice,
     Expr,
@@ -41,6 +43,9 @@ _BY_DEFINITION = {
     "Cov": "the mean product less the product of the means",
     "SD": "the root of the variance",
 }
+
+
+_BILINEAR = "covariance is linear in each argument"
 
 
 class Way(NamedTuple):
@@ -75,8 +80,8 @@ class Moments:
             rule = self._mean if caption.word == "E" else self._variance
             for way in rule(used[0].term if used else operand, given):
                 yield way._replace(facts=(*used, *way.facts))
-        elif caption.word == "Cov" and (apart := self._independent(caption.operands, given)):
-            yield Way(add(()), "independence", apart.why, apart.facts)
+        elif caption.word == "Cov":
+            yield from self._covariance(*caption.operands, given=given)
         yield from self._total(caption) if caption.word == "E" and given is TRUE else ()
         words = (
             _BY_DEFINITION[caption.word]
@@ -124,6 +129,12 @@ class Moments:
                     "definition",
                     ("the variance, rearranged",),
                 )
+        for pair in (
+            (operand.args, operand.args[::-1]) if isinstance(operand, Product) and len(operand.args) == 2 else ()
+        ):
+            if self._given and (covariance := summarised(self._names, "Cov", pair, given)).args[0] in self._given:
+                means = multiply(self._summary("E", factor, given) for factor in pair)
+                yield Way(add((covariance, means)), "definition", ("the covariance, rearranged",))
         if isinstance(operand, Product) and (apart := self._independent(operand.args, given)):
             yield Way(
                 multiply(self._summary("E", factor, given) for factor in operand.args),
@@ -166,9 +177,26 @@ class Moments:
             yield Way(terms[0], "linearity", ("a shift leaves the variance, and a factor enters squared",))
         elif len(scaled) > 1 and (apart := self._independent([rest for _, rest in scaled], given)):
             yield Way(add(terms), "independence", ("the variances of independent terms add",), apart.facts)
-        elif len(parts) == 2 and isinstance(operand, Sum) and self._given and len(scaled) == 2:
-            both = Product(TWO, summarised(self._names, "Cov", tuple(operand.args), given))
-            yield Way(add((*terms, both)), "linearity", ("the variance of a sum",))
+        elif len(scaled) > 1 and self._given:
+            both = (multiply((TWO, self._scaled_covariance(a, b, given))) for a, b in combinations(_terms(operand), 2))
+            yield Way(add((*terms, *both)), "linearity", ("the variance of a sum",))
+        if (deviation := self._summary("SD", operand, given)).args[0] in self._given:
+            yield Way(Power(deviation, TWO), "definition", ("the square of the standard deviation",))
+
+    def _covariance(self, x: Expr, y: Expr, *, given: Event) -> Iterator[Way]:
+        if apart := self._independent((x, y), given):
+            yield Way(ZERO, "independence", apart.why, apart.facts)
+        elif x == y:
+            yield Way(self._summary("Var", x, given), "definition", ("a covariance with itself is a variance",))
+        elif (turned := summarised(self._names, "Cov", (y, x), given)).args[0] in self._given:
+            yield Way(turned, "definition", ("covariance is symmetric",))
+        elif self._given and (_terms(x), _terms(y)) != ([(ONE, x)], [(ONE, y)]):
+            pairs = [(a, b) for a in _terms(x) for b in _terms(y)]
+            yield Way(add(self._scaled_covariance(a, b, given) for a, b in pairs), "linearity", (_BILINEAR,))
+
+    def _scaled_covariance(self, first: tuple[Expr, Expr], second: tuple[Expr, Expr], given: Event) -> Expr:
+        scales = [scale for scale, _ in (first, second) if scale != ONE]
+        return multiply((*scales, summarised(self._names, "Cov", (first[1], second[1]), given)))
 
     def _independent(self, terms: Sequence[Expr], given: Event) -> Separation | None:
         groups = [all_of(map(Each, random_variables(term)), commas=True) for term in terms]
@@ -186,6 +214,16 @@ class Moments:
 
 def _is_variable(term: Expr) -> bool:
     return isinstance(term, Random) and term.event.is_variable
+
+
+def _terms(term: Expr) -> list[tuple[Expr, Expr]]:
+    """The parts of a sum that are not constant, each as its factor and the rest."""
+    found = []
+    for part in filter(random_variables, term.args if isinstance(term, Sum) else [term]):
+        scale, rest = _scaled(part.args[0] if isinstance(part, Negative) else part)
+        scale = ONE if scale is None else scale
+        found.append((Negative(scale) if isinstance(part, Negative) else scale, rest))
+    return found
 
 
 def _scaled(term: Expr) -> tuple[Expr | None, Expr]:

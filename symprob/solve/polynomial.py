@@ -24,7 +24,7 @@ from symprob.solve.conditions import defined
 from symprob.solve.problem import UNDEFINED, Distribution, Example, Judgement, between
 from symprob.solve.provisos import as_relations
 from symprob.solve.translation import Translation, is_algebraic, quantities
-from symprob.terms.expressions import Expr, Number, variables_in
+from symprob.terms.expressions import Expr, Named, Number, variables_in
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.results import Outcome
 from symprob.terms.values import is_zero, tidy, to_fmpq
@@ -44,6 +44,11 @@ def _difficulty(system: System) -> tuple[int, int, int]:
 
 def _translate(facts: Sequence[Fact], terms: Sequence[Expr]) -> Translation:
     """In a network's entries; or in atomic events, if that makes the facts linear and the entries do not."""
+    if all(isinstance(fact, Relation) for fact in facts) and any(
+        f.left.has(Named) for f in facts if isinstance(f, Relation)
+    ):
+        with suppress(LimitError):  # Means are linear in atomic events, and in nothing else.
+            return Translation(facts, terms, one_node=True)
     try:
         first = Translation(facts, terms, one_node=False)
     except LimitError:

@@ -18,7 +18,19 @@ from symprob.solve.conditions import domain
 from symprob.solve.linear import LinearProblem
 from symprob.solve.peeling import evidently_consistent
 from symprob.solve.problem import UNDEFINED, Example, Judgement, Problem
-from symprob.terms.expressions import ZERO, Expr, Prob, parameters, probabilities, replace_probabilities, variables_in
+from symprob.terms.events import TRUE
+from symprob.terms.expressions import (
+    ZERO,
+    Call,
+    Expr,
+    Named,
+    Prob,
+    parameters,
+    probabilities,
+    replace_probabilities,
+    rewrite,
+    variables_in,
+)
 from symprob.terms.facts import Fact, Independence, Relation
 from symprob.terms.functions import UndefinedError
 from symprob.terms.results import Outcome
@@ -126,6 +138,8 @@ class Solver:
     def _judge(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
         if (network := self.network(term)) is not None:
             return network.judge(term, enclosure)
+        if (rooted := rewrite(term, self._deviation)) != term:
+            return self._judge(rooted, enclosure)
         components = self.components(term)
         memo = components[0].memo if components else {}
         key = "problem" if len(components) == 1 else tuple(components)
@@ -140,6 +154,13 @@ class Solver:
         if isinstance(term, Prob) or kept is not None:
             memo[key] = kept or problem
         return judged
+
+    def _deviation(self, node: Expr) -> Expr | None:
+        """A standard deviation is found as the root of a variance, which spares the system an unknown."""
+        if not isinstance(node, Named) or node.args[0].word != "SD" or node.args[0].given is not TRUE:
+            return None
+        variance = self.value(node.args[1].args[-1])
+        return Call.of("sqrt", written(variance)) if variance is not None and variance.is_Rational else None
 
     def _piece_by_piece(self, term: Expr) -> Judgement | None:
         """With linear facts, conditions that are each possible are possible together. So values can be put in."""
