@@ -51,10 +51,10 @@ def times(a: Poly, b: Poly) -> Poly:
 
 
 def factors(poly: Poly) -> list[Poly]:
-    """The distinct irreducible factors, each with leading coefficient 1."""
+    """The distinct irreducible factors, each with leading coefficient 1. A very long polynomial is left whole."""
     if poly.is_constant():
         return []
-    found = [poly] if poly.total_degree() == 1 else [factor for factor, _ in poly.factor()[1]]
+    found = [poly] if poly.total_degree() == 1 or len(poly) > _TOO_LONG else [factor for factor, _ in poly.factor()[1]]
     return [factor / factor.leading_coefficient() for factor in found]
 
 
