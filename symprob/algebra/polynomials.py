@@ -17,6 +17,8 @@ from symprob.terms.values import to_fmpq, to_sympy
 
 Poly: TypeAlias = fmpq_mpoly
 Ring: TypeAlias = fmpq_mpoly_ctx
+# Factoring more terms than this takes seconds, and cannot be interrupted.
+_TOO_LONG = 1_000
 
 
 def ring_of(size: int) -> Ring:
