@@ -25,6 +25,7 @@ from symprob.terms.events import (
     Or,
     Xor,
     all_of,
+    conjuncts,
     negation,
     worlds,
 )
@@ -48,6 +49,8 @@ from symprob.terms.spelling import under_bar
 from symprob.terms.values import written
 
 _EVENT_KINDS = ("negation", "conjunction", "disjunction", "implication", "membership", "comparison")
+_JOINING = ("group", "list", "negation", "postfix", "power", "conjunction", "disjunction", "implication", "choice")
+_NO_DOCUMENT = "no document has these words, so nothing is known of them; they can be left out only as evidence"
 
 
 def _branches(choice: Node) -> Iterator[Node]:
@@ -129,6 +132,8 @@ class Reader(Arithmetic):
             }
             raise word.error(f"`{word.text}(…)` {advice.get(word.text, 'is a distribution, so it follows `X ~`')}")
         event = self.event(listed) if word.text == "odds" else self.listed(listed)
+        if self.names.left_out and not conjuncts(event) and self._is_left_out(listed):
+            raise listed.error(_NO_DOCUMENT)
         given = self.listed(node.all("condition")[0].children[1]) if node.all("condition") else TRUE
         prob = Prob(event, given)
         return Ratio(prob, Prob(negation(event), given)) if word.text == "odds" else prob
@@ -162,6 +167,25 @@ class Reader(Arithmetic):
             raise text.error('`has` takes words in double quotes, as in `has("cheap pills")`')
         return all_of(map(self.names.word, words))
 
+    def _is_left_out(self, node: Node) -> bool:
+        """Whether an event speaks only of words that no document has."""
+        if self.names.vocabulary is None:
+            return False
+        if node.kind == "call" and node.children[0].text == "has":
+            return self._words(node) is TRUE
+        parts = [part for part in node.children if part.children or part.kind in (*NAMED, "SIGN", "NUMBER")]
+        if node.kind == "power":
+            parts = parts[:1]
+        return bool(parts) and node.kind in _JOINING and all(map(self._is_left_out, parts))
+
+    def _kept(self, node: Node) -> Node:
+        """The event, less the alternatives that are left out. Elsewhere, leaving one out would have no meaning."""
+        gone = [part for part in node.children[::2] if self._is_left_out(part)]
+        if gone and not (node.kind == "disjunction" and all(sign.kind == "OR" for sign in node.children[1::2])):
+            raise gone[0].error(_NO_DOCUMENT)
+        kept = [part for part in node.children[::2] if part not in gone]
+        return replace(node, children=tuple(x for part in kept for x in (node.children[1], part))[1:]) if gone else node
+
     def listed(self, node: Node) -> Event:
         """What stands between the commas of P(…)."""
         items = tuple(map(self.item, node.children))
@@ -180,6 +204,13 @@ class Reader(Arithmetic):
         return self.event(node)
 
     def event(self, node: Node) -> Event:
+        if self.names.vocabulary is not None and node.kind in _JOINING:
+            if self._is_left_out(node):  # Such words say nothing, whether they are there or not.
+                return TRUE
+            if node.kind in ("disjunction", "implication", "choice"):
+                node = self._kept(node)
+                if len(node.children) == 1:
+                    return self.event(node.children[0])
         parts = node.children
         match node.kind:
             case "NAME" | "QUOTED" | "SIGN" | "NUMBER":
@@ -189,9 +220,7 @@ class Reader(Arithmetic):
             case "list":
                 return And(tuple(map(self.event, parts)), commas=True)
             case "negation":
-                inner = self.event(parts[1])
-                # A word that is left out says nothing, whether it is there or not.
-                return TRUE if inner is TRUE and parts[1].bare().kind == "call" else Not(inner)
+                return Not(self.event(parts[1]))
             case "call" if parts[0].text == "has":
                 return self._words(node)
             case "choice":

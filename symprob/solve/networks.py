@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import product
-from math import gcd, prod
+from itertools import product, starmap
+from math import prod
 from typing import TYPE_CHECKING
 
-from flint import fmpq, fmpz
+from flint import fmpq
 from sympy import Rational
 
+from symprob.algebra.shares import shares
 from symprob.errors import LimitError
 from symprob.model.cpts import Cpts
 from symprob.model.graph import ancestors, arcs, is_structure
@@ -32,8 +33,6 @@ if TYPE_CHECKING:
 _WITNESS_ATOMS = 64
 _INTEGRATED_ATOMS = 256
 _IN_FULL = "with a continuous chance or an unknown number of trials, the rest must be given in full"
-# Past this many bits, FLINT's greatest common divisor repays the conversion.
-_LONG = 600
 
 
 class NetworkProblem:
@@ -173,7 +172,7 @@ class NetworkProblem:
         if isinstance(event := prob.event, Is) and (
             weights := self._numeric.weights([event.variable], conjuncts(prob.given))
         ):
-            return _normalized([weights[event.index]], sum(weights))[0] if any(weights) else None
+            return Rational.from_coprime_ints(*shares(weights)[event.index]) if any(weights) else None
         symbolic = any(isinstance(part, Observed) for part in conjuncts(prob.joint))
         if symbolic or any(self._settled[variable] for variable in prob.variables):
             return self.conjugate.probability(prob)
@@ -199,14 +198,14 @@ class NetworkProblem:
         if len(set(variables)) < len(parts):
             return None
         if (weights := self._numeric.weights(variables, given)) is not None:
-            return _normalized(weights, sum(weights)) if any(weights) else None
+            return _normalized(weights) if any(weights) else None
         if any(part.is_variable or isinstance(part, Observed) for part in given):
             return None
         if any(self._settled.get(variable, True) for variable in prob.variables):
             return None
         joint, total = self._numeric.joint(variables, prob.given)
         cases = product(*(range(len(variable.values)) for variable in variables))
-        return [to_sympy(fmpq(joint.get(case, 0), total)) for case in cases] if total else None
+        return _normalized([joint.get(case, 0) for case in cases]) if total else None
 
     def modes(self, prob: Prob) -> list[dict[Variable, int]] | None:
         """The most probable rows, unless some variable must be summed out. Empty under an impossible condition."""
@@ -223,11 +222,8 @@ class NetworkProblem:
         return UNDEFINED if value is None else Judgement(Outcome("exact", tidy(value)))
 
 
-def _normalized(weights: list[int], total: int) -> list[Expr]:
-    if total.bit_length() > _LONG:
-        whole = fmpz(total)
-        return [to_sympy(fmpq(weight, whole)) for weight in weights]
-    return [Rational.from_coprime_ints(w // (common := gcd(w, total)), total // common) for w in weights]
+def _normalized(weights: Sequence[int]) -> list[Expr]:
+    return list(starmap(Rational.from_coprime_ints, shares(weights)))
 
 
 def _within(fact: Fact, kept: frozenset[Variable]) -> Fact | None:
