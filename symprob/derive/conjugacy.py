@@ -14,6 +14,7 @@ from symprob.terms.events import TRUE, Each, Event, Not, Observed, Variable, Wit
 from symprob.terms.expressions import (
     ALPHA,
     ONE,
+    TWO,
     ZERO,
     Call,
     Expr,
@@ -36,7 +37,6 @@ from symprob.terms.values import evaluate, number, uses_decimals, written
 Shapes = tuple[Expr, Expr]
 # The probability of an event as terms: each a factor, with the heads and tails of each chance.
 Likelihoods = Callable[[Event], Iterable[tuple[Expr, Mapping[Variable, Shapes]]]]
-TWO = Number(fmpq(2))
 
 
 class Conjugacy:

@@ -12,10 +12,11 @@ from symprob.model.cpts import Cpts
 from symprob.model.families import FAMILIES
 from symprob.model.names import Names
 from symprob.model.network import Network
-from symprob.model.summaries import TWO, summarised
+from symprob.model.summaries import summarised
 from symprob.terms.events import TRUE, Each, Event, all_of, conjuncts, variables_of
 from symprob.terms.expressions import (
     ONE,
+    TWO,
     ZERO,
     Caption,
     Choice,

@@ -12,10 +12,22 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from symprob.terms.expressions import ONE, ZERO, Call, Expr, Number, Power, Product, Ratio, Sum, add, multiply, subtract
+from symprob.terms.expressions import (
+    ONE,
+    TWO,
+    ZERO,
+    Call,
+    Expr,
+    Number,
+    Power,
+    Product,
+    Ratio,
+    Sum,
+    add,
+    multiply,
+    subtract,
+)
 from symprob.terms.values import number, uses_decimals
-
-_TWO = Number(fmpq(2))
 
 
 class Family(NamedTuple):
@@ -54,7 +66,7 @@ _comb = lru_cache(maxsize=64)(comb)  # A grid asks for the same one at each of i
 
 def _hypergeometric_variance(size: Expr, marked: Expr, drawn: Expr) -> Expr:
     top = Product(drawn, marked, subtract(size, marked), subtract(size, drawn))
-    return ZERO if size in (ZERO, ONE) else Ratio(top, Product(Power(size, _TWO), subtract(size, ONE)))
+    return ZERO if size in (ZERO, ONE) else Ratio(top, Product(Power(size, TWO), subtract(size, ONE)))
 
 
 def _hypergeometric(k: int, size: int, marked: int, drawn: int) -> fmpq:
@@ -70,8 +82,8 @@ FAMILIES = {
         support=lambda low, high: range(low, high + 1),
         mass=lambda _, low, high: fmpq(1, high - low + 1),
         spelt=lambda _, low, high: Ratio(ONE, high if low == ONE else add((subtract(high, low), ONE))),
-        mean=lambda low, high: Ratio(Sum(low, high), _TWO),
-        variance=lambda low, high: Ratio(subtract(Power(add((subtract(high, low), ONE)), _TWO), ONE), Number(fmpq(12))),
+        mean=lambda low, high: Ratio(Sum(low, high), TWO),
+        variance=lambda low, high: Ratio(subtract(Power(add((subtract(high, low), ONE)), TWO), ONE), Number(fmpq(12))),
     ),
     "Bernoulli": Family(
         "Bernoulli(p)",

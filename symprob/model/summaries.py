@@ -16,6 +16,7 @@ from symprob.syntax.parser import Node
 from symprob.terms.events import FALSE, TRUE, Each, Event, Heads, Symbolic, Test, all_of, restrict, worlds
 from symprob.terms.expressions import (
     ONE,
+    TWO,
     Call,
     Caption,
     Choice,
@@ -41,7 +42,6 @@ from symprob.terms.values import evaluate, number, tidy, written
 if TYPE_CHECKING:
     from symprob.model.reader import Reader
 
-TWO = Number(fmpq(2))
 SUMMARIES = ("E", "Var", "SD", "Cov")
 _FEW_CELLS = 24
 

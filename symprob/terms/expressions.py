@@ -273,7 +273,7 @@ class Named(Compound):
         return args[1]
 
 
-ZERO, ONE, ALPHA = Number(fmpq(0)), Number(fmpq(1)), Alpha()
+ZERO, ONE, TWO, ALPHA = Number(fmpq(0)), Number(fmpq(1)), Number(fmpq(2)), Alpha()
 
 
 def add(terms: Iterable[Expr]) -> Expr:
