@@ -48,6 +48,8 @@ _RESPELLINGS = [
         ("C", r"(?<![\w.])(\d+) ?C ?(\d+)\b|\bC\((\d+), ?(\d+)\)", r"choose(\1\3, \2\4)"),
         ("√", r"√ ?(?:(?=\()|(\d*\.?\d+))", lambda match: f"sqrt({match[1]})" if match[1] else "sqrt"),
         ("(", r"\b(?:[Pp]rob(?:ability)?|pr|PR)(?=\()", "P"),
+        ("sum_", r"\bsum_", "Σ_"),
+        ("Σ", r"Σ([a-z])(?=P\()", r"Σ \1 "),
         ("P{", r"\bP\{([^{}\n]*)\}", r"P(\1)"),
     )
 ]

@@ -106,7 +106,10 @@ class Argument:
             return False
         sides = (side for left, _, right in next(self._claims()) for side in (left, right))
         needed = set(map(key, probabilities(*sides)))
-        return any(needed <= set(map(key, probabilities(link.left.term, link.right.term))) for link in self.links)
+        steps: dict[Hashable, set[Hashable]] = defaultdict(set)  # A step has a link for each of its rows.
+        for link in self.links:
+            steps[link.left.text, link.right.text].update(map(key, probabilities(link.left.term, link.right.term)))
+        return any(needed <= found for found in steps.values())
 
     def only_restates(self, working: Working) -> bool:
         """Whether there is no step but the claim. A claim that is one rule needs only that rule's name."""

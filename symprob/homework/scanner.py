@@ -54,7 +54,7 @@ _TOKEN = re.compile(
     (?P<NUMBER>(?:(?:\d+\.\d+|\.\d+|\d+)(?:[eE][+-]?\d+)?|[¼-¾⅐-⅞])(?:…?[ ]?%|…)?)
     |(?P<CLAIM>{_NAMES.replace(" ", "[ ]")}[ ]?(?:⊥⊥?|⫫|_\|_)[ ]?{_NAMES.replace(" ", "[ ]")}
         (?:[ ]?\|[ ]?{_NAMES.replace(" ", "[ ]")})?)
-    |(?P<sum>Σ(?:_?(?:\([^()\n]*\)|\w+))?(?:\^(?:\(\w+\)|\w+))?)
+    |(?P<sum>Σ(?:_?\(\w+(?:[ ]?=[ ]?\w+)?\)|_?\w+?(?=P\(|\b))?(?:\^(?:\(\w+\)|\w+))?)
     |(?P<WORD>{NAME}(?:'[a-z]+)?)
     |(?P<open>[(\[{{⟨])
     |(?P<NEWLINE>[\n{SOFT_BREAK}])
@@ -152,6 +152,11 @@ class Scanner:
     def _classified(self, tokens: list[Token]) -> list[Token]:
         """Decide which words are operands, from their neighbours."""
         tokens = _without_units(tokens, self.names)
+        summing = False
+        for token in tokens:  # The letters of `Σ x P(X = x)` are operands.
+            if summing and token.kind in (Kind.WORD, Kind.ASIDE) and re.fullmatch(r"[^\W\d]|\(.\)", token.text):
+                token.kind = Kind.OPERAND
+            summing = token.text.startswith("Σ") or (summing and token.kind in MATHEMATICS)
         padded = [_EDGE, _EDGE, *tokens, _EDGE, _EDGE]
         for i, token in enumerate(tokens):
             earlier, before, _, after, later = padded[i : i + 5]

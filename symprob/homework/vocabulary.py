@@ -11,6 +11,7 @@ from itertools import permutations
 
 from symprob.errors import InputError, Source
 from symprob.homework.latex import greek
+from symprob.homework.sums import Sums, closing
 from symprob.model.names import Names, Use
 from symprob.model.reader import Reader
 from symprob.model.repetition import Expander
@@ -24,7 +25,6 @@ _KEYWORDS = {*FUNCTION_WORDS, *INFIX_WORDS, *OPERATOR_WORDS, *PROBABILITY_WORDS,
 _NAME = re.compile(rf'"[^"]*"|(?<![\d.])(?<!\^)(?<!\^\(){NAME}|(?<=\d)(?![eE][-+]?\d){NAME}')
 _EVENTS_OPEN = re.compile(r"\b(?:P|Pr|p|odds|E|Var|SD|Cov|mode|quantile) ?[(\[]")
 _SIGNED = re.compile(rf"({NAME}) ?\^?([-+])(?= *(?:[|,)\]&∧∩∨∪]|and\b|or\b|given\b|$))")
-_SUM = re.compile(r"Σ(?:_?\((\w+) ?(?:= ?(\d+))?\)|_?(\w+))?(?:\^\(?(\w+)\)?)? ?")
 _NEGATING = re.compile(r"\b(?:no|not|non|never|without|\w+n't)\b", re.I)
 _DEFINITION = re.compile(
     rf"(?<![\w(|])(?:(?i:write|use|writing|using) +({NAME}) +for|({NAME}) *(?::?=|:|(?<= )(?:be|is|denotes?|means?|"
@@ -34,22 +34,11 @@ _ARITHMETIC = re.compile(r"(?:(?:[0-9]++(?:\.[0-9]++)?+|\.[0-9]++)(?!\.)|[-+*/×
 # A Beta distribution is judged as the vector of its two parameters.
 _BETA = re.compile(r"^[Bb]eta\((.*)\)$")
 _DECIMAL = re.compile(r"\d*\.?\d+")
-_MAX_INDEX = 50
 
 
 def _fold(name: str) -> str:
     name = normalize(name)
     return re.sub(r"[_\s\[\]]", "", (greek(name) if name.isascii() and len(name) > 1 else None) or name).casefold()
-
-
-def _closing(text: str, start: int) -> int:
-    """Where the bracket that is open at `start` closes."""
-    depth = 1
-    for bracket in re.finditer(r"[(\[]|([)\]])", text[start:]):
-        depth += -1 if bracket[1] else 1
-        if not depth:
-            return start + bracket.start()
-    return len(text)
 
 
 def _with_numbers(node: Node, numbers: Iterator[str]) -> Node:
@@ -98,7 +87,7 @@ class Vocabulary:
 
     def term(self, text: str, numbers: Mapping[str, Expr], events: Mapping[str, str]) -> Expr:
         """Read one side. `numbers` and `events` are the student's abbreviations."""
-        text = self._respelt(self._without_sums(text), numbers, events)
+        text = self._respelt(Sums(self.names, self.event_name).written_out(text), numbers, events)
         used = tuple((name, numbers[name]) for name in set(_NAME.findall(text)) if name in numbers) if numbers else ()
         return self._read(text, used)
 
@@ -158,7 +147,7 @@ class Vocabulary:
     def _respelt(self, text: str, numbers: Mapping[str, Expr], events: Mapping[str, str]) -> str:
         parts, done = [], 0
         while call := _EVENTS_OPEN.search(text, done):
-            end = _closing(text, call.end())
+            end = closing(text, call.end())
             inside = text[call.end() : end]
             is_product = call[0][0] == "p" and "p" in (*numbers, *self.names.parameters) and re.search(r"\d", inside)
             parts += [self._in_numbers(text[done : call.start()], numbers), call[0]]
@@ -201,24 +190,3 @@ class Vocabulary:
                     rf'(?i)(?<![\w"]){re.escape(phrase)}(?![\w"])', CODE.name(known).replace("\\", r"\\"), text
                 )
         return _SIGNED.sub(signed, _NAME.sub(name, text))
-
-    def _without_sums(self, text: str) -> str:
-        """`Σ_i P(F | M_i) P(M_i)`, written out for each `M1`, `M2`, … that the problem has."""
-        if (match := _SUM.search(text)) is None:
-            return text
-        index = match[1] or match[3] or "i"
-        end = _closing(text, match.end())
-        body = text[match.end() : end]
-        if index in self.names.variables or (named := self.event_name(index)) in self.names.variables:
-            variable = index if index in self.names.variables else str(named)
-            whole = f"sum({self._without_sums(body)} for {variable})"
-            return text[: match.start()] + whole + self._without_sums(text[end:])
-        indexed = re.compile(rf"\b([^\W\d_]+?)_?{re.escape(index)}\b")
-        stems = indexed.findall(body)
-        last = int(match[4]) if (match[4] or "").isdigit() else _MAX_INDEX
-        span = range(int(match[2] or 0), min(last, _MAX_INDEX) + 1)
-        numbers = [i for i in span if stems and all(self.event_name(f"{stem}{i}") for stem in stems)]
-        if not numbers or "Σ" in body:
-            raise InputError("it is not clear what this sum runs over; write out its terms")
-        terms = " + ".join(indexed.sub(rf"\g<1>{i}", body) for i in numbers)
-        return f"{text[: match.start()]}({terms}){self._without_sums(text[end:])}"
