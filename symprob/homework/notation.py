@@ -23,6 +23,12 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+")
 _VECTOR = re.compile(r"<(?![=>])((?:[^<>=\n]*)[,;](?:[^<>=\n]*))(?<![-=])>")
 _RESTATEMENT = re.compile(rf"(?<![\w.(*×·/])({_NUMBER}) +\(({_NUMBER})\)(?! *[-+*/×·=≈(\d])")
 
+
+def _counted(match: re.Match[str]) -> str:
+    """`1 + 2 + … + 6` in full."""
+    return " + ".join(map(str, range(1, int(match[1]) + 1)))
+
+
 # Each is tried only on text that has its first item.
 _RESPELLINGS = [
     (clue, re.compile(pattern), replacement)
@@ -48,6 +54,11 @@ _RESPELLINGS = [
         ("C", r"(?<![\w.])(\d+) ?C ?(\d+)\b|\bC\((\d+), ?(\d+)\)", r"choose(\1\3, \2\4)"),
         ("√", r"√ ?(?:(?=\()|(\d*\.?\d+))", lambda match: f"sqrt({match[1]})" if match[1] else "sqrt"),
         ("(", r"\b(?:[Pp]rob(?:ability)?|pr|PR)(?=\()", "P"),
+        ("choose", r"(?<![\w.])(\d+) choose (\d+)\b", r"choose(\1, \2)"),
+        ("!", r"(?<=\()(?:\d+! ?){2,}(?=\))", lambda match: re.sub(r"! ?(?=\d)", "! × ", match[0])),
+        ("+", r"(?<![\w.^*×/-])(?<![*×/-] )1 ?\+ ?2 ?\+ ?(?:3 ?\+ ?)?(?:\.{3}|…) ?\+ ?([4-9]|[1-9]\d)\b", _counted),
+        ("re", r"(?<![\w.])(\d*\.)(\d) (?:recurring|repeating)\b", r"\1\2\2\2\2…"),
+        ("V", r"\bV(?=[(\[][A-Z])", "Var"),
         ("sum_", r"\bsum_", "Σ_"),
         ("Σ", r"Σ([a-z])(?=P\()", r"Σ \1 "),
         ("P{", r"\bP\{([^{}\n]*)\}", r"P(\1)"),

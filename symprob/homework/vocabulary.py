@@ -25,6 +25,8 @@ _KEYWORDS = {*FUNCTION_WORDS, *INFIX_WORDS, *OPERATOR_WORDS, *PROBABILITY_WORDS,
 _NAME = re.compile(rf'"[^"]*"|(?<![\d.])(?<!\^)(?<!\^\(){NAME}|(?<=\d)(?![eE][-+]?\d){NAME}')
 _EVENTS_OPEN = re.compile(r"\b(?:P|Pr|p|odds|E|Var|SD|Cov|mode|quantile) ?[(\[]")
 _SIGNED = re.compile(rf"({NAME}) ?\^?([-+])(?= *(?:[|,)\]&∧∩∨∪]|and\b|or\b|given\b|$))")
+_PREFIXED = re.compile(rf"((?:^|[,|]) *)([-+])({NAME})")  # `P(+a | -b)`
+_TYPED_SIGNS = {"U": "∪", "u": "∪", "n": "∩"}
 _NEGATING = re.compile(r"\b(?:no|not|non|never|without|\w+n't)\b", re.I)
 _DEFINITION = re.compile(
     rf"(?<![\w(|])(?:(?i:write|use|writing|using) +({NAME}) +for|({NAME}) *(?::?=|:|(?<= )(?:be|is|denotes?|means?|"
@@ -177,6 +179,8 @@ class Vocabulary:
                 return events.get(word, word)
             if known := self.event_name(word):
                 return known if known.endswith("]") else CODE.name(known)
+            if joined := self._joined(word, text[: match.start()], text[match.end() :]):
+                return joined
             return "not" if word.lower() == "no" else word.lower() if word.lower() in OPERATOR_WORDS else word
 
         def signed(match: re.Match[str]) -> str:
@@ -189,4 +193,24 @@ class Vocabulary:
                 text = re.sub(
                     rf'(?i)(?<![\w"]){re.escape(phrase)}(?![\w"])', CODE.name(known).replace("\\", r"\\"), text
                 )
+        text = _PREFIXED.sub(lambda m: m[1] + "~" * (m[2] == "-") + m[3] if self._is_boolean(m[3]) else m[0], text)
         return _SIGNED.sub(signed, _NAME.sub(name, text))
+
+    def _is_boolean(self, name: str) -> bool:
+        variable = self.names.variable(name)
+        return name in self.events and (variable is None or variable.is_boolean)
+
+    def _joined(self, word: str, before: str, after: str) -> str | None:
+        """What is typed for want of `∪` and `∩`: the `U` of `A U B`, `AnB` and `AB`. In `E[XY]` it is a product."""
+        if word in _TYPED_SIGNS:
+            between = re.search(r"[\w)'ᶜ] *$", before) and re.match(r" *[\w(~¬]", after)
+            return _TYPED_SIGNS[word] if between else None
+        if word.isupper() and all(letter in self.events and not self._is_boolean(letter) for letter in word):
+            return f"({' * '.join(word)})"
+        letters = "".join(
+            "e" if c.isupper() and self._is_boolean(c) else "s" if c in _TYPED_SIGNS else "?" for c in word
+        )
+        if not re.fullmatch("e(?:se)+|ee+", letters):
+            return None
+        parts = (_TYPED_SIGNS[c] if kind == "s" else c for c, kind in zip(word, letters, strict=True))
+        return (" " if "s" in letters else " ∩ ").join(parts)
