@@ -321,6 +321,16 @@ def test_the_rules_that_why_states_are_true(rule, formula):
     assert left.status == "exact" and left.value == right.value
 
 
+def test_why_explains_every_rule_in_the_manual():
+    manual = (Path(__file__).parents[1] / "docs" / "language.md").read_text(encoding="utf-8")
+    rows = manual.partition("| rule | the step |")[2].partition("\n\n")[0].splitlines()
+    assert {rule for row in rows for rule in re.findall(r"`(\w+)`", row[2:].partition("|")[0])} == set(RULES)
+
+
+def test_latex_of_a_picture_says_how_to_get_it(repl):
+    assert ":export FILE.tex" in repl(DISEASE, "tree d, t", ":latex")
+
+
 def test_latex_and_export(repl):
     assert r"\frac{P(t \mid d)\,P(d)}{P(t)}" in repl(DISEASE, "P(d | t)", ":latex")
     repl(":replace 1 P(d) = 0.5", "P(d | t)", ":export all.json", ":export all.txt", ":export all.tex")

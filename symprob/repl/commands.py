@@ -266,7 +266,9 @@ def _hint(shell: Shell, _: str) -> None:
 @command("latex")
 def _latex(shell: Shell, _: str) -> None:
     """the last derivation as LaTeX"""
-    shell.screen.write(export.displayed(answer_latex(last_answer(shell), shell.shown_detail, "fact")))
+    if (result := last_answer(shell)).picture:
+        raise InputError("the last answer is a picture; `:export FILE.tex` writes it as LaTeX")
+    shell.screen.write(export.displayed(answer_latex(result, shell.shown_detail, "fact")))
 
 
 @command("export", "FILE")

@@ -72,6 +72,39 @@ A name in arithmetic is a parameter, and answers are formulas in it.
     P(d) = p; P(t | d) = 0.9; P(t | ~d) = 0.1
     P(d | t)
     P(d | t) assuming p = 1%""",
+    "networks": """\
+`network` states a Bayesian network's independences, and facts fill in its tables. `load "FILE.bif"` reads one.
+    network Rain -> Wet, Hose -> Wet
+    P(rain) = 0.2; P(hose) = 0.1
+    P(wet | rain, hose) = 1; P(wet | rain, ~hose) = 0.9
+    P(wet | ~rain, hose) = 0.8; P(wet | ~rain, ~hose) = 0
+    P(rain | wet)
+    P(Rain | wet) by elimination
+    prove Rain _|_ Hose""",
+    "distributions": """\
+`~` gives a variable a distribution: Uniform, Bernoulli, Binomial, Hypergeometric, Draw, or Beta for an unknown \
+chance. `:=` defines a variable from others.
+    D1 ~ Uniform(1..6); D2 ~ Uniform(1..6); S := D1 + D2
+    P(D1 = 6 | S >= 10)
+    E[S]
+    theta ~ Beta(2, 2); heads ~ Binomial(4, theta)
+    P(theta | heads = 1)""",
+    "data": """\
+These read a CSV file with a header row, such as one that a spreadsheet saves.
+`data "FILE.csv"` makes each column a variable, and the rows' frequencies their joint distribution.
+`learn "FILE.csv" smoothing 1` fills in the tables of your network by counting.
+`documents "FILE.csv" smoothing 1` is naive Bayes on a column of categories and one of text; `has("word")` is then \
+an event. This example uses it:
+    :example spam""",
+    "pictures": """\
+`tree`, `table` and `plot` draw a distribution, and `graph` draws the network. `of` counts cases. `:export FILE.pdf` \
+typesets them.
+    network D -> T
+    P(d) = 0.01; P(t | d) = 0.9; P(t | ~d) = 0.1
+    tree d, t of 1000
+    table T, D of 1000
+    plot D | t
+    graph""",
 }
 _KEYS = {
     "Tab": "complete a name, a word, a command or a symbol",

@@ -76,6 +76,23 @@ RULES: dict[str, tuple[str, ...]] = {
         "Variable elimination",
         "Multiply just the factors that mention a variable, and sum over its values. The result is a new factor.",
     ),
+    "counting": ("Counting", "When outcomes are equally likely, divide the number that fit by the number in all."),
+    "linearity": (
+        "Linearity",
+        "The mean of a sum is the sum of the means, whatever the dependence. Variances add if each covariance is 0.",
+    ),
+    "integration": ("Integration", "A continuous chance is averaged out, with its density as the weight."),
+    "odds": (
+        "The odds form of Bayes' rule",
+        "The posterior odds are the prior odds times the likelihood ratio.",
+        "odds(h | e) = odds(h) P(e | h) / P(e | ~h)",
+    ),
+    "updating": (
+        "Updating",
+        "Evidence is taken one piece at a time, and each posterior is the prior for the next.",
+        "P(h | a & b) = P(b | h & a) P(h | a) / P(b | a)",
+    ),
+    "frequencies": ("Natural frequencies", "Imagine many cases, and count how many there are of each kind."),
     "algebra": ("Algebra", "The expression or equation is rearranged; no rule of probability is used."),
     "arithmetic": ("Arithmetic", "The numbers are worked out exactly; no rule of probability is used."),
     "solver": ("Solving the facts", "Every distribution that fits these facts gives this value."),
