@@ -181,7 +181,15 @@ class Solver:
 
     def _find_network(self, terms: Sequence[Expr]) -> NetworkProblem | None:
         components = self.components(*terms)
-        problem = components[0].memo.get("problem") if len(components) == 1 and self.knowledge.parents else None
+        if not components or not self.knowledge.parents:
+            return None
+        memo, problem = components[0].memo, components[0].memo.get("problem")
+        if len(components) > 1:
+            if not all(hasattr(component.memo.get("problem"), "is_settled") for component in components):
+                return None
+            if memo.get("joined") != components:
+                memo["network"], memo["joined"] = problem_of(self.facts(*terms)), components
+            problem = memo["network"]
         if problem is None or not hasattr(problem, "is_settled"):
             return None
         network = cast("NetworkProblem", problem)

@@ -12,7 +12,7 @@ from symprob.terms.events import Each, Event, Value, Variable
 from symprob.terms.expressions import Expr, parameters
 from symprob.terms.facts import Fact
 
-# What links a model's roots into one component, so that one prepared network answers every question about them.
+# What links the drawn and loaded nodes into one component, so that their tables are prepared once for all questions.
 NETWORK = "network"
 
 
@@ -54,7 +54,7 @@ class Mechanism(Fact):
 
     @cached_property
     def keys(self) -> tuple[Hashable, ...]:
-        return *([NETWORK] if self.is_node and not self.parents else []), *self.variables, *self.parameters
+        return *([NETWORK] if isinstance(self, Table) and self.is_node else []), *self.variables, *self.parameters
 
 
 @dataclass(frozen=True, eq=False)
