@@ -292,3 +292,23 @@ def test_inequalities_by_cases_and_by_factors(text, expected):
 def test_independence_from_certainty_or_from_equal_conditionals(fact):
     found = rules(f"{fact}; prove independent A, B")
     assert len(found) <= 4 and "solver" not in found
+
+
+def check_equations_in_independent_events(seed):
+    chance = random.Random(seed)
+    names = problems.variables(chance, chance.choice([2, 3]))
+    table = problems.network_table(chance, names, dict.fromkeys(names, ()), zeros=0.1)
+    joins = (chance.choice([" or ", " & "]) for _ in names)
+    events = [join.join(problems.literal(chance, table, n) for n in chance.sample(list(names), 2)) for join in joins]
+    facts = [f"P({event}) = {table.value(f'P({event})')}" for event in events]
+    lines = [*problems.declarations(table), f"independent {', '.join(names)}", *facts, "P(a)"]
+    answer = last("\n".join(lines))
+    found = result("\n".join(lines)) if answer.status == "exact" else {"steps": []}
+    assert false_steps(found, table) == []
+    return found
+
+
+@settings(max_examples=15)
+@given(seeds)
+def test_equations_in_independent_events_have_true_steps(seed):
+    check_equations_in_independent_events(seed)
