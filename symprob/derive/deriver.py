@@ -121,6 +121,8 @@ class Deriver:
             return self._by_method(term, method)
         if isinstance(term, Prob) and is_distribution(term) and (first := self._usual_normalization(term)):
             return self._chain(term, [first])
+        if isinstance(term, Prob) and (steps := self._by_first_step(term)):
+            return _as_main(steps)
         parts = self._parts(term)
         if (isinstance(term, Prob) or all(self.settled(part) is not None for part in parts)) and self.ensure(
             parts, term
@@ -295,6 +297,14 @@ class Deriver:
     def _worked_out(self, fact: Relation, proofs: Proofs) -> Lines:
         layout = self.layout(proofs=proofs)
         return worked_out(fact, layout.chain(fact.left, depth=1), layout.chain(fact.right, depth=1))
+
+    def _by_first_step(self, prob: Prob) -> list[Step] | None:
+        """Where facts give conditional probabilities by each other, those are the unknowns."""
+        links = (fact.probabilities for fact in self.board.relations if fact.operator == "=" and not fact.entry)
+        linked = prob.given is not TRUE and any(prob.identity == other.identity for probs in links for other in probs)
+        if not linked or self.search.prove([prob], natural_only=True):
+            return None
+        return Substitution(prob, self.settled(prob), self.settled).steps(next(self._systems(prob), []))
 
     def _systems(self, term: Expr) -> Iterator[list[Lines]]:
         """The facts as equations: as they stand, in the parameters alone, and in the chances of single events."""
