@@ -107,3 +107,9 @@ def test_answers_of_more_than_4300_digits_print():
 def test_a_long_chain_goes_by_total_probability_link_by_link():
     steps = last(chain(100) + "P(w100)", time_limit=120).steps
     assert [step.rule for step in steps].count("total") == 100
+
+
+@pytest.mark.parametrize("network", ["", "network A -> B; "])
+def test_a_parameter_with_two_values_gives_two_answers_and_no_formula(network):
+    found = result(network + "P(a) = p; P(b | a) = p; P(b | ~a) = 1 - p; P(b) = 5/8; P(a | b)")
+    assert (found["status"], found["solutions"]) == ("undetermined", ["1/10", "9/10"])

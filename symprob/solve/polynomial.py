@@ -135,7 +135,7 @@ class PolynomialProblem:
             self._trial(term)
         judged = self._as_formula(system, value, start) if value.unknowns and system.parameters else None
         # A parameter's own name is no answer to the question of what it is.
-        if judged and not (term.is_Symbol and judged.outcome.value == term):
+        if judged and not (term.is_Symbol and judged.outcome.value == term) and not self._has_few(system, judged):
             return judged
         if value.unknowns and self._inexact:
             raise LimitError("symprob cannot find bounds with a parameter in an exponent or a factorial")
@@ -149,6 +149,13 @@ class PolynomialProblem:
             with suppress(LimitError), time_limit(1):
                 return replace(judged, outcome=judged.outcome._replace(choices=_few_values(system, value, _FEW)))
         return judged
+
+    def _has_few(self, system: System, judged: Judgement) -> bool:
+        """Whether equations leave the formula's parameters just a few values, so that it is better to list them."""
+        formula = judged.outcome.value
+        names = [i for i, name in enumerate(self._meanings) if formula is not None and name in formula.free_symbols]
+        pinned = {i for poly in system.equations if len(used(poly)) == 1 for i in used(poly)}
+        return bool(names) and not self._inexact and all(set(used(system.images[i])) <= pinned for i in names)
 
     def _as_formula(self, system: System, value: Quotient, start: Solution) -> Judgement | None:
         """The one formula in the parameters that the term has, if it has one."""
