@@ -175,7 +175,7 @@ def test_one_equation_is_put_into_another(text, value):
 
 def test_first_step_analysis():
     steps = result(
-        "partition S0, S1, S2, S3; P(W | S0) = 0; P(W | S3) = 1\n"
+        "P(W | S0) = 0; P(W | S3) = 1\n"
         "P(W | S1) = p P(W | S2) + (1 - p) P(W | S0); P(W | S2) = p P(W | S3) + (1 - p) P(W | S1); P(W | S1)"
     )["steps"]
     assert {step["rule"] for step in steps} == {"given", "algebra"}

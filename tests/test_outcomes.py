@@ -113,3 +113,9 @@ def test_a_long_chain_goes_by_total_probability_link_by_link():
 def test_a_parameter_with_two_values_gives_two_answers_and_no_formula(network):
     found = result(network + "P(a) = p; P(b | a) = p; P(b | ~a) = 1 - p; P(b) = 5/8; P(a | b)")
     assert (found["status"], found["solutions"]) == ("undetermined", ["1/10", "9/10"])
+
+
+def test_states_that_are_only_conditions_are_not_taken_for_a_partition():
+    facts = "P(W | R) = 1/4; P(W | S) = 1/2; P(W | T) = P(W | R) P(W | S); "
+    assert brief(facts + "P(W | T)") == "1/8"
+    assert brief(facts + "P(W | T); prove P(R & S) = 0") == "refuted"

@@ -44,9 +44,10 @@ _SECONDS_FOR_A_NEED = 1
 
 
 def _polynomial_problem(facts: Sequence[Fact], terms: Sequence[Expr]) -> Problem:
+    from symprob.solve.apart import ApartProblem
     from symprob.solve.polynomial import PolynomialProblem
 
-    return PolynomialProblem(facts, terms)
+    return ApartProblem.of(facts, terms) or PolynomialProblem(facts, terms)
 
 
 def problem_of(facts: Sequence[Fact], terms: Sequence[Expr] = ()) -> Problem:
