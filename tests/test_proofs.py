@@ -312,3 +312,9 @@ def check_equations_in_independent_events(seed):
 @given(seeds)
 def test_equations_in_independent_events_have_true_steps(seed):
     check_equations_in_independent_events(seed)
+
+
+def test_the_contrapositive_goes_by_the_event_of_probability_0():
+    steps = result("P(B | A) = 1; prove P(~A | ~B) = 1")["steps"]
+    assert [step["rule"] for step in steps] == ["complement", "definition", "axiom", "given"]
+    assert (steps[2]["goal"], steps[2]["expression"]) == ("P(A & ~B)", "0")

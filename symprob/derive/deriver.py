@@ -28,6 +28,8 @@ from symprob.model.names import Names
 from symprob.terms.events import TRUE, Each, all_of, as_value, conjuncts, worlds
 from symprob.terms.expressions import (
     ALPHA,
+    ONE,
+    ZERO,
     Call,
     Expr,
     Identity,
@@ -39,6 +41,7 @@ from symprob.terms.expressions import (
     parameters,
     probabilities,
     row_variables,
+    subtract,
 )
 from symprob.terms.facts import Fact, Relation, cases_of
 from symprob.terms.printer import CODE
@@ -114,7 +117,26 @@ class Deriver:
 
     def derive(self, term: Expr, method: str | None = None) -> list[Step]:
         """The steps to the term's value, which the facts must settle."""
-        return _without_repeats(self._derive(term, method))
+        steps = self._derive(term, method)
+        if len(steps) == 1 and steps[0].rule == "axiom" and isinstance(term, Prob) and not row_variables(term):
+            return self._sure_under_condition(term, steps[0]) or steps
+        return _without_repeats(steps)
+
+    def _sure_under_condition(self, prob: Prob, step: Step) -> list[Step] | None:
+        """A 0 or 1 that other facts force, by way of the joint event that has probability 0."""
+        if prob.given is TRUE or step.expression not in (ZERO, ONE) or not self.board.null_events:
+            return None
+        certain = step.expression == ONE
+        null = Prob(self.board.names.opposite(prob.event), prob.given) if certain else prob
+        if not self.board.ruled_out(null.joint):
+            return None
+        ratio = self.board.rules.definition(null, conjuncts(prob.given))
+        return [
+            *([Step(prob, subtract(ONE, null), "complement", ("complement",))] if certain else []),
+            Step(prob, subtract(ONE, ratio.expression) if certain else ratio.expression, ratio.rule, ratio.words),
+            replace(step, goal=ratio.expression.args[0], expression=ZERO, depth=1),
+            Step(prob, step.expression, "given", ("found above",)),
+        ]
 
     def _derive(self, term: Expr, method: str | None) -> list[Step]:
         if method is not None:
