@@ -154,6 +154,13 @@ class Cpts:
             }
         if isinstance(fact, Definition):
             return {self.defined_index(fact, case): fmpq(1)}
+        if (variable, case) not in self._rows:
+            self._rows[variable, case] = self._stated_row(variable, case)
+        row = self._rows[variable, case]
+        return dict(row) if only is None else {i: row[i] for i in only if i in row}
+
+    def _stated_row(self, variable: Variable, case: Case) -> Row:
+        width = len(variable.values)
         row = {i: self.value(_stated(entry)) for i, entry in self.stated.get(variable, {}).get(case, {}).items()}
         if len(row) == width - 1:
             numeric = all(isinstance(value, fmpq) for value in row.values())
@@ -252,9 +259,9 @@ class Cpts:
         fact, value = self.graph.mechanisms.get(variable), self.row(variable, case, [index]).get(index, fmpq(0))
         if fact is None:
             row = self.stated.get(variable, {}).get(case, {})
-            terms, facts = [_stated(entry) for entry in row.values()], tuple(row.values())
             if index in row:
                 return _stated(row[index]), (row[index],)
+            terms, facts = [_stated(entry) for entry in row.values()], tuple(row.values())
             plain_numbers = all(isinstance(term, Number) for term in terms)
             return number(value, uses_decimals(*terms)) if plain_numbers else subtract(ONE, *terms), facts
         if isinstance(fact, Distributed) and not fact.members and value != 0:

@@ -1,6 +1,7 @@
 """The functions of the language, on exact SymPy values. Each refuses a result too large to hold."""
 
 from collections.abc import Callable
+from functools import partial
 from math import factorial, inf, log10, prod
 from typing import NamedTuple
 
@@ -59,6 +60,11 @@ def _choose(n: Expr, k: Expr) -> Expr:
     return sympy.Integer(int(fmpz(total - chosen + 1).rising(chosen) // factorial(chosen)))
 
 
+def _extreme(of_fractions: Callable[..., Expr], of_any: Callable[..., Expr], *values: Expr) -> Expr:
+    """SymPy's own takes a millisecond, which a grid pays at every point."""
+    return of_fractions(values) if all(value.is_Rational for value in values) else of_any(*values)
+
+
 def _root(polynomial: Expr, nearby: Expr) -> Expr:
     symbols = polynomial.free_symbols
     if len(symbols) != 1 or not nearby.is_Rational or not polynomial.is_polynomial(*symbols):
@@ -98,8 +104,8 @@ class Function(NamedTuple):
 FUNCTIONS = {
     "sqrt": Function(lambda x: power(x, sympy.S.Half), 1),
     "abs": Function(sympy.Abs, 1),
-    "min": Function(sympy.Min, None),
-    "max": Function(sympy.Max, None),
+    "min": Function(partial(_extreme, min, sympy.Min), None),
+    "max": Function(partial(_extreme, max, sympy.Max), None),
     "choose": Function(_choose, 2),
     "factorial": Function(_factorial, 1),
     "B": Function(_beta, 2),
