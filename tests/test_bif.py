@@ -1,6 +1,8 @@
 """Reading BIF files exactly, and saying what is wrong with one."""
 
 import gzip
+import subprocess
+import sys
 from fractions import Fraction
 from importlib.util import find_spec
 from itertools import product
@@ -157,3 +159,10 @@ def test_the_standard_networks_load():
     for path in paths:
         for node in read_bif(Source(gzip.decompress(path.read_bytes()).decode())).nodes:
             assert sum(node.weights) == sum(node.totals)
+
+
+def test_the_repl_says_once_how_many_rows_were_rescaled(tmp_path):
+    (tmp_path / "lawn.bif").write_text(CLEAN.replace("0.8", "0.8000001"))
+    typed = 'load "lawn.bif"\nP(a) = 0.5\nP(Rain)\n'
+    run = subprocess.run([sys.executable, "-m", "symprob"], input=typed, cwd=tmp_path, capture_output=True, text=True)
+    assert run.stdout.count("1 row that missed 1 only by rounding was rescaled") == 1

@@ -127,9 +127,13 @@ class Shell:
 
     def apply(self, change: Change) -> None:
         """The facts are kept before any question is answered, so that Ctrl-C in an answer loses none."""
+        told = self.session.state.model.notices
         self.session.commit(change.state)
         if change.added:
             self.screen.added(change.added)
+        for notice in change.state.model.notices:
+            if notice not in told:
+                self.screen.say(notice, "reason", "  ")
         if change.repeated:
             self.screen.say(f"already stated: {name_facts(change.repeated)}", "reason", "  ")
         if change.unchecked:
