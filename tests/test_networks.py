@@ -273,3 +273,8 @@ def test_a_count_of_independent_trials_goes_by_the_binomial_formula(question, co
     answer = Model("X[1..12] ~ Bernoulli(0.3); S := sum(X[1..12])").ask(f"P({question})")
     assert answer.value == sum(Rational(math.comb(12, k) * 3**k * 7 ** (12 - k), 10**12) for k in counts)
     assert "binomial formula" in " ".join(str(answer).split())
+
+
+def test_a_long_distribution_shows_its_few_possible_rows():
+    shown = str(Model("A ~ Uniform(1..6); B ~ Uniform(1..6)").ask("P(A, B | A + B = 3)"))
+    assert "P(A = 1, B = 2 | A + B = 3) = 1/2" in shown and "P(A = 2, B = 1 | A + B = 3) = 1/2" in shown

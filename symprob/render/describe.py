@@ -209,7 +209,7 @@ class Describer:
             yield Legend(tuple((name, (term, EQUALS, value)) for name, term, value in step.parts))
 
     def shown_rows(self, rows: Sequence[Row]) -> list[int | None]:
-        """The ends of a long list, and its largest row. None stands for the rows between."""
+        """The ends of a long list, and its largest row or its few that are not 0. None stands for the rows between."""
         if len(rows) <= MAX_ROWS or self.style.detail == "full":
             return list(range(len(rows)))
         sizes = [
@@ -217,6 +217,8 @@ class Describer:
         ]
         peak = sizes.index(max(sizes))
         kept = {*range(_END_ROWS), *range(len(rows) - _END_ROWS, len(rows)), peak - 1, peak, peak + 1}
+        if 0 < len(possible := [i for i, row in enumerate(rows) if row.outcome.value != 0]) <= MAX_ROWS:
+            kept = {0, *possible, len(rows) - 1}
         kept |= {i + 1 for i in kept if i + 2 in kept}
         return [i if i in kept else None for i in range(len(rows)) if i in kept or i - 1 in kept]
 
