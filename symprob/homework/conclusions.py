@@ -18,7 +18,7 @@ _CONCLUDING = re.compile(
     r"(?:probability|chance)(?: of)?|(?:is|s) (?:a|an))$"
 )
 _ONLY_LEADS_ON = re.compile(r"(?: (?:so|which|that|this|it|is|gives|equals|comes to|about|approximately|roughly))+")
-_ANNOUNCING = re.compile(r"(?:^|\b(?:so|the|my|final))\s*answer(?: is)?$")
+_ANNOUNCING = re.compile(r"(?:^|\b(?:so|the|my|final))\s*answer(?: is)?$|\bbut i get$")
 _REJECTING = re.compile(r"(?:\bnot|n't|\bthan|\binstead of)(?: (?:be|just|simply|equal to))?$")
 
 

@@ -251,16 +251,21 @@ class Marker:
     def _proof(self) -> Finding | None:
         denied, affirmed = self._denial(), self.working.find(phrases.TRUE)
         if self.task.answer.status != "proved":
+            mixed = affirmed and not self.working.find(phrases.FIRMLY_FALSE)
+            if denied and (mixed or self.working.find(phrases.UNSURE)) and not self._first_fault():
+                return Finding("unreadable", "A person must judge whether this says that the claim is true or false.")
             if denied or (self.task.answer.status == "undefined" and self.working.find(phrases.UNDEFINED)):
                 return Finding("correct", "Correct.")
             if affirmed:
                 return Finding(None, f"Line {affirmed}: The claim does not follow from the facts.", affirmed)
             return self._unfinished("The working does not settle whether the claim is true.")
+        if firmly := self.working.find(phrases.FIRMLY_FALSE):
+            return Finding(None, f"Line {firmly}: The claim does follow from the facts.", firmly)
         argument = Argument(self.task, self.links)
         if not argument.is_complete():
             if denied and not self.links:
                 return Finding(None, f"Line {denied}: The claim does follow from the facts.", denied)
-            in_words = not self.links and self.working.find(phrases.REASON)
+            in_words = (affirmed or not self.links) and self.working.find(phrases.REASON)
             if (in_words or argument.has_every_term()) and not denied and not self._first_fault():
                 return _FOR_A_PERSON
             if affirmed and not self.links:

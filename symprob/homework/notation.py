@@ -21,12 +21,17 @@ _LIST = r"(?:\b(?:choose|min|max|C|Binomial|Bin|Beta|P|Pr)\([^()\n]*\)|\{[^{}\n]
 _COMMA_NUMBER = re.compile(rf"({_LIST})|(?<![\w.])(?<!\d,)(\d+(?:,\d+)+)(?![\d]|\.\d+,\d|,\d)(\.\d)?( ?%)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+")
 _VECTOR = re.compile(r"<(?![=>])((?:[^<>=\n]*)[,;](?:[^<>=\n]*))(?<![-=])>")
+_NUMBER_WORDS = {"a": 1, "one": 1, "two": 2, "three": 3, "half": 2, "third": 3, "quarter": 4, "fifth": 5, "sixth": 6}
 _RESTATEMENT = re.compile(rf"(?<![\w.(*×·/])({_NUMBER}) +\(({_NUMBER})\)(?! *[-+*/×·=≈(\d])")
 
 
 def _counted(match: re.Match[str]) -> str:
     """`1 + 2 + … + 6` in full."""
     return " + ".join(map(str, range(1, int(match[1]) + 1)))
+
+
+def _in_figures(match: re.Match[str]) -> str:
+    return f"{match[1]}{_NUMBER_WORDS[match[2].lower()]}/{_NUMBER_WORDS[match[3].lower()]}"
 
 
 # Each is tried only on text that has its first item.
@@ -59,6 +64,11 @@ _RESPELLINGS = [
         ("+", r"(?<![\w.^*×/-])(?<![*×/-] )1 ?\+ ?2 ?\+ ?(?:3 ?\+ ?)?(?:\.{3}|…) ?\+ ?([4-9]|[1-9]\d)\b", _counted),
         ("re", r"(?<![\w.])(\d*\.)(\d) (?:recurring|repeating)\b", r"\1\2\2\2\2…"),
         ("V", r"\bV(?=[(\[][A-Z])", "Var"),
+        (
+            "",
+            r"(?i)(\A *|= *|answer is )(a|one|two|three)[- ](half|third|quarter|fifth|sixth)s?(?=\.?\s*\Z)",
+            _in_figures,
+        ),
         ("sum_", r"\bsum_", "Σ_"),
         ("Σ", r"Σ([a-z])(?=P\()", r"Σ \1 "),
         ("P{", r"\bP\{([^{}\n]*)\}", r"P(\1)"),

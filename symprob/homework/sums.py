@@ -12,7 +12,7 @@ from symprob.terms.printer import CODE
 
 _SUM = re.compile(r"Σ(?:_?\((\w+) ?(?:= ?(\d+))?\)|_(\w+?)(?=P\(|\b)|(\w)\b(?! ?\^))?(?:\^\(?(\w+)\)?)? ?")
 _AT_VALUE = re.compile(r"(\w+) ?= ?([a-z])\b|[Pp]\(([a-z])[)|]")
-_PROBABILITY = re.compile(r"([Pp]r?\([^()]*\))")
+_PROBABILITY = re.compile(r"[Pp]r?\([^()]*\)")
 _UNCLEAR = "it is not clear what this sum runs over; write out its terms"
 _MAX_INDEX = 50
 
@@ -66,17 +66,12 @@ class Sums:
             values = values[values.index(first) : values.index(last) + 1]
         if not 0 < len(values) <= _MAX_INDEX:
             raise InputError(_UNCLEAR)
-        name, word = CODE.name(variable.name), re.escape(letter)
-        parts = _PROBABILITY.split(body)
+        word = re.compile(rf"(?<![^\W\d]){re.escape(letter)}(?:(?![^\W²³])|(?=P\())")
+        alone = re.compile(rf"(?<=[(,|&∧∩]) *{re.escape(letter)} *(?=[),|&∧∩])")  # `P(x)` is `P(X = x)`.
+        body = _PROBABILITY.sub(lambda p: alone.sub(lambda _: f"{CODE.name(variable.name)} = {letter}", p[0]), body)
 
         def term(value: str) -> str:
-            inside = rf"(?:\b{re.escape(name)} ?= ?)?\b{word}\b"
-            return "".join(
-                re.sub(inside, lambda _: f"{name} = {value}", part)
-                if i % 2
-                else re.sub(rf"(?<![^\W\d]){word}(?![^\W²³])", lambda _: f"({value})", part)
-                for i, part in enumerate(parts)
-            )
+            return word.sub(lambda _: f"({value})" if re.fullmatch(r"-?[\d./]+", value) else value, body)
 
         return f"({' + '.join(map(term, values))})"
 

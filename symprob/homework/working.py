@@ -49,7 +49,7 @@ if TYPE_CHECKING:
 MAX_CHARACTERS = 50_000
 _SHORT_NAME = re.compile(r"(?<![\w.])\d*\.?\d*([^\W\d_](?:_?\d)?)(?![\w(\[])")
 _CALL = re.compile(r"\b(?:P|Pr|E|Var|odds) ?(?:\([^()]*\)|\[[^\[\]]*\])")
-_ZERO_OVER_ZERO = re.compile(r"\(0/0\)|(?<![\w.])0 ?/ ?0(?!\.?\d)")
+_ZERO_OVER_ZERO = re.compile(r"(?:\(0/0\)|(?<![\w.])0 ?/ ?0(?!\.?\d))(?!\)? *= *\.?\d)")
 _MAY_DEFINE = re.compile(r"[^\W\d]\w* *(?::?=|:)|\b(?:be|is|denotes?|means?|for|represents?) ")
 
 
