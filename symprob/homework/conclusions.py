@@ -19,6 +19,7 @@ _CONCLUDING = re.compile(
 )
 _ONLY_LEADS_ON = re.compile(r"(?: (?:so|which|that|this|it|is|gives|equals|comes to|about|approximately|roughly))+")
 _ANNOUNCING = re.compile(r"(?:^|\b(?:so|the|my|final))\s*answer(?: is)?$|\bbut i get$")
+_GUESSING = re.compile(r"\b(?:(?:could|might|may) be|maybe|perhaps)$")
 _REJECTING = re.compile(r"(?:\bnot|n't|\bthan|\binstead of)(?: (?:be|just|simply|equal to))?$")
 
 
@@ -75,6 +76,15 @@ def is_announced(found: Conclusion) -> bool:
     """Whether the student says in so many words that this number is the answer."""
     source = found.chain.source
     return bool(_ANNOUNCING.search(source.lead)) and not source.supposed
+
+
+def is_scattered(task: Task, chains: Sequence[Chain]) -> bool:
+    """Whether there is nothing but a line of different guesses, as in `0.1, 0.9, 1/3`."""
+    guesses = [c.sides[0] for c in chains if len(c.sides) == 1 and (c.source.alone or _GUESSING.search(c.source.lead))]
+    if len(task.targets) > 1 or len(guesses) < len(chains) or len({side.line for side in guesses}) != 1:
+        return False
+    values = [value for side in guesses if side.is_value and (value := task.truth.number(side.term)) is not None]
+    return len(values) > 1 and (max(values) - min(values)) * 5 > abs(max(values))
 
 
 def _stands_alone(chain: Chain, unfinished: bool) -> bool:

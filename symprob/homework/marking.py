@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from symprob.homework import feedback, phrases
-from symprob.homework.conclusions import Conclusion, bounds, conclusion, is_announced, place_of
+from symprob.homework.conclusions import Conclusion, bounds, conclusion, is_announced, is_scattered, place_of
 from symprob.homework.digits import JUDGED_DIGITS, MIN_DIGITS, rounded
 from symprob.homework.marks import LineState, Mark, Verdict
 from symprob.homework.notation import RESTATED
@@ -49,6 +49,7 @@ class Marker:
                 for row, c in enumerate(self.conclusions)
             ]
         self.names_question = all(c and self._is_named(row, c) for row, c in enumerate(self.conclusions))
+        self._scattered = is_scattered(task, self.chains)
         self.chains = [self._headed(chain) for chain in self.chains]
         judge = Judge(task, memory, examples=examples)
         for chain in self.chains:
@@ -163,6 +164,8 @@ class Marker:
         unsettled = None if working.find(phrases.GIVING_UP) else working.find(phrases.UNDETERMINED)
         if status == "undetermined":
             return self._bounds(unsettled)
+        if all(self.conclusions) and self._scattered and not self._first_fault():
+            return Finding("unreadable", "There are several numbers, and it is not clear which is the answer.")
         if all(self.conclusions):
             return self._values([found for found in self.conclusions if found])
         if line := unsettled or working.find(phrases.UNDEFINED):
