@@ -86,3 +86,18 @@ def test_documents(load):
     smoothed = load('documents "m.csv" for spam smoothing 1', m_csv=MAIL).ask('P(Topic | has("cheap"))')
     assert smoothed.value == {"spam": sympy.Rational(3, 4), "other": sympy.Rational(1, 4)}
     assert "(2 + 1) / (2 + 2)" in str(smoothed)
+
+
+@pytest.mark.parametrize(
+    ("facts", "question", "value"),
+    [
+        ('data "t.csv"; P(alarm | sunny) = 0.9; P(alarm | ~sunny) = 0.1', "P(sunny | alarm)", "27/28"),
+        ('network Outlook -> Play <- Temp; learn "t.csv"', "P(Play = yes | sunny)", "5/8"),
+    ],
+)
+def test_data_with_gaps_or_further_facts_has_a_derivation(tmp_path, facts, question, value):
+    (tmp_path / "t.csv").write_text("Outlook,Temp,Play\nsunny,hot,no\nsunny,cool,yes\nrain,hot,yes\nsunny,hot,yes\n")
+    (tmp_path / "m.prob").write_text(facts)
+    answer = symprob.load(tmp_path / "m.prob").ask(question)
+    assert str(answer.value) == value
+    assert "record" not in str(answer) and "solver" not in str(answer)

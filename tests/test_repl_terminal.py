@@ -16,8 +16,9 @@ UP, CTRL_C, CTRL_D, CTRL_R = "\x1b[A", "\x03", "\x04", "\x12"
 ROOT = Path(__file__).parent.parent
 # No real question stays slow on every machine, so the label `(slow)` makes one so.
 SLOW = """
-import sys, symprob
+import signal, sys, symprob
 from symprob.cli.main import main
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A test run in the background inherits "ignore".
 answer = symprob.Model.answer
 def slow(model, question):
     while question.label == "slow":

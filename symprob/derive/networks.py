@@ -58,7 +58,7 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.intervals import intervals_in
-from symprob.terms.nodes import Column, Definition, Drawn, Table
+from symprob.terms.nodes import Column, Definition, Drawn, Records, Table
 from symprob.terms.results import WHERE, Step
 from symprob.terms.values import written
 
@@ -88,7 +88,14 @@ class NetworkDeriver(Calculation):
         self._by_elimination = False
 
     def _is_complete(self, term: Expr) -> bool:
-        return all(map(self._cpts.is_complete, self._cpts.ancestors(variables_in(term))))
+        """Whether the tables give all that the term needs. A row that its own values rule out may be missing."""
+        parts = conjuncts(term.event if term.given is TRUE else term.given) if isinstance(term, Prob) else ()
+        fixed = dict(filter(None, map(as_value, parts)))
+        nodes = self._cpts.ancestors(variables_in(term))
+        return all(self._cpts.is_complete(node) or self._cpts.is_complete_given(node, fixed) for node in nodes)
+
+    def _is_complete_fact(self, fact: Fact) -> bool:
+        return all(map(self._cpts.is_complete, self._cpts.ancestors(fact.variables)))
 
     def derive(self, term: Expr, method: str | None = None) -> list[Step]:
         nodes = self._cpts.ancestors(variables_in(term))
@@ -133,11 +140,12 @@ class NetworkDeriver(Calculation):
         return arranged(first, [*sides, *steps], depth)
 
     def _without_chances(self, term: Expr) -> tuple[list[Step], Sequence[Fact]]:
-        """The rules know nothing of densities, so they get the joint of the tosses, worked out on the side."""
+        """The rules know nothing of densities or records, so they get the joint that those give, found on the side."""
         cpts = self._cpts
-        if self._is_complete(term) or all(variable.values for fact in self._facts for variable in fact.variables):
+        listed = all(variable.values for fact in self._facts for variable in fact.variables)
+        if self._is_complete(term) or (listed and not any(isinstance(fact, Records) for fact in self._facts)):
             return [], self._facts
-        others = [fact for fact in self._facts if not is_structure(fact)]
+        others = [fact for fact in self._facts if not is_structure(fact) or not self._is_complete_fact(fact)]
         mentioned = dict.fromkeys((*variables_in(term), *(variable for fact in others for variable in fact.variables)))
         known = [variable for variable in mentioned if all(map(cpts.is_complete, cpts.ancestors([variable])))]
         cells = [Prob(all_of(map(self._names.literal, w, w.values()), commas=True)) for w in worlds(known) if w]

@@ -116,6 +116,14 @@ class Cpts:
                 self._complete[variable] = width == 1 or 0 < whole * width == self.size(variable)
         return self._complete[variable]
 
+    def is_complete_given(self, variable: Variable, fixed: Mapping[Variable, int]) -> bool:
+        """Whether a counted table has all the rows that agree with these values."""
+        fact = self.graph.mechanisms.get(variable)
+        return isinstance(fact, Table) and all(
+            total or any(fixed.get(parent, index) != index for parent, index in zip(fact.parents, case, strict=True))
+            for case, total in zip(self.cases(variable), fact.totals, strict=True)
+        )
+
     def is_numeric(self, variable: Variable) -> bool:
         fact = self.graph.mechanisms.get(variable)
         if isinstance(fact, Distributed):

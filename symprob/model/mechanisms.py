@@ -43,6 +43,7 @@ from symprob.terms.intervals import intervals_in
 from symprob.terms.nodes import Definition, Distributed, Drawn, Edges
 from symprob.terms.values import rational
 
+_TURNS = {"ARROW": 1, "BACK_ARROW": -1}
 GRID_ADVICE = "for anything else use a grid, as in `theta in {0, 0.01, ..., 1}`"
 
 
@@ -57,14 +58,17 @@ def edges(reader: Reader, node: Node) -> Edges:
     paths: list[tuple[Variable, ...]] = []
     for item in node.children[1].children:
         names: list[Node] = []
-        while item.kind == "implication" and item.children[1].kind == "ARROW":
+        turns: list[int] = []
+        while item.kind == "implication" and item.children[1].kind in _TURNS:
+            turns.append(_TURNS[item.children[1].kind])
             names, item = [*names, item.children[0]], item.children[2]
         groups = [name.children[0].children if name.kind == "group" else (name,) for name in (*names, item)]
         for name in (name for group in groups for name in group if name.kind not in NAMED):
             raise name.error("a network is names and arrows, as in `network A -> B, A -> C`")
         variables = [[reader.names.node(name) for name in group] for group in groups]
-        simple = all(len(group) == 1 for group in variables)
-        paths += product(*variables) if simple else [arc for a, b in pairwise(variables) for arc in product(a, b)]
+        simple = -1 not in turns and all(len(group) == 1 for group in variables)
+        links = zip(pairwise(variables), turns, strict=True)
+        paths += product(*variables) if simple else [arc[::turn] for (a, b), turn in links for arc in product(a, b)]
     return Edges(tuple(paths), span=node.span)
 
 

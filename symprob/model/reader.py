@@ -239,6 +239,8 @@ class Reader(Arithmetic):
                 self._note_sets(parts[1])
                 links = zip(parts[1::2], map(self.event, parts[2::2]), strict=True)
                 return self._disjunction(node, self.event(parts[0]), list(links))
+            case "implication" if parts[1].kind == "BACK_ARROW":
+                raise parts[1].error("this arrow belongs in a `network`")
             case "implication":
                 return (Iff if parts[1].kind == "IFF" else Implies)((self._premise(node), self.event(parts[2])))
             case "comparison":

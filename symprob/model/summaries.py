@@ -13,7 +13,7 @@ from symprob.model.arithmetic import errors_at
 from symprob.model.names import Names
 from symprob.model.programs import cases_where, function_of, possible_values
 from symprob.syntax.parser import Node
-from symprob.terms.events import FALSE, TRUE, Each, Event, Heads, Symbolic, Test, all_of, restrict, worlds
+from symprob.terms.events import FALSE, TRUE, Each, Event, Heads, Symbolic, Test, all_of, conjuncts, restrict, worlds
 from symprob.terms.expressions import (
     ONE,
     TWO,
@@ -90,12 +90,10 @@ def _mean(names: Names, term: Expr, given: Event) -> Expr:
         cases = [(function(*world.values()), event) for world, event in cells]
     else:
         cases = [(value, TRUE) for value in possible_values(term, {})]
-    if by_cell:  # What the condition rules out need not be defined: E[1/X | X > 0].
-        cases = [
-            c
-            for c, world in zip(cases, worlds(variables), strict=True)
-            if c[0] is not None or restrict(given, world) is not FALSE
-        ]
+    if by_cell:  # What the condition rules out adds nothing, and need not be defined: E[1/X | X > 0].
+        own = all_of(part for part in conjuncts(given) if not part.is_variable and set(part.variables) <= {*variables})
+        allowed = [c for c, world in zip(cases, worlds(variables), strict=True) if restrict(own, world) is not FALSE]
+        cases = allowed or [(0, cases[0][1])]
     if any(value is None or isinstance(value, str) for value, _ in cases):
         raise UndefinedError("this is not a fraction for every value of its variables")
     if not by_cell:

@@ -27,7 +27,7 @@ class Atom(NamedTuple):
 
 Formula = tuple[Atom, ...]
 TEXTS = ("text", "name", "strong")
-RELATIONS, OPERATORS = "=≠<>≤≥≈∈∉⊥∣⇒⇔→∝∼≔", "+−×∧∨∩∪⊕∖"
+RELATIONS, OPERATORS = "=≠<>≤≥≈∈∉⊥∣⇒⇔→←∝∼≔", "+−×∧∨∩∪⊕∖"
 OPENERS, CLOSERS = "([{⟨", ")]}⟩"
 THIN, QUAD = "\u2009", "\u2003"
 GREEK = {
@@ -59,6 +59,7 @@ _MATH = {
     "⇒": 1.56,
     "⇔": 1.56,
     "→": 1.56,
+    "←": 1.56,
     "≔": 1.62,
     "∣": 0.84,
     ",": 0.45,

@@ -19,7 +19,7 @@ from symprob.terms.printer import Printable
 from symprob.terms.results import Result, cite
 
 _NAMES = (
-    "¬neg ∧land ∨lor ⊕oplus ⇒Rightarrow ⇔Leftrightarrow →to ∩cap ∪cup ∖setminus ∈in ∉notin ∣mid ≠neq ≤leq ≥geq "
+    "¬neg ∧land ∨lor ⊕oplus ⇒Rightarrow ⇔Leftrightarrow →to ←gets ∩cap ∪cup ∖setminus ∈in ∉notin ∣mid ≠neq ≤leq ≥geq "
     "≈approx ⊥perp ×times ⟨langle ⟩rangle ∞infty …ldots ∝propto ∼sim √surd ∑sum ∏prod ·cdot {lbrace }rbrace"
 )
 SIGNS = {

@@ -28,7 +28,7 @@ from symprob.terms.printer import Printable, Sign
 _CAPTIONS = {"joint": "joint distribution", "counts": "counts", "conditional": "chance of each column given each row"}
 _LINKS = {"AND": "&", "OR": "or", "XOR": "xor", "IMPLIES": "=>", "IFF": "<=>", "ARROW": "->", "BAR": "|", "IN": "in"}
 _LINKS |= {"NOT_IN": "not in", "PROPORTIONAL": "∝", "DISTRIBUTED": "∼", "DEFINE": ":=", "PERPENDICULAR": "_|_"}
-_LINKS |= {"TIMES": "*", "WITHOUT": "∖", "PLUS": "+", "MINUS": "-"}
+_LINKS |= {"BACK_ARROW": "←", "TIMES": "*", "WITHOUT": "∖", "PLUS": "+", "MINUS": "-"}
 _MARKS = {"NOT": "~", "OPEN_VECTOR": "vector(", "CLOSE_VECTOR": ")vector", "ELLIPSIS": "...", "DOTS": ".."}
 _MARKS |= {"PRIME": "′", "OVER": "/", "ROOT": "sqrt"}
 _FACTS = ("list", "independent", "perpendicular", "exclusive")

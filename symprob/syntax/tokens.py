@@ -139,7 +139,14 @@ def retag(tokens: list[Token], parameters: Container[str]) -> list[Token]:
             elif kind != "NOT" and not follows_operand and not _is_sign_of(rest[i + 1 : i + 3]):
                 token.kind = "SIGN"
         elif kind == "COMPARE":
-            if token.text == "<" and (not _follows_operand(done) or done[-1].text == "α"):
+            if (
+                token.text == "<"
+                and done
+                and done[0].kind == "NETWORK"
+                and [t.kind for t in rest[i + 1 : i + 2]] == ["MINUS"]
+            ):
+                token.kind, rest[i + 1].kind = "BACK_ARROW", "DROPPED"
+            elif token.text == "<" and (not _follows_operand(done) or done[-1].text == "α"):
                 token.kind = "OPEN_VECTOR"
                 vectors.append(depth)
             elif token.text == ">" and vectors and vectors[-1] == depth:
