@@ -180,3 +180,8 @@ def test_first_step_analysis():
     )["steps"]
     assert {step["rule"] for step in steps} == {"given", "algebra"}
     assert steps[-1]["expression"] == "p^2 / (p^2 + 1 - p)"
+
+
+def test_a_mean_gives_the_unknown_entries_of_a_distribution():
+    steps = last("X in 1..3; P(X) = <a, b, 0.2>; E[X] = 1.9; a").steps
+    assert str(steps[-1].expression) == "0.3" and "solver" not in [step.rule for step in steps]

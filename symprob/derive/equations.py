@@ -191,7 +191,9 @@ class Substitution:
                 self._say(prob, self.term(form), rule, (words,), self._board.logic.why_zero([weights]))
             self._current[prob.event] = form, frozenset()
         form, used = self._current[prob.event]
-        goal = next((key for key in form if len(form) == 1 and key is not None and key.identity == prob.identity), prob)
+        goal = next(
+            (key for key in form if len(form) == 1 and isinstance(key, Prob) and key.identity == prob.identity), prob
+        )
         self._current[prob.event] = self._fresh(goal, form, used)
         return self._current[prob.event]
 
