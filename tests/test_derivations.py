@@ -185,3 +185,9 @@ def test_first_step_analysis():
 def test_a_mean_gives_the_unknown_entries_of_a_distribution():
     steps = last("X in 1..3; P(X) = <a, b, 0.2>; E[X] = 1.9; a").steps
     assert str(steps[-1].expression) == "0.3" and "solver" not in [step.rule for step in steps]
+
+
+def test_the_chance_of_losing_from_deuce():
+    facts = "P(W | D) = 0.6 P(W | A) + 0.4 P(W | B); P(W | A) = 0.6 + 0.4 P(W | D); P(W | B) = 0.6 P(W | D); "
+    found = rules(facts + "P(~W | D)")
+    assert found[0] == "complement" and "solver" not in found

@@ -145,6 +145,10 @@ class Deriver:
             return self._chain(term, [first])
         if isinstance(term, Prob) and (steps := self._by_first_step(term)):
             return _as_main(steps)
+        if isinstance(term, Prob) and not row_variables(term):
+            opposite = Prob(self.board.names.opposite(term.event), term.given)
+            if not self.search.prove([term], natural_only=True) and (steps := self._by_first_step(opposite)):
+                self._adopt(opposite, steps)
         parts = self._parts(term)
         if (isinstance(term, Prob) or all(self.settled(part) is not None for part in parts)) and self.ensure(
             parts, term
