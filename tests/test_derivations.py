@@ -191,3 +191,7 @@ def test_the_chance_of_losing_from_deuce():
     facts = "P(W | D) = 0.6 P(W | A) + 0.4 P(W | B); P(W | A) = 0.6 + 0.4 P(W | D); P(W | B) = 0.6 P(W | D); "
     found = rules(facts + "P(~W | D)")
     assert found[0] == "complement" and "solver" not in found
+
+
+def test_moments_fix_a_parameter_in_an_exponent():
+    assert result("X ~ Binomial(n, p); E[X] = 6; Var[X] = 2.4; P(X = 0)")["value"] == f"{2**10}/{5**10}"

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
 import sympy
 
 from symprob.algebra.linear import NotLinearError
 from symprob.errors import LimitError
-from symprob.limits import time_limit
+from symprob.limits import check_time, time_limit
 from symprob.model.graph import is_structure
 from symprob.model.knowledge import Component, Knowledge, split
 from symprob.model.parameters import Definitions
@@ -132,9 +133,25 @@ class Solver:
 
     def _judge_where_defined(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
         try:
-            return self._judge(term, enclosure)
+            return self._with_fixed_powers(term, self._judge(term, enclosure))
         except (UndefinedError, ZeroDivisionError):
             return UNDEFINED
+
+    def _with_fixed_powers(self, term: Expr, judged: Judgement) -> Judgement:
+        """A problem with `p^n` in it cannot tell whether the facts fix n and p, so each is asked about apart."""
+        value = judged.outcome.value
+        if value is None or term.is_Symbol or not value.free_symbols or value.is_rational_function():
+            return judged
+        fixed: dict[Expr, Expr] = {}
+        for name in value.free_symbols:
+            with suppress(LimitError):
+                found = self.value(name)
+                fixed |= {name: found} if found is not None and found.is_number else {}
+            check_time()
+        if not fixed:
+            return judged
+        outcome = judged.outcome._replace(value=tidy(value.xreplace(fixed)))
+        return replace(judged, outcome=outcome) if value.free_symbols - fixed.keys() else Judgement(outcome)
 
     def _judge(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
         if (network := self.network(term)) is not None:
