@@ -147,3 +147,9 @@ def test_a_conflict_with_a_beta_prior_names_the_prior():
 def test_two_grids_in_one_file_do_not_disturb_each_other():
     grids = "\n".join(f"{x} in {{0, 0.02, ..., 1}}; P({x}) ∝ 1; {x}z ~ Binomial(2, {x})" for x in "st")
     assert Model(grids).ask("E[t | tz = 1]").value == Rational(1, 2)
+
+
+def test_a_quantile_of_a_partly_known_distribution():
+    model = Model("X in 1..3; P(X = 1) = 0.6")
+    assert model.ask("quantile(X, 50%)").value == 1
+    assert model.ask("quantile(X, 90%)").bounds == (2, 3)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 import sympy
@@ -20,7 +20,7 @@ from symprob.limits import MAX_ROWS
 from symprob.model.names import Names
 from symprob.model.questions import Locate
 from symprob.terms.events import Variable, all_of, worlds
-from symprob.terms.expressions import Call, Expr, Label, Random
+from symprob.terms.expressions import Call, Expr, Label, Random, add
 from symprob.terms.facts import Relation
 from symprob.terms.results import Outcome, Row, Step, Words
 from symprob.terms.values import to_fmpq, to_sympy, written
@@ -137,6 +137,9 @@ def _from_open_rows(question: Locate, work: Work, rows: list[Row]) -> None:
     if result.status in ("undefined", "unknown"):
         result.rows = ()
         return
+    if question.word == "quantile" and len(rows) <= _FEW_ROWS:
+        _open_quantile(question, work, rows)
+        return
     possible = None
     if question.word == "mode" and len(rows) <= _FEW_ROWS:
         possible = [
@@ -145,13 +148,33 @@ def _from_open_rows(question: Locate, work: Work, rows: list[Row]) -> None:
             if solver.allows(*(Relation(row.term, ">=", other.term) for other in rows if other is not row))
         ]
     if possible is not None and len(possible) == 1:
-        result.rows, result.outcome = (), Outcome("exact", _spelt(question.knowledge.names, [possible[0].when]))
-        words = ("no distribution that fits the facts makes another value as probable; an exact solver decided it",)
-        result.find_steps = lambda: [
-            Step(question.term, written(result.outcome.value), "solver", words, solver.facts(question.distribution))
-        ]
+        _only_possible(question, work, _spelt(question.knowledge.names, [possible[0].when]))
     elif result.status == "undetermined" and possible is not None:
         advise(work, solver, rows)
     else:
         result.rows = ()
         raise LimitError(f"`{question.word}` needs the facts to settle the whole distribution in numbers")
+
+
+def _open_quantile(question: Locate, work: Work, rows: list[Row]) -> None:
+    """A value can be the quantile if the running total can pass the level just there."""
+    names, level = question.knowledge.names, question.term.args[0].level
+    rising = sorted(rows, key=lambda row: _spelt(names, [row.when]))
+    totals = [add(row.term for row in rising[:i]) for i in range(len(rows) + 1)]
+    possible = [
+        _spelt(names, [row.when])
+        for row, (before, after) in zip(rising, pairwise(totals), strict=True)
+        if work.solver.allows(Relation(before, "<", level), Relation(after, ">=", level))
+    ]
+    if len(possible) == 1:
+        _only_possible(question, work, possible[0])
+    else:
+        work.result.rows = ()
+        work.result.outcome = Outcome("undetermined", bounds=(possible[0], possible[-1]), attained=(True, True))
+
+
+def _only_possible(question: Locate, work: Work, value: Expr) -> None:
+    work.result.rows, work.result.outcome = (), Outcome("exact", value)
+    words = ("no distribution that fits the facts gives another value; an exact solver decided it",)
+    facts = work.solver.facts(question.distribution)
+    work.result.find_steps = lambda: [Step(question.term, written(value), "solver", words, facts)]

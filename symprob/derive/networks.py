@@ -60,7 +60,6 @@ from symprob.terms.facts import Fact, Relation
 from symprob.terms.intervals import intervals_in
 from symprob.terms.nodes import Column, Definition, Drawn, Records, Table
 from symprob.terms.results import WHERE, Step
-from symprob.terms.values import written
 
 _FEW_NODES = 3
 _FEW_ROWS = 12
@@ -115,19 +114,20 @@ class NetworkDeriver(Calculation):
         steps = self.steps(term, 0)
         last = steps[-1].expression
         # The facts may go on to fix a parameter, which takes equations.
-        if parameters(last) and any(self._settled(name) not in (None, name) for name in parameters(last)):
-            return (
-                [*steps, *regoal(self._by_rules(last, None), last, term, 0, 0)]
-                if not row_variables(term)
-                else self._with_values(term, steps)
-            )
-        return steps
+        fixed = self._fixed(last)
+        if len(fixed) == 1 and not row_variables(term):
+            return [*steps, *regoal(self._by_rules(last, None), last, term, 0, 0)]
+        return [*steps, *self._with_values(term, last, fixed)] if fixed else steps
 
-    def _with_values(self, term: Expr, steps: list[Step]) -> list[Step]:
-        names = [name for name in parameters(steps[-1].expression) if self._settled(name) not in (None, name)]
-        sides = [replace(step, depth=1) for name in names for step in self._by_rules(name, None)]
-        values = Vector(*(written(self._settled(row)) for row in self._rows(term)))
-        return [*steps, *sides, Step(term, values, "given", ("found above",))]
+    def _fixed(self, term: Expr) -> list[Expr]:
+        return [name for name in parameters(term) if self._settled(name) not in (None, name)]
+
+    def _with_values(self, term: Expr, formula: Expr, names: Sequence[Expr]) -> list[Step]:
+        sides = [[replace(step, depth=1) for step in self._by_rules(name, None)] for name in names]
+        values = {name: side[-1].expression for name, side in zip(names, sides, strict=True)}
+        numbers = rewrite(formula, values.get)
+        line = Step(term, numbers, "given", ("found above",))
+        return [*(step for side in sides for step in side), line, *reduce(term, numbers, 0)]
 
     def _by_rules(self, term: Expr, method: str | None, depth: int = 0) -> list[Step]:
         """The general search, once summaries and definitions are written out."""
@@ -350,11 +350,10 @@ class NetworkDeriver(Calculation):
         lines: list[tuple[list[Any], str, tuple[str, ...]]] = (
             [(rows, "integration", words if mixed else ("the binomial formula",))] if None not in rows else []
         )
-        lines += [
-            (values, "arithmetic", ())
-            if lines
-            else (values, "integration", ("integrating the likelihood against the prior, exactly",))
-        ]
+        if not lines:
+            lines.append((values, "integration", ("integrating the likelihood against the prior, exactly",)))
+        elif not self._fixed(Vector(*rows)):
+            lines.append((values, "arithmetic", ()))
         return [
             Step(term, Vector(*items) if row_variables(term) else items[0], rule, why, facts if why else (), depth)
             for items, rule, why in lines

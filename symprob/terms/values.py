@@ -114,7 +114,8 @@ def tidy(value: Expr) -> Expr:
     if value.is_Atom:
         return value
     if value.has(sympy.binomial, sympy.beta) or any(not power.exp.is_number for power in value.atoms(sympy.Pow)):
-        return min(value, sympy.factor_terms(value), key=_size)
+        top, bottom = sympy.fraction(sympy.factor_terms(value))
+        return min(value, sympy.factor_terms(value), top / sympy.expand_mul(bottom), key=_size)
     if value.is_number:
         return sympy.expand(sympy.radsimp(value)) if not value.has(sympy.CRootOf) else sympy.expand(value)
     top, bottom = sympy.cancel(value).as_numer_denom()
