@@ -24,6 +24,7 @@ $(BIN)/python:
 .venv/.installed: pyproject.toml | $(BIN)/python
 	@echo "Installing symprob into .venv ..." >&2
 	@$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@$(BIN)/python -m compileall -q symprob
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/python

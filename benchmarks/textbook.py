@@ -1,5 +1,6 @@
 """Textbook questions with their steps, and a cold start against `import sympy`."""
 
+import compileall
 import statistics
 import subprocess
 import sys
@@ -38,6 +39,7 @@ def main():
     median = statistics.median(seconds for seconds, _ in times)
     worst, where = times[-1]
     print(f"{len(times)} questions with steps: median {median * 1e3:.1f} ms, worst {worst * 1e3:.0f} ms ({where})")
+    compileall.compile_dir(Path(symprob.__file__).parent, quiet=1)  # as pip does for an installed package
     program = str(Path(sys.executable).with_name("symprob"))
     commands = {
         "import sympy": (sys.executable, "-c", "import sympy"),
