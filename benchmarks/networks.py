@@ -213,26 +213,6 @@ def hidden_markov_chain(random, steps=1000):
     return f"{asked:.2f} s, after {told:.2f} s to state the model"
 
 
-def grid(flips_one_by_one, flips=400, heads=130):
-    """The first question to a new model, on 1,001 points and on 10,001."""
-    if flips_one_by_one:
-        facts = f"for i in 1..{flips}: X[i] ~ Bernoulli(theta)"
-        evidence = ", ".join(f"X[{i}] = {int(i <= heads)}" for i in range(1, flips + 1))
-    else:
-        facts, evidence = f"K ~ Binomial({flips}, theta)", f"K = {heads}"
-    costs = []
-    for n in (1000, 10_000):
-        text = f"theta in {{0, {1 / n}, ..., 1}}; P(theta) ∝ 1; {facts}"
-        runs = [
-            timed(lambda m: m.ask(f"P(theta | {evidence})").value, symprob.Model(text)) for _ in range(3000 // n or 1)
-        ]
-        weights = [k**heads * (n - k) ** (flips - heads) for k in range(n + 1)]
-        total = sum(weights)
-        assert all(v.p * total == v.q * weight for v, weight in zip(runs[0][1].values(), weights, strict=True))
-        costs.append(median(spent for spent, _ in runs))
-    return f"{1000 * costs[0]:.0f} ms; ten times the points cost {costs[1] / costs[0]:.1f} times as much"
-
-
 def summary(rows, column):
     ratios = {name: row[column] for name, row in rows.items() if row[column]}
     if not ratios:
@@ -269,8 +249,6 @@ def main():
             print_row("naive Bayes with 1,000 observed words", asking)
             print_row("learning from 20,000 short documents", learning)
             print_row("a hidden Markov chain of 1,000 steps", hidden_markov_chain(Random(options.seed)))
-            print_row("posterior on 1,001 points, from a binomial count of 400 flips", grid(False))
-            print_row("the same, from 400 observed flips", grid(True))
 
 
 if __name__ == "__main__":

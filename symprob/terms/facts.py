@@ -10,7 +10,7 @@ from typing import Literal
 
 from symprob.errors import Span
 from symprob.terms.events import TRUE, Each, Event, Is, Not, Variable, all_of, any_of, negation, variables_of, worlds
-from symprob.terms.expressions import ZERO, Expr, Prob, parameters, probabilities, variables_in
+from symprob.terms.expressions import ZERO, Expr, Number, Prob, parameters, probabilities, variables_in
 
 Literals = Callable[[Variable, int], Event]
 
@@ -50,6 +50,13 @@ class Relation(Fact):
     right: Expr
     table: Literal["joint", "counts", "conditional"] | None = None
     origin: Span | None = None
+
+    def __post_init__(self) -> None:
+        """A grid is thousands of facts `P(X = x) = number`, and there is no need to search those for their parts."""
+        left = self.left
+        if type(self.right) is Number and type(left) is Prob and type(left.event) is Is and left.given is TRUE:
+            own = (left.event.variable,)
+            vars(self).update(probabilities=[left], variables=own, keys=own, parameters=(), conditions=())
 
     @cached_property
     def probabilities(self) -> list[Prob]:
