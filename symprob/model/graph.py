@@ -38,6 +38,7 @@ class Graph:
         self.sources: dict[Variable, list[Fact]] = {}
         parents: dict[Variable, dict[Variable, None]] = {}
         self.nodes: set[Variable] = set()
+        self._inputs = {variable for fact in facts if isinstance(fact, Edges) for variable in fact.inputs}
         for fact in filter(is_structure, facts):
             self.nodes.update(variable for variable in _nodes(fact) if variable not in self.definitions)
             for variable in fact.variables:
@@ -55,6 +56,11 @@ class Graph:
     def is_placed(self, variable: Variable) -> bool:
         """Whether the graph gives the variable's parents. It does not for a mere input."""
         return variable in self.nodes or variable in self.definitions
+
+    @cached_property
+    def network(self) -> list[Variable]:
+        """The nodes, and the inputs and definitions above them, parents first."""
+        return ancestors((v for v in self.order if v in self.nodes or v in self._inputs), self.parents)
 
     @cached_property
     def order(self) -> dict[Variable, int]:

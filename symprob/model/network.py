@@ -13,7 +13,7 @@ from typing import NamedTuple
 from symprob.algebra.forward import in_order
 from symprob.errors import LimitError
 from symprob.limits import check_time
-from symprob.model.graph import Graph, ancestors
+from symprob.model.graph import Graph
 from symprob.terms.events import Each, Event, Variable, all_of, as_value, conjuncts, variables_of
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation
 from symprob.terms.space import Axis, Space, axes_of, connected
@@ -57,10 +57,7 @@ class Network:
             if graph.is_placed(variable)
         }
         # Inputs that nodes depend on come before all the nodes, which are independent of them.
-        above = [
-            self.axis_of[variable]
-            for variable in ancestors((v for v in graph.order if v in graph.nodes), graph.parents)
-        ]
+        above = [self.axis_of[variable] for variable in graph.network]
         unplaced = self._causal_order([axis for axis in axes if axis not in self._placed])
         unplaced.sort(key=lambda axis: not any(variable in graph.mechanisms for variable in axis.variables))
         first = [axis for axis in above if axis not in self._placed]

@@ -103,6 +103,9 @@ class NetworkProblem:
                 if fact.variables and not self._is_open(fact) and isinstance(fact, Relation)
             }
             facts = [part for fact in self._facts if fact not in checked and (part := _within(fact, kept))]
+            # An input stays in the network when the nodes below it go.
+            inputs = tuple(v for v in cpts.graph.network if v in kept and not cpts.graph.is_placed(v))
+            facts += [Edges(tuple(zip(inputs, strict=True)), inputs)] if inputs else []
             problem = self._handed_on[kept] = PolynomialProblem(facts, terms)
         return problem
 
