@@ -153,3 +153,18 @@ def test_a_quantile_of_a_partly_known_distribution():
     model = Model("X in 1..3; P(X = 1) = 0.6")
     assert model.ask("quantile(X, 50%)").value == 1
     assert model.ask("quantile(X, 90%)").bounds == (2, 3)
+
+
+@pytest.mark.parametrize("shapes", ["1, 1", "2, 3", "1/2, 2", "a, 2"])
+@pytest.mark.parametrize("event", ["X = 0", "X >= 1", "X = 2"])
+def test_the_evidence_for_any_number_of_trials_fits_that_for_four(shapes, event):
+    model = Model(f"t ~ Beta({shapes}); X ~ Binomial(n, t)")
+    general, four = model.ask(f"P({event})"), model.ask(f"P({event}) assuming n = 4")
+    gap = (general.value - four.value).subs({"n": 4, "a": 3}).doit()
+    assert general.steps and abs(gap.evalf()) < 1e-12
+
+
+def test_the_variance_of_a_count_with_an_unknown_chance():
+    answer = Model("t ~ Beta(1, 1); X ~ Binomial(n, t)").ask("Var[X]")
+    assert answer.value.subs("n", 4) == 2
+    assert "E[t^2]" in str(answer)

@@ -249,6 +249,7 @@ def test_the_arguments_of_a_distribution_are_not_assumed_independent(more, value
         ("X in 0..3; Y in 0..3; Var[X] = 1; Var[Y] = 1; Cov[X, Y] = 0.5", "Var[2X - Y]", "3"),
         ("X in 0..3; Y in 0..3; Var[X] = 1; Var[Y] = 1; Cov[X, Y] = 0.5", "Cov[X + Y, X] / SD[X]", "3/2"),
         ("X in 0..3; Y in 0..3; E[X] = 1; E[Y] = 2; Cov[X, Y] = -0.5", "E[X Y]", "3/2"),
+        ("X ~ Binomial(n, p); E[X] = 6; Var[X] = 2.4", "P(X >= 1)", "9764601/9765625"),
         ("D ~ Uniform(1..6)", "E[D | D > 4]", "11/2"),
         ("network A -> C <- B; P(a) = 0.5; P(b) = 0.2", "P(a & b)", "1/10"),
         ("X in 0..5; SD[X] = 2", "Var[3X]", "36"),

@@ -12,7 +12,7 @@ from flint import arb, ctx, fmpq
 from symprob.errors import LimitError
 from symprob.limits import check_time
 from symprob.terms.expressions import Expr
-from symprob.terms.functions import rising
+from symprob.terms.functions import FUNCTIONS, rising
 from symprob.terms.values import rounded, to_fmpq, to_sympy, written
 
 _MAX_TERMS = 20_000
@@ -56,7 +56,7 @@ def normaliser_ratio(prior: Beta, heads: Expr, tails: Expr) -> Expr:
     a, b = prior
     if heads.is_Integer and tails.is_Integer and (heads + tails <= 6 or (a.is_Rational and b.is_Rational)):
         return rising(a, int(heads)) * rising(b, int(tails)) / rising(a + b, int(heads + tails))
-    return sympy.beta(a + heads, b + tails, evaluate=False) / sympy.beta(a, b, evaluate=False)
+    return FUNCTIONS["B"].apply(a + heads, b + tails) / FUNCTIONS["B"].apply(a, b)
 
 
 class Beta(NamedTuple):

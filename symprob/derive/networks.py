@@ -29,6 +29,8 @@ from symprob.terms.events import (
     TRUE,
     Each,
     Event,
+    Not,
+    Observed,
     Variable,
     all_of,
     any_of,
@@ -59,7 +61,9 @@ from symprob.terms.expressions import (
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.intervals import intervals_in
 from symprob.terms.nodes import Column, Definition, Drawn, Records, Table
+from symprob.terms.printer import CODE
 from symprob.terms.results import WHERE, Step
+from symprob.terms.values import written
 
 _FEW_NODES = 3
 _FEW_ROWS = 12
@@ -155,6 +159,8 @@ class NetworkDeriver(Calculation):
         return [step for side in sides for step in side], [*found, *others]
 
     def _work_out(self, term: Prob | Named, depth: int) -> list[Step]:
+        if isinstance(term, Prob) and isinstance(term.event, Not) and isinstance(term.event.event, Observed):
+            return self._by_complement(term, term.event.event, depth)
         complete = self._is_complete(term)
         if (
             complete
@@ -195,13 +201,16 @@ class NetworkDeriver(Calculation):
         if prob.given is not TRUE and not is_distribution(prob):
             return self._conditional(prob, depth)
         if opposite := self._shorter_opposite(prob):
-            first = Step(prob, subtract(ONE, Prob(opposite)), "complement", ("complement",), depth=depth)
-            return arranged([first], self._put_in(prob, first.expression, depth), depth)
+            return self._by_complement(prob, opposite, depth)
         defined = any(isinstance(fact, Definition) for fact in mechanisms)
         marginal = as_world(prob.event) is not None and len(outcomes.random) > len(prob.variables) and not defined
         if not row_variables(prob) and not marginal and (steps := outcomes.by_cases(prob, depth)):
             return steps
         return Elimination(cpts, names, prob, self._settled, depth).steps()
+
+    def _by_complement(self, prob: Prob, opposite: Event, depth: int) -> list[Step]:
+        first = Step(prob, subtract(ONE, Prob(opposite, prob.given)), "complement", ("complement",), depth=depth)
+        return arranged([first], self._put_in(prob, first.expression, depth), depth)
 
     def _suits_rules(self, prob: Prob, outcomes: Outcomes, mechanisms: Sequence[Fact]) -> bool:
         """A few events, or events that were said to be independent, go best by the ordinary rules."""
@@ -352,7 +361,7 @@ class NetworkDeriver(Calculation):
         )
         if not lines:
             lines.append((values, "integration", ("integrating the likelihood against the prior, exactly",)))
-        elif not self._fixed(Vector(*rows)):
+        elif not self._fixed(Vector(*rows)) and CODE(Vector(*rows)) != CODE(written(Vector(*values))):
             lines.append((values, "arithmetic", ()))
         return [
             Step(term, Vector(*items) if row_variables(term) else items[0], rule, why, facts if why else (), depth)

@@ -27,7 +27,7 @@ from symprob.terms.events import (
     Variable,
     Within,
 )
-from symprob.terms.expressions import Call, Expr, Power, Random, Ratio, random_variables
+from symprob.terms.expressions import ONE, ZERO, Call, Expr, Power, Random, Ratio, random_variables
 from symprob.terms.printer import CODE
 from symprob.terms.values import rational
 
@@ -117,6 +117,9 @@ def _event(reader: Reader, node: Node, test: Test) -> Event:
 
 
 def _interval(reader: Reader, node: Node, test: Test, variable: Variable) -> Event:
+    fewest = {">=": ONE, ">": ZERO}.get(test.operators[0])
+    if variable in reader.names.counts and test.sides == (Random(Each(variable)), fewest):
+        return Not(Observed(variable, ZERO))
     if variable not in reader.names.chances:
         raise reader.names.not_yet(Node("NAME", node.span, text=variable.name))
     own, low, high = Random(Each(variable)), fmpq(0), fmpq(1)

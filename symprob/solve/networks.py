@@ -19,7 +19,7 @@ from symprob.model.graph import ancestors, arcs, is_structure
 from symprob.model.network import Network
 from symprob.solve.numeric import Numeric
 from symprob.solve.problem import UNDEFINED, Distribution, Example, Judgement, Problem
-from symprob.terms.events import TRUE, Each, Is, Observed, Variable, all_of, conjuncts, variables_of, worlds
+from symprob.terms.events import TRUE, Each, Is, Not, Observed, Variable, all_of, conjuncts, variables_of, worlds
 from symprob.terms.expressions import Expr, Prob, Product, parameters, subtract, variables_in
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation
 from symprob.terms.functions import UndefinedError
@@ -172,6 +172,9 @@ class NetworkProblem:
         return True
 
     def _probability(self, prob: Prob) -> Expr | None:
+        if isinstance(prob.event, Not) and isinstance(prob.event.event, Observed):
+            opposite = self._probability(Prob(prob.event.event, prob.given))
+            return None if opposite is None else 1 - opposite
         if isinstance(event := prob.event, Is) and (
             weights := self._numeric.weights([event.variable], conjuncts(prob.given))
         ):

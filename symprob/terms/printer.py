@@ -9,6 +9,7 @@ from enum import IntEnum, auto
 from typing import NamedTuple, TypeVar
 
 import sympy
+from flint import fmpq
 
 from symprob.terms.events import (
     TRUE,
@@ -17,6 +18,7 @@ from symprob.terms.events import (
     Constant,
     Each,
     Event,
+    Heads,
     Iff,
     Implies,
     Is,
@@ -29,6 +31,7 @@ from symprob.terms.events import (
     Xor,
     all_of,
     any_of,
+    conjuncts,
 )
 from symprob.terms.expressions import (
     Alpha,
@@ -49,11 +52,19 @@ from symprob.terms.expressions import (
     SumOver,
     Term,
     Vector,
+    multiply,
 )
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation
 from symprob.terms.nodes import Column, Definition, Distributed, Drawn, Edges, Mechanism, Table
 from symprob.terms.spelling import is_plain_name
 from symprob.terms.values import spelt_root, written
+
+
+def _moment(tosses: Event) -> Expr:
+    """The chance that k more tosses all succeed is the mean of θ^k, and is written so."""
+    assert isinstance(tosses, Heads)
+    chance = Random(Each(tosses.variable))
+    return chance if tosses.count == 1 else Power(chance, Number(fmpq(tosses.count)))
 
 
 class Sign(NamedTuple):
@@ -205,6 +216,8 @@ class Printer:
 
     def term(self, term: Expr) -> Piece:
         match term:
+            case Prob() if (parts := conjuncts(term.event)) and all(isinstance(part, Heads) for part in parts):
+                return self.caption(Caption("E", (multiply(map(_moment, parts)),), term.given)), Level.ATOM
             case Prob():
                 return self.probability(term), Level.ATOM
             case Number():
