@@ -168,3 +168,22 @@ def test_the_variance_of_a_count_with_an_unknown_chance():
     answer = Model("t ~ Beta(1, 1); X ~ Binomial(n, t)").ask("Var[X]")
     assert answer.value.subs("n", 4) == 2
     assert "E[t^2]" in str(answer)
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("t ~ Beta(a, b); X ~ Bernoulli(1 - t); SD[t | X = 1]", "exact"),
+        ("t ~ Beta(1/2, 1/2); X ~ Binomial(n, t); Y ~ Binomial(2, t); P(Y = 1 | X = 0)", "exact"),
+        ("t ~ Beta(1/2, 1/2); odds(t > 0.4)", "approximate"),
+        ("t ~ Beta(1/2, 1/2); prove P(t > 0.4) <= 1/2", "refuted"),
+        ("t ~ Beta(1/2, 1/2); prove P(t > 0.4) > 1/2", "proved"),
+        ("t ~ Beta(2, 3); X ~ Binomial(3, t); Y ~ Bernoulli(t); P(Y = 1 | X >= 1) by enumeration", "exact"),
+        ("t ~ Beta(1, 1); X ~ Binomial(2, t); Y in 0..1; Cov[X, Y]", "undetermined"),
+        ("t ~ Uniform({0.2, 0.5}); X ~ Binomial(3, t); P(X = k)", "unknown"),
+        ("X ~ Bernoulli(1/2); Y ~ Bernoulli(0.3 if X = 1 else 0.6); t > 0; E[t + Y | X = 1]", "exact"),
+    ],
+)
+def test_chances_crossed_with_other_features_print_their_outcome(text, status):
+    (answer,) = Model(text).answers()
+    assert answer.status == status and str(answer)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice, pairwise
 
+from symprob.algebra.beta import Approximate, as_shown
 from symprob.answers.answer import Work
 from symprob.answers.values import derive_steps
 from symprob.derive.proofs import Prover, decided_by_solver
@@ -88,7 +89,8 @@ def _is_refuted(link: Link, work: Work) -> bool:
         ):
             return False
         found = partial(_written_out, [*facts, *link.broken()])
-        shown = partial(list, [Witness((), (), tuple(zip(sides, values, strict=False)))])
+        shown_sides = (as_shown(value) if value.has(Approximate) else value for value in (left, right))
+        shown = partial(list, [Witness((), (), tuple(zip(sides, shown_sides, strict=True)))])
     work.result.outcome = Outcome("refuted")
     work.result.find_witnesses = work.later(partial(_witnesses, found, facts, solver.knowledge.names, sides), shown)
     return True
@@ -145,6 +147,8 @@ def _subjects(question: ProveChain | ProveFact) -> Sequence[Expr]:
 
 def _proof(solver: Solver, question: ProveChain | ProveFact, links: Sequence[Link]) -> list[Step]:
     terms = _subjects(question)
+    if any(value is not None and value.has(Approximate) for link in links for value in _values(link, solver) or ()):
+        return []  # Rounded numbers prove nothing.
     prover = Prover(
         solver.facts(*terms),
         question.knowledge.names,

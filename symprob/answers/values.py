@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from sympy import Integer, Rational
+
 from symprob.algebra.beta import Approximate, as_shown
 from symprob.answers.answer import Work
 from symprob.answers.remarks import remarks
@@ -153,10 +155,21 @@ def _by_solver(solver: Solver, term: Expr, rows: Sequence[Row]) -> list[Step]:
     return [*given, replace(last, depth=0)]
 
 
+def _vanishes(gap: Expr) -> bool:
+    """SymPy cannot always cancel roots or Beta functions of parameters, so such a gap is tried at whole numbers."""
+    if is_zero(gap):
+        return True
+    names = sorted(gap.free_symbols, key=str)
+    if not names or gap.is_rational_function():
+        return False
+    trials = ({name: Integer(start + 2 * i) for i, name in enumerate(names)} for start in (3, 8))
+    return all(abs(gap.xreplace(trial).doit().evalf(40)) < Rational(1, 10**30) for trial in trials)
+
+
 def _checked(steps: list[Step], rows: Sequence[Row]) -> list[Step]:
     last = steps[-1].expression
     for found, row in zip(last.args if rows[0].when else [last], rows, strict=True):
-        if found != row.outcome.value and not is_zero(evaluate(found) - row.outcome.value):
+        if found != row.outcome.value and not _vanishes(evaluate(found) - row.outcome.value):
             solved = CODE(written(row.outcome.value))
             raise InternalError(
                 f"the derivation of {CODE(row.term)} gives {CODE(found)}, but the solver gives {solved}"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from symprob.algebra.beta import as_shown
+from symprob.algebra.beta import Approximate, as_shown
 from symprob.derive.calculation import Calculation, arranged, regoal
 from symprob.derive.conjugacy import Conjugacy, Likelihoods, Shapes
 from symprob.derive.counting import Outcomes
@@ -65,6 +65,8 @@ from symprob.terms.printer import CODE
 from symprob.terms.results import WHERE, Step
 from symprob.terms.values import written
 
+_BY_RULES = ("bayes", "normalization", "enumeration")
+_INTEGRATING = "integrating the likelihood against the prior, exactly"
 _FEW_NODES = 3
 _FEW_ROWS = 12
 _MANY_NODES = 500
@@ -106,6 +108,16 @@ class NetworkDeriver(Calculation):
             raise NotApplicableError(
                 "it needs a table for each variable in the question and above it, as a `network` gives"
             )
+        if method in _BY_RULES and not all(variable.values for variable in variables_in(term)):
+            if method != "bayes" or not all(v.values for prob in probabilities(term) for v in prob.given.variables):
+                raise NotApplicableError("it needs variables whose values can be listed")
+            method = None  # The posterior is found by Bayes' rule as it is.
+        if method is None and not isinstance(term, Prob) and not all(variable.values for variable in nodes):
+            values = [self._settled(row) for row in self._rows(term)]
+            if any(value.has(Approximate) for value in values if value is not None):  # Rounded parts would not add up.
+                shown = [as_shown(value) for value in values]
+                line = Vector(*shown) if row_variables(term) else shown[0]
+                return [Step(term, line, "integration", (_INTEGRATING,), structure_of(self._cpts, nodes))]
         self._by_elimination = method == "elimination"
         pieces = [row for node in _outermost(term) for row in self._rows(node)]
         whole = (
@@ -137,7 +149,9 @@ class NetworkDeriver(Calculation):
         """The general search, once summaries and definitions are written out."""
         used: list[Fact] = []
         plain = without_captions(term) if method else unfolded(self._cpts, without_captions(term), used)
-        sides, facts = self._without_chances(plain)
+        sides, facts = (
+            self._without_chances(plain) if method in _BY_RULES or not self._is_complete(plain) else ([], self._facts)
+        )
         facts = plain_facts(self._cpts, facts, plain, self._settled, unfold=method is None)
         steps = regoal(Deriver(facts, self._names, plain, self._settled).derive(plain, method), plain, term, depth, 0)
         first = [Step(term, plain, "definition", ("by definition",), tuple(used), depth)] if plain != term else []
@@ -147,7 +161,7 @@ class NetworkDeriver(Calculation):
         """The rules know nothing of densities or records, so they get the joint that those give, found on the side."""
         cpts = self._cpts
         listed = all(variable.values for fact in self._facts for variable in fact.variables)
-        if self._is_complete(term) or (listed and not any(isinstance(fact, Records) for fact in self._facts)):
+        if listed and not any(isinstance(fact, Records) for fact in self._facts):
             return [], self._facts
         others = [fact for fact in self._facts if not is_structure(fact) or not self._is_complete_fact(fact)]
         mentioned = dict.fromkeys((*variables_in(term), *(variable for fact in others for variable in fact.variables)))
@@ -159,6 +173,8 @@ class NetworkDeriver(Calculation):
         return [step for side in sides for step in side], [*found, *others]
 
     def _work_out(self, term: Prob | Named, depth: int) -> list[Step]:
+        if isinstance(term, Prob) and term.event is TRUE:
+            return [Step(term, ONE, "axiom", ("a certain event",), depth=depth)]
         if isinstance(term, Prob) and isinstance(term.event, Not) and isinstance(term.event.event, Observed):
             return self._by_complement(term, term.event.event, depth)
         complete = self._is_complete(term)
@@ -360,7 +376,7 @@ class NetworkDeriver(Calculation):
             [(rows, "integration", words if mixed else ("the binomial formula",))] if None not in rows else []
         )
         if not lines:
-            lines.append((values, "integration", ("integrating the likelihood against the prior, exactly",)))
+            lines.append((values, "integration", (_INTEGRATING,)))
         elif not self._fixed(Vector(*rows)) and CODE(Vector(*rows)) != CODE(written(Vector(*values))):
             lines.append((values, "arithmetic", ()))
         return [

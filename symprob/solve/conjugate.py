@@ -86,6 +86,8 @@ class Conjugate:
             return sympy.S.One
         fact = self._cpts.graph.mechanisms[part.variable]
         assert isinstance(fact, Distributed)
+        if any(parent.values for parent in fact.parents):
+            raise LimitError("a count that depends on other variables must be given as a number, not a parameter")
         size, heads, chance = map(self._cpts.definitions.evaluate, (fact.arguments[0], part.term, fact.arguments[1]))
         ways = FUNCTIONS["choose"].apply(size, heads)
         if not fact.parents:

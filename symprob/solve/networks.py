@@ -88,13 +88,12 @@ class NetworkProblem:
     def _rest(self, terms: Sequence[Expr]) -> Problem:
         """The problem of the open facts and the terms, without the nodes that are below them all."""
         from symprob.solve.polynomial import PolynomialProblem
-        from symprob.solve.solver import problem_of
 
         cpts = self.cpts
         mentioned = [*variables_in(*terms), *(variable for fact in self._open for variable in fact.variables)]
         kept = frozenset(ancestors(mentioned, cpts.graph.parents | cpts.parents))
         if not all(variable.values for variable in kept):
-            return problem_of(self._without_chances(mentioned), terms)
+            return PolynomialProblem(self._without_chances(mentioned), terms)
         problem = self._handed_on.get(kept)
         if problem is None or not all(map(problem.covers, terms)):
             checked = {
