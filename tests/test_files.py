@@ -101,3 +101,9 @@ def test_data_with_gaps_or_further_facts_has_a_derivation(tmp_path, facts, quest
     answer = symprob.load(tmp_path / "m.prob").ask(question)
     assert str(answer.value) == value
     assert "record" not in str(answer) and "solver" not in str(answer)
+
+
+def test_data_joined_to_a_distribution_can_be_rewritten(tmp_path):
+    (tmp_path / "t.csv").write_text("Outlook,Temp\nsunny,hot\nrain,hot\nrain,cool\n")
+    (tmp_path / "m.prob").write_text('data "t.csv"; X ~ Bernoulli(1/2); P(b) = 0.5; c := sunny xor b')
+    assert symprob.load(tmp_path / "m.prob").ask("rewrite P(X = 1, b | c) by chain").steps

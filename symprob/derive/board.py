@@ -91,6 +91,7 @@ class Board:
         for fact in own:
             if (
                 cpts is None
+                or fact.variable not in cpts.parents
                 or not all(variable.values for variable in fact.variables)
                 or cpts.size(fact.variable) > _MAX_ENTRIES
             ):
