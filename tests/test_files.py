@@ -107,3 +107,9 @@ def test_data_joined_to_a_distribution_can_be_rewritten(tmp_path):
     (tmp_path / "t.csv").write_text("Outlook,Temp\nsunny,hot\nrain,hot\nrain,cool\n")
     (tmp_path / "m.prob").write_text('data "t.csv"; X ~ Bernoulli(1/2); P(b) = 0.5; c := sunny xor b')
     assert symprob.load(tmp_path / "m.prob").ask("rewrite P(X = 1, b | c) by chain").steps
+
+
+def test_a_column_in_scientific_notation_is_numbers(tmp_path):
+    (tmp_path / "t.csv").write_text("Size,Kind\n1.5E+00,a\n2.5E+01,b\n")
+    (tmp_path / "m.prob").write_text('data "t.csv"')
+    assert str(symprob.load(tmp_path / "m.prob").ask("E[Size]").value) == "53/4"

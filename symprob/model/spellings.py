@@ -38,6 +38,8 @@ def values_of(cells: Sequence[str]) -> dict[str, str]:
     if {text.casefold() for text in spelt.values()} <= {"true", "false"}:
         return {cell: text.casefold() for cell, text in spelt.items()}
     spelt |= _numbers(spelt)
+    if all(map(_NUMBER.fullmatch, spelt.values())):
+        spelt |= {cell: f"{Decimal(text):f}" for cell, text in spelt.items() if "e" in text.casefold()}
     alike: dict[str | Decimal, list[str]] = {}
     for cell, text in spelt.items():
         alike.setdefault(_meaning(text), []).append(cell)
