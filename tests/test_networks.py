@@ -281,3 +281,8 @@ def test_a_count_of_independent_trials_goes_by_the_binomial_formula(question, co
 def test_a_long_distribution_shows_its_few_possible_rows():
     shown = str(Model("A ~ Uniform(1..6); B ~ Uniform(1..6)").ask("P(A, B | A + B = 3)"))
     assert "P(A = 1, B = 2 | A + B = 3) = 1/2" in shown and "P(A = 2, B = 1 | A + B = 3) = 1/2" in shown
+
+
+def test_one_value_of_a_very_long_binomial():
+    value = Model("X ~ Binomial(20000, 1/3)").ask("P(X = 7)").value
+    assert value == Rational(math.comb(20000, 7) * 2**19993, 3**20000)

@@ -22,6 +22,7 @@ from symprob.terms.expressions import Call, Expr, Number, Prob, random_variables
 from symprob.terms.nodes import Distributed, Drawn, Records, Table
 
 _MAX_QUERY = 1 << 16
+_LONG_ROW = 1_500
 # The weight of each tuple of values, up to a common factor.
 Joint = dict[tuple[Any, ...], Any]
 
@@ -214,7 +215,7 @@ class Numeric:
         """
         variable, *others = prob.event.variables or [None]
         fact = self._cpts.graph.mechanisms.get(variable) if variable and not others else None
-        if not (isinstance(fact, Distributed) and fact.parents):
+        if not (isinstance(fact, Distributed) and (fact.parents or len(fact.variable.values) > _LONG_ROW)):
             return False
         self._asked[key := (variable, prob.given)] += 1
         return self._asked[key] <= len(fact.variable.values) // 16
