@@ -13,8 +13,8 @@ from symprob.answers.values import network_deriver
 from symprob.derive.methods import NotApplicableError
 from symprob.derive.tosses import update
 from symprob.errors import InputError, InternalError, LimitError, Span
+from symprob.model.comparisons import GRID_ADVICE
 from symprob.model.cpts import Cpts
-from symprob.model.mechanisms import GRID_ADVICE
 from symprob.model.questions import Locate
 from symprob.terms.expressions import ONE, ZERO, Call, Expr, Prob
 from symprob.terms.facts import Relation

@@ -99,8 +99,8 @@ class NetworkDeriver(Calculation):
         nodes = self._cpts.ancestors(variables_in(term))
         return all(self._cpts.is_complete(node) or self._cpts.is_complete_given(node, fixed) for node in nodes)
 
-    def _is_complete_fact(self, fact: Fact) -> bool:
-        return all(map(self._cpts.is_complete, self._cpts.ancestors(fact.variables)))
+    def _have_tables(self, variables: Sequence[Variable]) -> bool:
+        return all(map(self._cpts.is_complete, self._cpts.ancestors(variables)))
 
     def derive(self, term: Expr, method: str | None = None) -> list[Step]:
         nodes = self._cpts.ancestors(variables_in(term))
@@ -159,16 +159,15 @@ class NetworkDeriver(Calculation):
 
     def _without_chances(self, term: Expr) -> tuple[list[Step], Sequence[Fact]]:
         """The rules know nothing of densities or records, so they get the joint that those give, found on the side."""
-        cpts = self._cpts
         listed = all(variable.values for fact in self._facts for variable in fact.variables)
         if listed and not any(isinstance(fact, Records) for fact in self._facts):
             return [], self._facts
-        others = [fact for fact in self._facts if not is_structure(fact) or not self._is_complete_fact(fact)]
+        others = [fact for fact in self._facts if not is_structure(fact) or not self._have_tables(fact.variables)]
         mentioned = dict.fromkeys((*variables_in(term), *(variable for fact in others for variable in fact.variables)))
-        known = [variable for variable in mentioned if all(map(cpts.is_complete, cpts.ancestors([variable])))]
+        known = [variable for variable in mentioned if self._have_tables([variable])]
         cells = [Prob(all_of(map(self._names.literal, w, w.values()), commas=True)) for w in worlds(known) if w]
         sides = [self.steps(cell, depth=1) for cell in cells]
-        place = next((fact.span for fact in structure_of(cpts, known)), None)
+        place = next((fact.span for fact in structure_of(self._cpts, known)), None)
         found = [Relation(cell, "=", side[-1].expression, span=place) for cell, side in zip(cells, sides, strict=True)]
         return [step for side in sides for step in side], [*found, *others]
 
@@ -310,14 +309,14 @@ class NetworkDeriver(Calculation):
         if value and whole and not row_variables(prob):
             side = self.steps(Prob(Each(value[0]), prob.given), depth=1)
             return [*side, Step(prob, self._shown[prob.identity], "given", ("found above",), depth=depth)]
-        joint = Prob(all_of(dict.fromkeys(conjuncts(prob.joint)), commas=True))
+        joint = _joint(prob)
         ratio = Ratio(joint, Prob(prob.given))
         sides = [step for part in ratio.args if row_variables(part) for step in self.steps(part, depth=1)]
         first = Step(prob, ratio, "definition", ("definition of conditional probability",), depth=depth)
         return arranged([first], [*sides, *self._put_in(prob, ratio, depth)], depth)
 
     def _counting(self, prob: Prob, outcomes: Outcomes, depth: int) -> list[Step]:
-        joint = Prob(all_of(dict.fromkeys(conjuncts(prob.joint)), commas=True))
+        joint = _joint(prob)
         scaled = is_distribution(prob)
         form = prob if prob.given is TRUE else Product(ALPHA, joint) if scaled else Ratio(joint, Prob(prob.given))
         steps = (
@@ -367,8 +366,8 @@ class NetworkDeriver(Calculation):
             return steps
         if isinstance(term, Named) and not any(variable in self._names.chances for variable in asked):
             return None
-        facts = structure_of(self._cpts, self._cpts.ancestors(variables_in(term)))
-        mixed = not self._names.chances.isdisjoint(self._cpts.ancestors(variables_in(term)))
+        nodes = self._cpts.ancestors(variables_in(term))
+        facts, mixed = structure_of(self._cpts, nodes), not self._names.chances.isdisjoint(nodes)
         rows = [self._integrals(row) for row in self._rows(term)]
         values = [as_shown(self._settled(row)) for row in self._rows(term)]
         words = ("total probability: the integral of θ^h (1 − θ)^t against Beta(a, b) is B(a + h, b + t) / B(a, b)",)
@@ -397,6 +396,10 @@ class NetworkDeriver(Calculation):
             return integral(prob.joint) if prob.given is TRUE else Ratio(integral(prob.joint), integral(prob.given))
 
         return replace_probabilities(without_captions(term), ratio)
+
+
+def _joint(prob: Prob) -> Prob:
+    return Prob(all_of(dict.fromkeys(conjuncts(prob.joint)), commas=True))
 
 
 def _outermost(term: Expr) -> list[Expr]:

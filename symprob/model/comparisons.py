@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 _FEW_CASES = 1500
 TRUTHS = dict.fromkeys(("true", "yes", "1", "t", "y"), "true") | dict.fromkeys(("false", "no", "0", "f", "n"), "false")
 NAMED = ("NAME", "QUOTED")
+GRID_ADVICE = "for anything else use a grid, as in `theta in {0, 0.01, ..., 1}`"
 CONSTANTS = {"true": TRUE, "false": FALSE, "True": TRUE, "False": FALSE}
 _OPERATORS = {"==": "=", "≠": "!=", "≤": "<=", "≥": ">="}
 
@@ -127,9 +128,8 @@ def _interval(reader: Reader, node: Node, test: Test, variable: Variable) -> Eve
         other = right if left == own else left
         bound = rational(other) if own in (left, right) and (operator[0] in "<>" or test.operators == ("=",)) else None
         if bound is None:
-            advice = "for anything else use a grid, as in `theta in {0, 0.01, ..., 1}`"
             raise node.error(
-                f"`{variable}` is continuous, so compare it with numbers, as in `0.4 < {variable} < 0.6`; {advice}"
+                f"`{variable}` is continuous, so compare it with numbers, as in `0.4 < {variable} < 0.6`; {GRID_ADVICE}"
             )
         if operator == "=":
             return Within(variable, max(low, bound), min(high, bound), test.sides, test.operators)

@@ -14,7 +14,7 @@ from flint import fmpq
 from symprob.errors import LimitError
 from symprob.limits import MAX_VALUES
 from symprob.model.arithmetic import errors_at
-from symprob.model.comparisons import NAMED
+from symprob.model.comparisons import GRID_ADVICE, NAMED
 from symprob.model.families import FAMILIES, Family
 from symprob.model.knowledge import Knowledge
 from symprob.model.names import Use
@@ -44,7 +44,6 @@ from symprob.terms.nodes import Definition, Distributed, Drawn, Edges
 from symprob.terms.values import rational
 
 _TURNS = {"ARROW": 1, "BACK_ARROW": -1}
-GRID_ADVICE = "for anything else use a grid, as in `theta in {0, 0.01, ..., 1}`"
 
 
 class NotYetError(Exception):

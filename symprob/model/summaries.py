@@ -82,27 +82,34 @@ def _mean(names: Names, term: Expr, given: Event) -> Expr:
         return Product(term, Prob(TRUE, given)) if given is not TRUE else term
     if parameters(term) or term.has(Named) or not all(variable.values for variable in variables):
         return _polynomial_mean(names, term, given)
-    cases: list[tuple[Any, Event]]
-    by_cell = len(variables) == 1 or prod(len(variable.values) for variable in variables) <= _FEW_CELLS
-    if by_cell:
-        function = function_of(term, variables)
-        cells = ((world, all_of(map(names.literal, world, world.values()), commas=True)) for world in worlds(variables))
-        cases = [(function(*world.values()), event) for world, event in cells]
-    else:
-        cases = [(value, TRUE) for value in possible_values(term, {})]
-    if by_cell:  # What the condition rules out adds nothing, and need not be defined: E[1/X | X > 0].
-        own = all_of(part for part in conjuncts(given) if not part.is_variable and set(part.variables) <= {*variables})
-        allowed = [c for c, world in zip(cases, worlds(variables), strict=True) if restrict(own, world) is not FALSE]
-        cases = allowed or [(0, cases[0][1])]
-    if any(value is None or isinstance(value, str) for value, _ in cases):
-        raise UndefinedError("this is not a fraction for every value of its variables")
-    if not by_cell:
-        values = sorted(value for value, _ in cases)
-        cases = [(v, Test(variables, (term, number(fmpq(v + 0), True)), ("=",), cases_where)) for v in values]
-    elif len(variables) > 1:
-        cases = [case for case in cases if case[0]] or cases[:1]
+    few = len(variables) == 1 or prod(len(variable.values) for variable in variables) <= _FEW_CELLS
+    cases = _by_cell(names, term, given) if few else _by_value(term)
     decimals = not any("/" in variable.values[-1].name for variable in variables) and not term.has(Ratio)
     return add(Product(number(fmpq(value + 0), decimals), Prob(event, given)) for value, event in cases)
+
+
+def _by_cell(names: Names, term: Expr, given: Event) -> list[tuple[Any, Event]]:
+    """What the condition rules out adds nothing, and need not be defined: E[1/X | X > 0]."""
+    variables = random_variables(term)
+    function = function_of(term, variables)
+    own = all_of(part for part in conjuncts(given) if not part.is_variable and set(part.variables) <= {*variables})
+    allowed = [(function(*w.values()), w) for w in worlds(variables) if restrict(own, w) is not FALSE]
+    cells = allowed or [(0, dict.fromkeys(variables, 0))]
+    _check_fractions([value for value, _ in cells])
+    if len(variables) > 1:
+        cells = [cell for cell in cells if cell[0]] or cells[:1]
+    return [(value, all_of(map(names.literal, world, world.values()), commas=True)) for value, world in cells]
+
+
+def _by_value(term: Expr) -> list[tuple[Any, Event]]:
+    variables, values = random_variables(term), list(possible_values(term, {}))
+    _check_fractions(values)
+    return [(v, Test(variables, (term, number(fmpq(v + 0), True)), ("=",), cases_where)) for v in sorted(values)]
+
+
+def _check_fractions(values: list[Any]) -> None:
+    if any(value is None or isinstance(value, str) for value in values):
+        raise UndefinedError("this is not a fraction for every value of its variables")
 
 
 def _without_choices(term: Expr) -> Expr:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from symprob.errors import InputError, LimitError, Source
 from symprob.files import read_text
 from symprob.model.questions import Question
+from symprob.render.describe import FAILURES
 from symprob.render.text import Detail
 from symprob.repl import chunks, commands
 from symprob.repl.entries import TYPED, Entry, read_entries
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 
 # What a newcomer types without the colon.
 _BARE_COMMANDS = ("help", "?", "quit", "exit")
-_FAILURES = ("contradictory", "undefined", "unknown")
 
 
 def _clash(refused: Refused) -> Clash | None:
@@ -157,7 +157,7 @@ class Shell:
             self.session.commit(self.session.state._replace(entries=kept))
             raise asked.locate(error) from None
         self.answers.append(Answered(result, change.state))
-        self.status = max(self.status, int(result.status in _FAILURES))
+        self.status = max(self.status, int(result.status in FAILURES))
 
     def show(self, result: Result, detail: Detail) -> None:
         """`:why` must count the steps as they were last shown."""

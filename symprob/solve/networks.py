@@ -51,6 +51,10 @@ class NetworkProblem:
         return Conjugate(self.cpts)
 
     @cached_property
+    def _network(self) -> Network:
+        return Network(self._facts)
+
+    @cached_property
     def _settled(self) -> dict[Variable, bool]:
         """The variables whose tables, and their ancestors', are all numbers; and whether any of those is continuous."""
         cpts = self.cpts
@@ -156,7 +160,7 @@ class NetworkProblem:
         )
 
     def _holds(self, fact: Fact) -> bool:
-        if isinstance(fact, Independence) and Network(self._facts).captures(fact):
+        if isinstance(fact, Independence) and self._network.captures(fact):
             return True
         for relation in as_relations(fact):
             if relation.table == "conditional" and self._probability(Prob(relation.left.given)) == 0:
@@ -164,9 +168,10 @@ class NetworkProblem:
             gap = self._value(subtract(relation.left, relation.right))
             if gap is None:
                 return False
-            if gap.free_symbols and not is_zero(gap):
+            vanishes = is_zero(gap)
+            if gap.free_symbols and not vanishes:
                 raise LimitError("symprob cannot solve for the shapes of a Beta or a number of trials from such a fact")
-            if not COMPARE[relation.operator](0 if is_zero(gap) else gap, 0):
+            if not COMPARE[relation.operator](0 if vanishes else gap, 0):
                 return False
         return True
 
