@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from symprob.errors import Source
-from symprob.syntax.parser import parse
+from symprob.language.parser import parse
 
 STUDENTS = 10_000
 PROBLEM = "P(d) = 0.04\nP(t | d) = 0.85; P(t | ~d) = 0.07\n(a) P(d | t)\n"

@@ -26,8 +26,8 @@ import peers
 
 import symprob
 from symprob.errors import Source
-from symprob.syntax.bif import read_bif
-from symprob.syntax.words import OPERATOR_WORDS
+from symprob.language.formats.bif import read_bif
+from symprob.language.words import OPERATOR_WORDS
 
 NETWORKS = (
     *("asia", "cancer", "earthquake", "survey", "sachs", "child", "alarm", "insurance", "water"),

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import pexpect
 
-from symprob.render.text import TextWriter
+from symprob.render.text.lines import TextWriter
 from symprob.repl.screen import Screen
 from symprob.repl.shell import Shell
 from symprob.repl.terminal import FIRST_LINES, PROMPT

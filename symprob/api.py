@@ -10,13 +10,13 @@ from pathlib import Path
 from symprob.answers import Answer, answer, find_conflict
 from symprob.errors import InputError, Source, Span
 from symprob.files import read_text
+from symprob.language import statements
+from symprob.language.lookups import read_lookup
+from symprob.language.parser import Node, parse
+from symprob.language.questions import Question
 from symprob.limits import TIME_LIMIT, time_limit
-from symprob.model import statements
 from symprob.model.knowledge import Knowledge
-from symprob.model.lookups import read_lookup
-from symprob.model.questions import Question
 from symprob.solve.solver import Solver
-from symprob.syntax.parser import Node, parse
 from symprob.terms.facts import Fact
 from symprob.terms.printer import UNICODE
 
@@ -113,7 +113,7 @@ class Model:
         return "\n".join(map(UNICODE.in_notation(self.knowledge.names.complement), self.facts))
 
     def _repr_latex_(self) -> str:
-        from symprob.render.latex import facts_latex
+        from symprob.render.typeset.latex import facts_latex
 
         return f"$\\displaystyle {facts_latex(self.facts, self.knowledge.names.complement)}$"
 

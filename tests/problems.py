@@ -4,7 +4,7 @@ import itertools
 import math
 from fractions import Fraction
 
-from oracle import Table
+from oracle import Table, Unknowns
 
 BOOLEAN = ("true", "false")
 
@@ -77,3 +77,52 @@ def probability(chance, table):
 
 def text(event, given):
     return f"P({event})" if given == "true" else f"P({event} | {given})"
+
+
+def linear_problem(chance, *, truthful=True):
+    table = any_table(chance, variables(chance, chance.choice([2, 2, 3, 3, 4]), True), chance.choice([0, 0, 0.3]))
+    facts = []
+    for _ in range(chance.randint(1, len(table.worlds) + 1)):
+        event, condition = probability(chance, table)
+        value = table.value(text(event, condition))
+        value = value if truthful or chance.random() < 0.7 else Fraction(chance.randint(0, 4), 4)
+        sign = chance.choice(["="] * 12 + ["<=", ">="])
+        facts.append((event, condition, sign, value))
+    return table, facts
+
+
+def lines_of(table, facts):
+    return [*declarations(table), *(f"{text(e, c)} {sign} {value}" for e, c, sign, value in facts)]
+
+
+def region_of(table, facts):
+    region = Unknowns(table.variables)
+    for fact in facts:
+        region.state(*fact)
+    return region
+
+
+def independent_problem(chance, zeros=0.0):
+    """A distribution with one of the textbook structures, the lines that state it, and its table entries."""
+    names = variables(chance, chance.choice([2, 3, 3, 4]), True)
+    first, *others = order = list(names)
+    shape = chance.choice(["mutual", "naive", "chain"]) if len(order) > 2 else "mutual"
+    if shape == "mutual":
+        parents, lines = {name: [] for name in order}, [f"independent {', '.join(order)}"]
+    elif shape == "naive":
+        parents, lines = (
+            {first: []} | {name: [first] for name in others},
+            [f"independent {', '.join(others)} | {first}"],
+        )
+    else:
+        parents = {name: order[i - 1 : i] if i else [] for i, name in enumerate(order)}
+        lines = [f"{order[i]} _|_ {', '.join(order[: i - 1])} | {order[i - 1]}" for i in range(2, len(order))]
+    table = network_table(chance, names, parents, zeros)
+    entries = [
+        text(spelt(name, value), " & ".join(map(spelt, parents[name], case)) or "true")
+        for name in order
+        for case in itertools.product(*map(names.get, parents[name]))
+        for value in chance.sample(names[name], len(names[name]) - 1)
+        if table.value(f"P({' & '.join(map(spelt, parents[name], case)) or 'true'})")
+    ]
+    return table, declarations(table) + lines, entries

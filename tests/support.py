@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import symprob
-from symprob.render.json import as_json
+from symprob.render.text.json import as_json
 
 ROOT = Path(__file__).parent.parent
 

@@ -8,8 +8,8 @@ from types import ModuleType
 
 from symprob.answers.answer import Answer, Work, find_conflict
 from symprob.errors import LimitError
+from symprob.language import questions
 from symprob.limits import Budget
-from symprob.model import questions
 from symprob.solve.solver import Solver
 from symprob.terms.results import Outcome
 
@@ -17,7 +17,7 @@ __all__ = ["Answer", "answer", "find_conflict"]
 
 # Each kind of question has a module, imported when first needed, with a `start` and a `finish` for it.
 _KINDS: dict[type[questions.Question], str] = {
-    questions.Evaluate: "values",
+    questions.Evaluate: "quantities",
     questions.Locate: "locations",
     questions.ProveChain: "proofs",
     questions.ProveFact: "proofs",

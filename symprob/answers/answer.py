@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from symprob.errors import LimitError
 from symprob.limits import Budget
-from symprob.render.text import TextWriter
+from symprob.render.text.lines import TextWriter
 from symprob.solve.solver import Solver
 from symprob.terms.expressions import Expr
 from symprob.terms.facts import Fact
@@ -33,7 +33,7 @@ class Answer(Result):
 
     def _repr_latex_(self) -> str | None:
         """None for a picture alone, since a notebook would show this in its place."""
-        from symprob.render.latex import answer_latex
+        from symprob.render.typeset.latex import answer_latex
 
         return f"$\\displaystyle {answer_latex(self)}$" if self.picture is None or self.steps else None
 
@@ -64,13 +64,13 @@ def find_conflict(solver: Solver) -> tuple[Fact, ...]:
     component = solver.inconsistent()
     if component is None:
         return ()
-    from symprob.solve.conflicts import minimal_conflict
+    from symprob.solve.advice.conflicts import minimal_conflict
 
     return minimal_conflict(component.facts)
 
 
 def explain_conflict(solver: Solver, conflict: Sequence[Fact]) -> Clash:
-    from symprob.solve.clashes import clash
+    from symprob.solve.advice.clashes import clash
 
     component = solver.inconsistent()
     return clash(conflict, component.facts if component else conflict)

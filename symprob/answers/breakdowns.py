@@ -9,20 +9,20 @@ from itertools import product
 from typing import TypeVar
 
 from symprob.answers.answer import Work
-from symprob.answers.values import outcome_of
+from symprob.answers.quantities import outcome_of
 from symprob.derive.board import Board
 from symprob.derive.frequencies import round_population, ways_to_count
 from symprob.derive.inferences import Inference
 from symprob.errors import LimitError
+from symprob.language.pictures import MAX_PARTS, DrawBreakdown, Level
 from symprob.limits import time_left
-from symprob.model.pictures import MAX_PARTS, DrawBreakdown, Level
+from symprob.terms.evaluation import uses_decimals, written
 from symprob.terms.events import TRUE, Event, all_of, as_value, conjuncts
 from symprob.terms.expressions import Expr, Prob, parameters, row_variables
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.nodes import Distributed
 from symprob.terms.pictures import Branch, Breakdown, Cell, Table, Tree
 from symprob.terms.results import Outcome, Words
-from symprob.terms.values import uses_decimals, written
 
 B = TypeVar("B", bound=Breakdown)
 Path = tuple[Event, ...]

@@ -7,19 +7,19 @@ from collections.abc import Sequence
 import sympy
 from flint import fmpq
 
-from symprob.algebra.beta import DIGITS, Beta
+from symprob.algebra.calculus.beta import DIGITS, Beta
 from symprob.answers.answer import Work
-from symprob.answers.values import network_deriver
+from symprob.answers.quantities import network_deriver
 from symprob.derive.methods import NotApplicableError
 from symprob.derive.tosses import update
 from symprob.errors import InputError, InternalError, LimitError, Span
-from symprob.model.comparisons import GRID_ADVICE
+from symprob.language.comparisons import GRID_ADVICE
+from symprob.language.questions import Locate
 from symprob.model.cpts import Cpts
-from symprob.model.questions import Locate
+from symprob.terms.evaluation import evaluate, is_zero, rounded, tidy, to_sympy, written
 from symprob.terms.expressions import ONE, ZERO, Call, Expr, Prob
 from symprob.terms.facts import Relation
 from symprob.terms.results import Outcome, Step, Words
-from symprob.terms.values import evaluate, is_zero, rounded, tidy, to_sympy, written
 
 
 def posterior(work: Work, prob: Prob, span: Span) -> Beta | None:

@@ -8,10 +8,10 @@ from typing import Any
 import mpmath
 import sympy
 
-from symprob.algebra.beta import Beta
+from symprob.algebra.calculus.beta import Beta
+from symprob.terms.evaluation import written
 from symprob.terms.expressions import Call, Expr
 from symprob.terms.pictures import Curve
-from symprob.terms.values import written
 
 _STEPS = 120
 _REACH = 5

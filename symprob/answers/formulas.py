@@ -8,7 +8,7 @@ from dataclasses import replace
 import sympy
 
 from symprob.answers.answer import Work
-from symprob.answers.values import advise, outcome_of, sum_up
+from symprob.answers.quantities import advise, outcome_of, sum_up
 from symprob.derive.board import Board
 from symprob.derive.deriver import Deriver
 from symprob.derive.factoring import factor
@@ -16,15 +16,15 @@ from symprob.derive.methods import NotApplicableError
 from symprob.derive.rewriting import apply_rule, each_rule
 from symprob.derive.symbolic import express
 from symprob.errors import InputError, InternalError
+from symprob.language.questions import ApplyRules, Express, Factor
 from symprob.model.knowledge import Knowledge
-from symprob.model.questions import ApplyRules, Express, Factor
 from symprob.solve.solver import Solver
+from symprob.terms.evaluation import written
 from symprob.terms.events import worlds
 from symprob.terms.expressions import ZERO, Expr, Prob, add, rewrite, row_variables, subtract
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.printer import CODE
 from symprob.terms.results import Outcome, Row, Step, Words
-from symprob.terms.values import written
 
 Asked = Express | Factor | ApplyRules
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from symprob.algebra.forward import in_order
+from symprob.algebra.tables.forward import in_order
 from symprob.answers.answer import Work
 from symprob.errors import LimitError
+from symprob.language.pictures import DrawGraph
 from symprob.model import graph
 from symprob.model.knowledge import Knowledge
 from symprob.model.network import Network
-from symprob.model.pictures import DrawGraph
 from symprob.terms.events import TRUE, Variable
 from symprob.terms.expressions import Expr
 from symprob.terms.pictures import Graph

@@ -13,17 +13,17 @@ from flint import fmpq, fmpz
 
 from symprob.answers import chances
 from symprob.answers.answer import Work
+from symprob.answers.quantities import advise, derivation, rows_of, sum_up
 from symprob.answers.remarks import remarks
-from symprob.answers.values import advise, derivation, rows_of, sum_up
 from symprob.errors import LimitError
+from symprob.language.questions import Locate
 from symprob.limits import MAX_ROWS
 from symprob.model.names import Names
-from symprob.model.questions import Locate
+from symprob.terms.evaluation import to_fmpq, to_sympy, written
 from symprob.terms.events import Variable, all_of, worlds
 from symprob.terms.expressions import Call, Expr, Label, Random, add
 from symprob.terms.facts import Relation
 from symprob.terms.results import Outcome, Row, Step, Words
-from symprob.terms.values import to_fmpq, to_sympy, written
 
 _FEW_ROWS = 64
 _ROWS_WORTH_LISTING = 4_096

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from symprob.answers import breakdowns, graphs, plots
 from symprob.answers.answer import Work
-from symprob.model.pictures import DrawBreakdown, DrawGraph, DrawPlot
-from symprob.model.questions import Draw
+from symprob.language.pictures import DrawBreakdown, DrawGraph, DrawPlot
+from symprob.language.questions import Draw
 from symprob.terms.expressions import Expr
 from symprob.terms.results import Words
 

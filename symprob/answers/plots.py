@@ -11,24 +11,24 @@ from typing import Any
 import sympy
 from flint import arb, fmpq
 
-from symprob.algebra.beta import DIGITS, Beta
+from symprob.algebra.calculus.beta import DIGITS, Beta
 from symprob.answers import chances
 from symprob.answers.answer import Work
 from symprob.answers.breakdowns import overall
 from symprob.answers.densities import densities
 from symprob.answers.locations import most_probable
-from symprob.answers.values import rows_of
+from symprob.answers.quantities import rows_of
 from symprob.errors import InputError
+from symprob.language.pictures import Case, DrawPlot
 from symprob.model.cpts import Cpts
-from symprob.model.pictures import Case, DrawPlot
-from symprob.solve.numeric import Program
+from symprob.solve.engines.numeric import Program
 from symprob.solve.solver import Solver
+from symprob.terms.evaluation import approximate, decimal, evaluate, to_fmpq, to_sympy
 from symprob.terms.events import TRUE, Observed, Variable, conjuncts, worlds
 from symprob.terms.expressions import Call, Expr, Label, Prob, nodes
 from symprob.terms.pictures import Column, Curve, Plot
 from symprob.terms.printer import Sign
 from symprob.terms.results import Outcome, Words
-from symprob.terms.values import approximate, decimal, evaluate, to_fmpq, to_sympy
 
 Heights = Sequence[fmpq | None]
 _LEVEL = fmpq(95, 100)

@@ -6,24 +6,24 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice, pairwise
 
-from symprob.algebra.beta import Approximate, as_shown
+from symprob.algebra.calculus.beta import Approximate, as_shown
 from symprob.answers.answer import Work
-from symprob.answers.values import derive_steps
+from symprob.answers.quantities import derive_steps
 from symprob.derive.proofs import Prover, decided_by_solver
 from symprob.errors import LimitError
+from symprob.language.questions import ProveChain, ProveFact
 from symprob.limits import TimeLimitError, time_limit
 from symprob.model.names import Names
-from symprob.model.questions import ProveChain, ProveFact
+from symprob.solve.advice.witnesses import as_witness
 from symprob.solve.claims import Link, links_of, small_example
 from symprob.solve.problem import Distribution
 from symprob.solve.solver import Solver, example_of
-from symprob.solve.witnesses import as_witness
+from symprob.terms.evaluation import COMPARE, is_zero
 from symprob.terms.events import Is, Variable
 from symprob.terms.expressions import ALPHA, Expr, Prob, Ratio, add, multiply, parameters, row_variables
 from symprob.terms.facts import Fact, Independence, Relation
 from symprob.terms.printer import Printable, Sign
 from symprob.terms.results import Outcome, Step, Witness, Words
-from symprob.terms.values import COMPARE, is_zero
 
 _FIRST_TRY_SECONDS = 1.0
 

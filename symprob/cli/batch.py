@@ -12,7 +12,7 @@ from symprob.cli.reports import Report, report_for
 from symprob.cli.status import showing_progress
 from symprob.errors import InputError
 from symprob.files import check_not_an_input, read_stream, read_text
-from symprob.model.statements import is_surely_question
+from symprob.language.statements import is_surely_question
 from symprob.render.describe import FAILURES
 
 

@@ -16,13 +16,13 @@ from symprob.files import write_file, write_text
 from symprob.render.blocks import Passage, Title
 from symprob.render.describe import Describer
 from symprob.render.formats import ENDINGS
-from symprob.render.json import Json, as_json, error_as_json
 from symprob.render.statements import Transcript
-from symprob.render.text import TextWriter
+from symprob.render.text.json import Json, as_json, error_as_json
+from symprob.render.text.lines import TextWriter
 
 if TYPE_CHECKING:
+    from symprob.language.parser import Node
     from symprob.model.knowledge import Knowledge
-    from symprob.syntax.parser import Node
     from symprob.terms.pictures import Picture
     from symprob.terms.results import Result
 
@@ -145,7 +145,7 @@ class TypesetReport(Report):
         self.passages += [*self.transcript.take(), Describer(self.style, self.transcript.places).passage(result)]
 
     def finish(self, *, is_whole: bool) -> None:
-        from symprob.render.documents import Output
+        from symprob.render.typeset.documents import Output
 
         if not is_whole:
             return

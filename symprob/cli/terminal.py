@@ -6,7 +6,8 @@ import os
 import shutil
 from typing import TextIO
 
-from symprob.render.text import Detail, TextWriter
+from symprob.render.style import Detail
+from symprob.render.text.lines import TextWriter
 
 _MAX_WIDTH = 120
 

@@ -12,6 +12,7 @@ from symprob.derive.equations import by_definition
 from symprob.derive.layout import joined
 from symprob.derive.symbolic import ADDITIVITY, are_equal
 from symprob.derive.unknowns import Basis, Cells, Combination, Conjunctions
+from symprob.terms.evaluation import number
 from symprob.terms.events import TRUE, And, Not, any_of, conjuncts
 from symprob.terms.expressions import (
     ONE,
@@ -29,7 +30,6 @@ from symprob.terms.expressions import (
 from symprob.terms.facts import Fact
 from symprob.terms.printer import CODE
 from symprob.terms.results import Step, Words
-from symprob.terms.values import number
 
 _MAX_ATOMS = 256
 

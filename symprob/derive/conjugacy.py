@@ -9,7 +9,8 @@ from flint import fmpq
 from symprob.derive.elimination import structure_of
 from symprob.derive.reduction import reduce, value_of
 from symprob.model.cpts import Cpts
-from symprob.model.families import FAMILIES
+from symprob.model.distributions.families import FAMILIES
+from symprob.terms.evaluation import evaluate, number, uses_decimals, written
 from symprob.terms.events import TRUE, Each, Event, Not, Observed, Variable, Within, as_value, conjuncts
 from symprob.terms.expressions import (
     ALPHA,
@@ -32,7 +33,6 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.nodes import Distributed
 from symprob.terms.results import Step, Words
-from symprob.terms.values import evaluate, number, uses_decimals, written
 
 Shapes = tuple[Expr, Expr]
 # The probability of an event as terms: each a factor, with the heads and tails of each chance.

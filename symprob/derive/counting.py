@@ -13,11 +13,11 @@ from symprob.limits import check_time
 from symprob.model.cpts import Cpts
 from symprob.model.names import Names
 from symprob.model.programs import function_of
+from symprob.terms.evaluation import to_fmpq
 from symprob.terms.events import Event, Variable, all_of, variables_of
 from symprob.terms.expressions import Expr, Number, Prob, add, multiply
 from symprob.terms.nodes import Definition, Distributed, Drawn, Records
 from symprob.terms.results import WHERE, Step, Words
-from symprob.terms.values import to_fmpq
 
 _MAX_LISTED = 8_000
 _FEW_CASES = 8

@@ -25,6 +25,7 @@ from symprob.derive.substitution import Lines, Substitution, as_stated, in_singl
 from symprob.errors import LimitError
 from symprob.limits import check_time
 from symprob.model.names import Names
+from symprob.terms.evaluation import evaluate, is_zero, to_fmpq, to_sympy, written
 from symprob.terms.events import TRUE, Each, all_of, as_value, conjuncts, worlds
 from symprob.terms.expressions import (
     ALPHA,
@@ -46,7 +47,6 @@ from symprob.terms.expressions import (
 from symprob.terms.facts import Fact, Relation, cases_of
 from symprob.terms.printer import CODE
 from symprob.terms.results import Step
-from symprob.terms.values import evaluate, is_zero, to_fmpq, to_sympy, written
 
 # The value that the facts give a term, if they give it one. A derivation uses it to choose what to work out, to
 # pick among roots, and as a last resort, which the step then admits.

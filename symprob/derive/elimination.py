@@ -11,12 +11,12 @@ from symprob.derive.layout import normalization_step
 from symprob.derive.reduction import reduce, value_of
 from symprob.model.cpts import Cpts
 from symprob.model.names import Names
+from symprob.terms.evaluation import uses_decimals, written
 from symprob.terms.events import TRUE, Each, Variable, all_of, conjuncts, worlds
 from symprob.terms.expressions import ALPHA, Expr, Prob, Product, Random, SumOver, Vector, add, multiply, row_variables
 from symprob.terms.facts import Fact
 from symprob.terms.nodes import Table
 from symprob.terms.results import WHERE, Step, Words
-from symprob.terms.values import uses_decimals, written
 
 _FEW_HIDDEN = 4
 _FEW_NUMBERS = 48

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import sympy
 
-from symprob.algebra.simplex import CONSTANT, Polytope, integers
+from symprob.algebra.linear.simplex import CONSTANT, Polytope, integers
 from symprob.derive.board import Board
 from symprob.derive.reduction import reduce
 from symprob.derive.unknowns import Basis, Cells, Conjunctions
 from symprob.limits import check_time
+from symprob.terms.evaluation import evaluate, is_zero, tidy, to_fmpq, uses_decimals, written
 from symprob.terms.events import TRUE, Event
 from symprob.terms.expressions import (
     ONE,
@@ -34,7 +35,6 @@ from symprob.terms.expressions import (
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.printer import CODE
 from symprob.terms.results import Step, Words
-from symprob.terms.values import evaluate, is_zero, tidy, to_fmpq, uses_decimals, written
 
 # A linear expression: a coefficient for each unknown, and under None the constant.
 Form = dict[Expr | None, Expr]

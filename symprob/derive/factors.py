@@ -12,11 +12,11 @@ from flint import fmpq
 from symprob.limits import check_time
 from symprob.model.cpts import Cpts, as_sympy
 from symprob.model.names import Names
+from symprob.terms.evaluation import evaluate, tidy, to_fmpq, to_sympy
 from symprob.terms.events import TRUE, Each, Event, Variable, World, all_of, as_value, conjuncts, restrict, worlds
 from symprob.terms.expressions import ONE, ZERO, Expr, Prob, Random, SumOver, add, multiply
 from symprob.terms.facts import Fact
 from symprob.terms.nodes import Distributed
-from symprob.terms.values import evaluate, tidy, to_fmpq, to_sympy
 
 MAX_WORK = 4_096
 

@@ -13,12 +13,12 @@ from symprob.derive.inferences import Inference, hypotheses_for, inferences
 from symprob.derive.methods import NotApplicableError
 from symprob.derive.reduction import reduce, value_of
 from symprob.derive.working import Line, Working, derive_each, first_that_works, independence
+from symprob.terms.evaluation import written
 from symprob.terms.events import TRUE, Event, conjuncts
 from symprob.terms.expressions import ALPHA, ZERO, Expr, Prob, Product, Ratio, Vector, add, row_variables
 from symprob.terms.facts import Fact
 from symprob.terms.printer import CODE
 from symprob.terms.results import Step, Words
-from symprob.terms.values import written
 
 if TYPE_CHECKING:
     from symprob.derive.deriver import Deriver

@@ -9,13 +9,14 @@ from itertools import product
 import sympy
 from flint import fmpq
 
-from symprob.algebra.simplex import CONSTANT, Polytope, integers
+from symprob.algebra.linear.simplex import CONSTANT, Polytope, integers
 from symprob.derive.axioms import Descent
 from symprob.derive.board import Board
 from symprob.derive.equations import Equation, by_definition, equation_of, linear_form
 from symprob.derive.layout import joined
 from symprob.derive.symbolic import are_equal
 from symprob.derive.unknowns import Cells, Conjunctions
+from symprob.terms.evaluation import evaluate, is_zero, number, to_fmpq, written
 from symprob.terms.events import TRUE, Event, all_of, conjuncts
 from symprob.terms.expressions import (
     ONE,
@@ -36,7 +37,6 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.results import WHERE, Step
-from symprob.terms.values import evaluate, is_zero, number, to_fmpq, written
 
 _MAX_ATOMS = 256
 _MAX_DEGREE = 4

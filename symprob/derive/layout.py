@@ -11,6 +11,7 @@ from symprob.derive.reduction import over_one_total, reduce, value_of
 from symprob.derive.rules import Rewrite
 from symprob.derive.search import Goal, Proofs, Search, Way, cost_of
 from symprob.limits import check_time
+from symprob.terms.evaluation import evaluate, uses_decimals, written
 from symprob.terms.events import And, Each, Event, Variable, as_value, conjuncts, replace_conjuncts, worlds
 from symprob.terms.expressions import (
     ALPHA,
@@ -34,7 +35,6 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Exclusion, Fact, Relation
 from symprob.terms.results import WHERE, Step, Words
-from symprob.terms.values import evaluate, uses_decimals, written
 
 # Rules light enough to apply inside a longer line, and how many probabilities such a line may have.
 _LIGHT = {"logic": 8, "independence": 12, "given": 8, "product": 6, "chain": 6, "complement": 4}

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from symprob.derive.logic import Logic
 from symprob.derive.separation import Separation, Separations
+from symprob.language.summaries import summarised
 from symprob.model.cpts import Cpts
-from symprob.model.families import FAMILIES
+from symprob.model.distributions.families import FAMILIES
 from symprob.model.names import Names
 from symprob.model.network import Network
-from symprob.model.summaries import summarised
 from symprob.terms.events import TRUE, Each, Event, all_of, conjuncts, variables_of
 from symprob.terms.expressions import (
     ONE,

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from symprob.algebra.beta import Approximate, as_shown
+from symprob.algebra.calculus.beta import Approximate, as_shown
 from symprob.derive.calculation import Calculation, arranged, regoal
 from symprob.derive.conjugacy import Conjugacy, Likelihoods, Shapes
 from symprob.derive.counting import Outcomes
@@ -25,6 +25,7 @@ from symprob.model.graph import is_structure
 from symprob.model.names import Names
 from symprob.model.network import Network
 from symprob.model.programs import indices_where
+from symprob.terms.evaluation import written
 from symprob.terms.events import (
     TRUE,
     Each,
@@ -63,7 +64,6 @@ from symprob.terms.intervals import intervals_in
 from symprob.terms.nodes import Column, Definition, Drawn, Records, Table
 from symprob.terms.printer import CODE
 from symprob.terms.results import WHERE, Step
-from symprob.terms.values import written
 
 _BY_RULES = ("bayes", "normalization", "enumeration")
 _INTEGRATING = "integrating the likelihood against the prior, exactly"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from symprob.derive.inferences import Hypotheses, Inference, inferences
 from symprob.derive.reduction import value_of
 from symprob.derive.working import Line, Working, derive_by, first_that_works, independence, is_ratio
+from symprob.terms.evaluation import written
 from symprob.terms.events import TRUE, Event, conjuncts
 from symprob.terms.expressions import (
     ALPHA,
@@ -23,7 +24,6 @@ from symprob.terms.expressions import (
     row_variables,
 )
 from symprob.terms.results import Step, Words
-from symprob.terms.values import written
 
 if TYPE_CHECKING:
     from symprob.derive.deriver import Deriver

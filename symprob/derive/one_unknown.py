@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 
 import sympy
 
-from symprob.algebra.roots import by_radicals
+from symprob.algebra.polynomial.roots import by_radicals
 from symprob.derive.reduction import reduce
+from symprob.terms.evaluation import evaluate, is_zero, tidy, uses_decimals, written
 from symprob.terms.expressions import ZERO, Expr, Prob, Ratio, add, multiply
 from symprob.terms.printer import CODE
 from symprob.terms.results import Step, Words
-from symprob.terms.values import evaluate, is_zero, tidy, uses_decimals, written
 
 _X = sympy.Dummy("x", real=True)
 

@@ -20,8 +20,9 @@ from symprob.derive.inequalities import as_multiple, gap_steps, parts_of
 from symprob.derive.layout import shape_of
 from symprob.derive.symbolic import are_equal, expand, for_every_row
 from symprob.derive.unfolding import without_captions
-from symprob.model.independence import as_independence
+from symprob.language.independence import as_independence
 from symprob.model.names import Names
+from symprob.terms.evaluation import evaluate, is_zero, written
 from symprob.terms.events import TRUE, Connective, Event, Not, World, all_of, conjuncts, worlds
 from symprob.terms.expressions import (
     ALPHA,
@@ -44,7 +45,6 @@ from symprob.terms.facts import Fact, Independence, Relation
 from symprob.terms.printer import CODE
 from symprob.terms.results import WHERE, Step
 from symprob.terms.space import bits
-from symprob.terms.values import evaluate, is_zero, written
 
 # The order in which a course proves the rules. A proof of one may use only those before it.
 _ORDER = ("complement", "addition", "product", "chain", "total", "bayes")

@@ -9,6 +9,7 @@ from itertools import islice
 from flint import fmpq
 
 from symprob.limits import check_time
+from symprob.terms.evaluation import evaluate, fold, number, tidy, to_fmpq, to_sympy, uses_decimals, written
 from symprob.terms.expressions import (
     Alpha,
     Call,
@@ -28,7 +29,6 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.printer import CODE
 from symprob.terms.results import Step
-from symprob.terms.values import evaluate, fold, number, tidy, to_fmpq, to_sympy, uses_decimals, written
 
 __all__ = ["over_one_total", "reduce", "uses_decimals", "value_of"]
 _MAX_LINES = 3

@@ -18,10 +18,10 @@ from flint import fmpq
 from symprob.derive.moves import Moves
 from symprob.derive.rules import Rewrite
 from symprob.limits import check_time
+from symprob.terms.evaluation import fold
 from symprob.terms.events import Connective, Event, conjuncts
 from symprob.terms.expressions import Expr, Identity, Number, Prob, probabilities
 from symprob.terms.facts import Fact
-from symprob.terms.values import fold
 
 # How many rewrites to try. The open search gets one allowance for the whole derivation; equations take over then.
 _NATURAL_WAYS = 6_000

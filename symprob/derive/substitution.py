@@ -13,12 +13,12 @@ from symprob.derive.board import Board
 from symprob.derive.one_unknown import plain_denominator, solve_for
 from symprob.derive.unknowns import Conjunctions
 from symprob.limits import check_time
+from symprob.terms.evaluation import evaluate, is_zero, tidy, uses_decimals, written
 from symprob.terms.events import TRUE
 from symprob.terms.expressions import ONE, Expr, Prob, Ratio, parameters, probabilities, rewrite
 from symprob.terms.facts import Relation
 from symprob.terms.printer import CODE
 from symprob.terms.results import Step
-from symprob.terms.values import evaluate, is_zero, tidy, uses_decimals, written
 
 # The steps that lead to an equation. The last is the equation itself.
 Lines = tuple[Step, ...]

@@ -15,11 +15,11 @@ from symprob.derive.methods import is_distribution, normalization
 from symprob.derive.moves import Moves
 from symprob.derive.rules import Rewrite
 from symprob.derive.search import Search
+from symprob.terms.evaluation import evaluate, is_zero, written
 from symprob.terms.events import Variable, row_number, worlds
 from symprob.terms.expressions import ALPHA, Expr, Prob, Ratio, add, multiply, probabilities, row_variables
 from symprob.terms.functions import UndefinedError
 from symprob.terms.results import Step
-from symprob.terms.values import evaluate, is_zero, written
 
 _MAX_LINE = 24
 ADDITIVITY = "additivity: exclusive cases add up"

@@ -7,10 +7,10 @@ from symprob.derive.elimination import structure_of
 from symprob.derive.methods import NotApplicableError
 from symprob.derive.reduction import value_of
 from symprob.model.cpts import Cpts
+from symprob.terms.evaluation import written
 from symprob.terms.events import TRUE, Each, Event, Variable, all_of, conjuncts
 from symprob.terms.expressions import ALPHA, ONE, Call, Expr, Power, Prob, Product, Random, add, subtract
 from symprob.terms.results import Step, Words
-from symprob.terms.values import written
 
 ANY_ORDER = "all at once: the updates come to this in any order"
 

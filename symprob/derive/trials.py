@@ -9,13 +9,13 @@ from flint import fmpq
 from symprob.derive.elimination import structure_of
 from symprob.derive.reduction import reduce
 from symprob.model.cpts import Cpts
-from symprob.model.families import FAMILIES
+from symprob.model.distributions.families import FAMILIES
 from symprob.model.programs import indices_where
+from symprob.terms.evaluation import COMPARE, number, written
 from symprob.terms.events import TRUE, Event, Test
 from symprob.terms.expressions import ONE, Expr, Number, Prob, Random, Sum, add, random_variables, subtract
 from symprob.terms.nodes import Distributed
 from symprob.terms.results import WHERE, Step
-from symprob.terms.values import COMPARE, number, written
 
 _FEWEST_TRIALS = 4
 _MOST_TERMS = 30

@@ -8,11 +8,11 @@ from dataclasses import replace
 from symprob.derive.factors import size
 from symprob.model.cpts import Cpts
 from symprob.model.programs import cases_where
+from symprob.terms.evaluation import number, written
 from symprob.terms.events import Comparison, Each, Event, Is, Test, negation
 from symprob.terms.expressions import Expr, Label, Named, Power, Prob, Random, random_variables, rewrite, variables_in
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.nodes import Column, Definition
-from symprob.terms.values import number, written
 
 _MAX_CASES = 2_000
 

@@ -15,6 +15,7 @@ from symprob.derive.reduction import reduce, value_of
 from symprob.derive.separation import Separation
 from symprob.limits import check_time
 from symprob.model.cpts import Cpts
+from symprob.terms.evaluation import is_zero, uses_decimals, written
 from symprob.terms.events import TRUE, Event, Heads, all_of, as_value, as_world, conjuncts
 from symprob.terms.expressions import (
     ALPHA,
@@ -35,7 +36,6 @@ from symprob.terms.expressions import (
 from symprob.terms.facts import Fact
 from symprob.terms.printer import CODE
 from symprob.terms.results import Step, Words
-from symprob.terms.values import is_zero, uses_decimals, written
 
 if TYPE_CHECKING:
     from symprob.derive.deriver import Deriver

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from symprob.api import Model, load
 from symprob.errors import InputError, LimitError, Source
-from symprob.homework import feedback
 from symprob.homework.guard import hard_limit
-from symprob.homework.marking import Marker, line_states
+from symprob.homework.marking import feedback
+from symprob.homework.marking.steps import Memory
+from symprob.homework.marking.verdicts import Marker, line_states
 from symprob.homework.marks import Line, LineState, Mark, Marked, Policy, Report, UnreadableError
 from symprob.homework.problem import Task, tasks_of
-from symprob.homework.sections import Labels, Section
-from symprob.homework.steps import Memory
-from symprob.homework.submissions import Submission, gather, given
-from symprob.homework.working import Abbreviations, WorkingReader
+from symprob.homework.reading.sections import Labels, Section
+from symprob.homework.reading.submissions import Submission, gather, given
+from symprob.homework.reading.working import Abbreviations, WorkingReader
 
 _MAX_SUBMISSION = 500_000
 _MAX_SHOWN_LINES, _MAX_SHOWN_WIDTH = 300, 2_000

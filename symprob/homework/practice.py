@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from symprob.api import Model
 from symprob.errors import InputError, Source
-from symprob.homework import feedback
 from symprob.homework.guard import hard_limit
-from symprob.homework.marking import Marker
+from symprob.homework.marking import feedback
+from symprob.homework.marking.proofs import claim_holds
+from symprob.homework.marking.steps import Judge, Memory, State
+from symprob.homework.marking.verdicts import Marker
 from symprob.homework.marks import UnreadableError
 from symprob.homework.problem import Task, UnmarkableError, key
-from symprob.homework.proofs import claim_holds
-from symprob.homework.sections import Section
-from symprob.homework.steps import Judge, Memory, State
-from symprob.homework.working import Abbreviations, Working, WorkingReader
-from symprob.model import statements
+from symprob.homework.reading.sections import Section
+from symprob.homework.reading.working import Abbreviations, Working, WorkingReader
+from symprob.language import statements
 from symprob.terms.results import Step
 
 _NO_STEPS = {

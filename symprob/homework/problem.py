@@ -11,14 +11,15 @@ from flint import fmpq
 
 from symprob.api import Model
 from symprob.errors import InputError, LimitError, Source, SymprobError
-from symprob.homework.diagnosis import Diagnosis
-from symprob.homework.rows import by_rows
+from symprob.homework.marking.diagnosis import Diagnosis
+from symprob.homework.reading.rows import by_rows
+from symprob.homework.reading.vocabulary import Vocabulary
 from symprob.homework.truth import Truth, parts, quantities
-from symprob.homework.vocabulary import Vocabulary
+from symprob.language import statements
+from symprob.language.parser import parse
+from symprob.language.questions import Evaluate, Express, Locate, ProveChain, ProveFact, Question
 from symprob.limits import time_limit
-from symprob.model import statements
-from symprob.model.questions import Evaluate, Express, Locate, ProveChain, ProveFact, Question
-from symprob.syntax.parser import parse
+from symprob.terms.evaluation import written
 from symprob.terms.expressions import (
     ONE,
     Call,
@@ -37,7 +38,6 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Independence, Relation
 from symprob.terms.printer import UNICODE
-from symprob.terms.values import written
 
 _MAX_ROWS = 1_000
 _CANNOT_MARK = (

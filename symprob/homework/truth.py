@@ -12,6 +12,7 @@ from flint import fmpq
 
 from symprob.model.knowledge import Knowledge
 from symprob.solve.solver import Solver
+from symprob.terms.evaluation import COMPARE, evaluate, fold, is_zero, to_fmpq, written
 from symprob.terms.events import worlds
 from symprob.terms.expressions import (
     ZERO,
@@ -38,7 +39,6 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Relation
 from symprob.terms.functions import UndefinedError
-from symprob.terms.values import COMPARE, evaluate, fold, is_zero, to_fmpq, written
 
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "!=": "="}
 _ARITHMETIC = (Sum, Negative, Product, Ratio, Power, Call, Vector)

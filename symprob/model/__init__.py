@@ -1,1 +1,1 @@
-"""Syntax trees to variables, facts and questions."""
+"""What is known and what is asked. It has no syntax trees."""

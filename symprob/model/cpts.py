@@ -12,11 +12,12 @@ import sympy
 from flint import fmpq
 
 from symprob.limits import check_time
-from symprob.model.families import FAMILIES
+from symprob.model.distributions.families import FAMILIES
 from symprob.model.graph import Graph, ancestors, is_structure
 from symprob.model.network import Network
 from symprob.model.parameters import Definitions
 from symprob.model.programs import function_of, kind_of, plain, values_as_data
+from symprob.terms.evaluation import number, to_fmpq, to_sympy, uses_decimals
 from symprob.terms.events import TRUE, Each, Variable, as_value, as_world, restrict, row_number
 from symprob.terms.expressions import (
     ONE,
@@ -33,7 +34,6 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.nodes import Column, Definition, Distributed, Drawn, Records, Table
-from symprob.terms.values import number, to_fmpq, to_sympy, uses_decimals
 
 # The index of each parent's value.
 Case = tuple[int, ...]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from symprob.algebra.forward import in_order
+from symprob.algebra.tables.forward import in_order
 from symprob.terms.events import Variable
 from symprob.terms.facts import Fact
 from symprob.terms.nodes import Definition, Edges, Mechanism

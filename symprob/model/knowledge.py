@@ -6,10 +6,10 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from symprob.errors import InputError
+from symprob.language.independence import is_undecided, promote
+from symprob.language.parser import Node
 from symprob.model.graph import ancestors, arcs, is_structure
-from symprob.model.independence import is_undecided, promote
 from symprob.model.names import Names
-from symprob.syntax.parser import Node
 from symprob.terms.events import Variable
 from symprob.terms.facts import Fact, Independence
 from symprob.terms.nodes import Definition, Edges, Mechanism

@@ -9,9 +9,10 @@ from enum import Enum, auto
 import sympy
 
 from symprob.errors import Span
-from symprob.model.words import Vocabulary
-from symprob.syntax.hints import did_you_mean
-from symprob.syntax.parser import Node
+from symprob.language.hints import did_you_mean
+from symprob.language.parser import Node
+from symprob.model.documents import Vocabulary
+from symprob.terms.evaluation import number
 from symprob.terms.events import (
     TRUE,
     Each,
@@ -29,7 +30,6 @@ from symprob.terms.expressions import Caption, Expr, Prob, Vector, rewrite
 from symprob.terms.facts import Fact
 from symprob.terms.printer import CODE
 from symprob.terms.space import Axis
-from symprob.terms.values import number
 
 # How many variables with one value are worth naming when the value stands alone.
 _RIVALS = 4

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from symprob.algebra.forward import in_order
+from symprob.algebra.tables.forward import in_order
 from symprob.errors import LimitError
 from symprob.limits import check_time
 from symprob.model.graph import Graph

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from symprob.terms.evaluation import evaluate
 from symprob.terms.expressions import Expr, parameters
 from symprob.terms.facts import Fact, Relation
-from symprob.terms.values import evaluate
 
 
 class Definitions:

@@ -11,9 +11,10 @@ from typing import Any
 
 from flint import fmpq
 
-from symprob.algebra.forward import Apply, Choose, Fold, Op, apply, fold, in_order, run
+from symprob.algebra.tables.forward import Apply, Choose, Fold, Op, apply, fold, in_order, run
 from symprob.errors import LimitError
 from symprob.limits import MAX_VALUES
+from symprob.terms.evaluation import COMPARE, evaluate, to_fmpq, to_sympy
 from symprob.terms.events import (
     And,
     Comparison,
@@ -33,7 +34,6 @@ from symprob.terms.events import (
 from symprob.terms.expressions import Call, Choice, Expr, Label, Negative, Number, Power, Product, Random, Ratio, Sum
 from symprob.terms.functions import UndefinedError
 from symprob.terms.nodes import Column, Definition, Distributed
-from symprob.terms.values import COMPARE, evaluate, to_fmpq, to_sympy
 
 _CONNECTIVES = {And: operator.and_, Or: operator.or_, Xor: operator.ne, Iff: operator.eq, Implies: operator.le}
 _FEW_CASES = 20_000

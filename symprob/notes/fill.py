@@ -11,20 +11,20 @@ from pathlib import Path
 
 from symprob.api import Model
 from symprob.errors import InputError, Source, Span
+from symprob.language.parser import Node
+from symprob.language.statements import is_question
 from symprob.limits import TIME_LIMIT
-from symprob.model.statements import is_question
 from symprob.notes.inline import inline_value, stated
 from symprob.notes.options import Options, read_options
 from symprob.notes.pieces import FINDERS, Piece, line_starts
 from symprob.render.blocks import Passage
 from symprob.render.describe import FAILURES, Describer
-from symprob.render.documents import Output
 from symprob.render.statements import Transcript
 from symprob.render.style import Style
-from symprob.render.tex import BeamerWriter, TexWriter, packages
-from symprob.render.typst import TypstError, as_pdf
-from symprob.render.writer import Writer
-from symprob.syntax.parser import Node
+from symprob.render.typeset.documents import Output
+from symprob.render.typeset.tex import BeamerWriter, TexWriter, packages
+from symprob.render.typeset.typst import TypstError, as_pdf
+from symprob.render.typeset.writer import Writer
 
 _BLANK = "_" * 6
 _TWO_COLUMNS = 20

@@ -7,7 +7,7 @@ import sympy
 from symprob.errors import InputError
 from symprob.model.knowledge import Knowledge
 from symprob.notes.options import Options
-from symprob.render import values
+from symprob.render import decimals as values
 from symprob.render.blocks import Phrase
 from symprob.render.describe import Describer
 from symprob.terms.expressions import Expr, Prob, Vector

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from symprob.errors import InputError
+from symprob.language.hints import did_you_mean
 from symprob.render.style import MAX_DIGITS, Style
-from symprob.syntax.hints import did_you_mean
 
 _STYLES: dict[str, tuple[str, Any]] = {
     **{word: ("detail", word) for word in ("answer", "normal", "full")},

@@ -9,7 +9,7 @@ from math import prod
 import sympy
 
 from symprob.errors import Source, Span
-from symprob.render import values
+from symprob.render import decimals as values
 from symprob.render.blocks import (
     GAP,
     Blank,
@@ -27,14 +27,14 @@ from symprob.render.blocks import (
     Table,
     joined,
 )
+from symprob.render.decimals import ABOUT, EQUALS, as_term, between, valued
 from symprob.render.style import MAX_ROWS, Figures, Style, Token
-from symprob.render.values import ABOUT, EQUALS, as_term, between, valued
+from symprob.terms.evaluation import decimal, evaluate, tidy, to_fmpq, written
 from symprob.terms.events import Variable
 from symprob.terms.expressions import ZERO, Expr, Number, Prob, Vector
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.printer import CODE, Printable
 from symprob.terms.results import Cited, Clash, Outcome, Result, Row, Step, cite
-from symprob.terms.values import decimal, evaluate, tidy, to_fmpq, written
 
 FAILURES = ("contradictory", "undefined", "unknown")
 _MAX_WITNESS_ROWS = 16

@@ -10,16 +10,16 @@ from itertools import islice
 from pathlib import Path
 
 from symprob.errors import InputError, Source
-from symprob.model.arithmetic import spelled_number
-from symprob.model.comparisons import NAMED, operator_of
+from symprob.language import tokens
+from symprob.language.arithmetic import spelled_number
+from symprob.language.comparisons import NAMED, operator_of
+from symprob.language.parser import Node
+from symprob.language.reader import Reader
+from symprob.language.statements import repetitions
 from symprob.model.knowledge import Knowledge
 from symprob.model.names import Use
-from symprob.model.reader import Reader
-from symprob.model.statements import repetitions
 from symprob.render.blocks import BESIDE, Block, Passage, Phrase, Statements, Table, joined
 from symprob.render.style import Figures, Token
-from symprob.syntax import tokens
-from symprob.syntax.parser import Node
 from symprob.terms.events import Is
 from symprob.terms.expressions import Vector
 from symprob.terms.facts import Independence

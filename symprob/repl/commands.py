@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from symprob.errors import InputError, Source
 from symprob.files import read_text, write_text
+from symprob.language.hints import did_you_mean
 from symprob.render.formats import ENDINGS
-from symprob.render.latex import answer_latex
-from symprob.render.text import DETAILS
+from symprob.render.style import DETAILS
+from symprob.render.typeset.latex import answer_latex
 from symprob.repl import export, topics
 from symprob.repl.entries import TYPED, Entry, file_text, read_entries
 from symprob.repl.screen import listing
 from symprob.repl.why import explain, shown_steps
-from symprob.syntax.hints import did_you_mean
 from symprob.terms.results import Result
 
 if TYPE_CHECKING:

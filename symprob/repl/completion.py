@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from symprob.language import words
+from symprob.language.questions import METHODS, RULES
 from symprob.model.names import Names
-from symprob.model.questions import METHODS, RULES
 from symprob.repl.commands import COMMANDS
 from symprob.repl.symbols import SYMBOLS
-from symprob.syntax import words
 from symprob.terms.events import Variable
 from symprob.terms.printer import CODE
 from symprob.terms.spelling import NAME

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Literal
 
 from symprob.errors import InputError, Source, Span
-from symprob.syntax.tokens import split
-from symprob.syntax.words import STATEMENT_WORDS
+from symprob.language.tokens import split
+from symprob.language.words import STATEMENT_WORDS
 
 TYPED = "<input>"
 

@@ -12,10 +12,10 @@ from symprob.files import write_text
 from symprob.render.blocks import Passage
 from symprob.render.describe import Describer
 from symprob.render.formats import ENDINGS
-from symprob.render.json import as_json
 from symprob.render.statements import Transcript
-from symprob.render.style import Style
-from symprob.render.text import Detail, TextWriter
+from symprob.render.style import Detail, Style
+from symprob.render.text.json import as_json
+from symprob.render.text.lines import TextWriter
 from symprob.repl.entries import Entry
 from symprob.repl.screen import listing
 from symprob.repl.session import State
@@ -74,7 +74,7 @@ def write(path: Path, answers: Sequence[Answered], detail: Detail) -> None:
     if kind in ("text", "json"):
         write_text(path, (_text if kind == "text" else _json)(answers, detail) + "\n")
         return
-    from symprob.render.documents import Output
+    from symprob.render.typeset.documents import Output
 
     output, style = Output(path), Style(detail, noun="fact", trims=True)
     output.write(output.contents(kind, list(_passages(answers, style)), style))

@@ -31,7 +31,7 @@ _TOKEN = re.compile(
 
 
 def _word_class(word: str, before: str, after: str) -> str:
-    from symprob.syntax import words
+    from symprob.language import words
 
     if word in words.PROBABILITY_WORDS | words.FUNCTION_WORDS and after.startswith(("(", "[")):
         return "function"

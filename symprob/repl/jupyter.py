@@ -10,13 +10,14 @@ from IPython.core.magic import no_var_expand
 
 from symprob.api import Model
 from symprob.errors import InputError, Source
+from symprob.language.statements import is_question
 from symprob.limits import TIME_LIMIT
-from symprob.model.statements import is_question
-from symprob.render.latex import answer_latex
-from symprob.render.text import Detail, TextWriter
+from symprob.render.style import Detail
+from symprob.render.text.lines import TextWriter
+from symprob.render.typeset.latex import answer_latex
 from symprob.repl.entries import Entry, read_entries
+from symprob.repl.interpreter import Interpreter
 from symprob.repl.screen import Screen, name_facts
-from symprob.repl.shell import Shell
 from symprob.terms.results import Result
 
 _UNNAMED = "unnamed cell "
@@ -59,7 +60,7 @@ class Output(Screen):
             return False
 
 
-class Notebook(Shell):
+class Notebook(Interpreter):
     def __init__(self, ipython: Any) -> None:
         self._output = Output(ipython)
         super().__init__(self._output, TIME_LIMIT)

@@ -11,10 +11,11 @@ from pathlib import Path
 
 from symprob.errors import InputError, Source, Span
 from symprob.files import read_stream
-from symprob.render.text import Detail, TextWriter
+from symprob.render.style import Detail
+from symprob.render.text.lines import TextWriter
 from symprob.repl import chunks
+from symprob.repl.interpreter import Interpreter
 from symprob.repl.screen import Screen
-from symprob.repl.shell import Shell
 
 _NAME = "<stdin>"
 _WIDTH = 80
@@ -88,7 +89,7 @@ def _joined(first: str, more: list[tuple[int, str]]) -> str:
 
 def converse(writer: Callable[[], TextWriter], file: str | None, detail: Detail, seconds: float) -> int:
     pipe = Pipe(writer, detail)
-    shell = Shell(pipe, seconds)
+    shell = Interpreter(pipe, seconds)
     if file is not None:
         shell.load(Path(file))
     for text in pipe.inputs():

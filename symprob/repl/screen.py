@@ -10,7 +10,8 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from symprob.errors import InputError, excerpt
-from symprob.render.text import Detail, Line, TextWriter
+from symprob.render.style import Detail
+from symprob.render.text.lines import Line, TextWriter
 from symprob.repl.entries import TYPED, Entry
 from symprob.terms.results import Result
 

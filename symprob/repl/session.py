@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from symprob.api import Model
 from symprob.errors import InputError, LimitError
+from symprob.language.questions import Question
+from symprob.language.statements import is_question, is_surely_question
 from symprob.limits import time_limit
-from symprob.model.questions import Question
-from symprob.model.statements import is_question, is_surely_question
 from symprob.repl.entries import Entry
 from symprob.terms.facts import Fact
 

@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING
 
 from symprob.errors import InputError, LimitError, Source
 from symprob.files import read_text
-from symprob.model.questions import Question
+from symprob.language.questions import Question
 from symprob.render.describe import FAILURES
-from symprob.render.text import Detail
-from symprob.repl import chunks, commands
-from symprob.repl.entries import TYPED, Entry, read_entries
+from symprob.render.style import Detail
+from symprob.repl.entries import Entry, read_entries
 from symprob.repl.export import Answered
 from symprob.repl.screen import Screen, listing, name_facts, relabel
 from symprob.repl.session import Change, Refused, Session
@@ -23,9 +22,6 @@ from symprob.terms.results import Cited, Clash, Result, cite
 
 if TYPE_CHECKING:
     from symprob.homework.practice import Practice
-
-# What a newcomer types without the colon.
-_BARE_COMMANDS = ("help", "?", "quit", "exit")
 
 
 def _clash(refused: Refused) -> Clash | None:
@@ -51,37 +47,6 @@ class Shell:
         self.status = 0
         self.finished = False
         self.practice: Practice | None = None
-
-    def enter(self, text: str, name: str = TYPED) -> None:
-        """Carry out statements and commands, up to the first that fails."""
-        word = text.strip().removesuffix("()")
-        if word in _BARE_COMMANDS and word not in self.session.state.model.knowledge.names.parameters:
-            text = ":" + word
-        with self.guard():
-            for piece in chunks.pieces(Source(text).text):
-                if self.finished:
-                    break
-                if chunks.is_command(piece):
-                    commands.run(self, piece)
-                elif self.practice:
-                    self._practise(self.practice, piece)
-                else:
-                    self.state(Source(piece, name))
-
-    def _practise(self, practice: Practice, text: str) -> None:
-        """Under `:try`, what is typed is the student's working, and never a fact."""
-        for line in filter(str.strip, re.split(r"\n(?=\s*(?:=|P\())", text)):
-            reply = practice.step(line)
-            role = {"fails": "problem", "unreadable": "status", "noted": "reason"}.get(reply.verdict, "answer")
-            heading = {"fails": "does not hold", "noted": "noted; there is no step in this"}.get(
-                reply.verdict, reply.verdict
-            )
-            self.screen.say(heading + (f": {reply.mistake}" if reply.mistake else ""), role, "  ")
-            if reply.is_final:
-                self.practice = None
-                return
-            if reply.text:
-                self.screen.say(reply.text, indent="    ")
 
     @contextmanager
     def guard(self) -> Iterator[None]:

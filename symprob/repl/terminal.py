@@ -22,8 +22,9 @@ from symprob import __version__
 from symprob.repl.highlighting import STYLE, Highlighter
 
 if TYPE_CHECKING:
-    from symprob.render.text import Detail, TextWriter
-    from symprob.repl.shell import Shell
+    from symprob.render.style import Detail
+    from symprob.render.text.lines import TextWriter
+    from symprob.repl.interpreter import Interpreter
 
 PROMPT = "symprob> "
 _PRACTICE_PROMPT = "   step> "
@@ -36,18 +37,18 @@ class _Engine:
     """The shell, made in a thread since it needs SymPy."""
 
     def __init__(self, writer: Callable[[], TextWriter], detail: Detail, seconds: float) -> None:
-        self._shell: Future[Shell] = Future()
+        self._shell: Future[Interpreter] = Future()
         self._thread = Thread(target=self._make, args=(writer, detail, seconds), daemon=True)
 
     def _make(self, writer: Callable[[], TextWriter], detail: Detail, seconds: float) -> None:
         gc.disable()  # Importing SymPy makes many objects and no garbage.
         try:
+            from symprob.language.grammar import lark
             from symprob.repl.console import Console
-            from symprob.repl.shell import Shell
-            from symprob.syntax.grammar import lark
+            from symprob.repl.interpreter import Interpreter
 
             lark()
-            self._shell.set_result(Shell(Console(writer, detail), seconds))
+            self._shell.set_result(Interpreter(Console(writer, detail), seconds))
         except BaseException as error:
             self._shell.set_exception(error)
         finally:
@@ -61,7 +62,7 @@ class _Engine:
     def is_ready(self) -> bool:
         return self._shell.done()
 
-    def wait(self) -> Shell:
+    def wait(self) -> Interpreter:
         self.start()
         return self._shell.result()
 
@@ -155,7 +156,7 @@ def _prompt(engine: _Engine) -> PromptSession[str]:
 
 
 @contextmanager
-def _interruptible(shell: Shell) -> Iterator[None]:
+def _interruptible(shell: Interpreter) -> Iterator[None]:
     before = shell.session.state.facts
     try:
         with shell.screen.working():

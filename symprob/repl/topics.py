@@ -6,10 +6,10 @@ import io
 from collections.abc import Mapping
 
 from symprob.errors import InputError
-from symprob.render.text import Line
+from symprob.language.hints import did_you_mean
+from symprob.render.text.lines import Line
 from symprob.repl.screen import Screen
 from symprob.repl.symbols import SYMBOLS
-from symprob.syntax.hints import did_you_mean
 
 TOPICS = {
     "facts": """\

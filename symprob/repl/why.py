@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from symprob.render.text import Detail, Line, TextWriter, in_full
+from symprob.render.describe import in_full
+from symprob.render.style import Detail
+from symprob.render.text.lines import Line, TextWriter
 from symprob.repl.screen import relabel
 from symprob.terms.results import Result, Step
 

@@ -14,11 +14,11 @@ from symprob.limits import check_time
 from symprob.model.graph import is_structure
 from symprob.model.names import Names
 from symprob.solve.problem import Distribution
+from symprob.terms.evaluation import COMPARE, evaluate, fold, to_fmpq, to_sympy
 from symprob.terms.events import Event, all_of
 from symprob.terms.expressions import Expr, Number, Prob, Product
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation
 from symprob.terms.space import Space
-from symprob.terms.values import COMPARE, evaluate, fold, to_fmpq, to_sympy
 
 _NEGATED = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MAX_ATOMS = 64

@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, cast
 
 import sympy
 
-from symprob.algebra.linear import NotLinearError
+from symprob.algebra.linear.regions import NotLinearError
 from symprob.errors import LimitError
 from symprob.limits import check_time, time_limit
 from symprob.model.graph import is_structure
 from symprob.model.knowledge import Component, Knowledge, split
 from symprob.model.parameters import Definitions
 from symprob.solve.conditions import domain
-from symprob.solve.linear import LinearProblem
-from symprob.solve.peeling import evidently_consistent
+from symprob.solve.engines.evident import evidently_consistent
+from symprob.solve.engines.linear import LinearProblem
 from symprob.solve.problem import UNDEFINED, Example, Judgement, Problem
+from symprob.terms.evaluation import tidy, written
 from symprob.terms.events import TRUE
 from symprob.terms.expressions import (
     ZERO,
@@ -35,25 +36,24 @@ from symprob.terms.expressions import (
 from symprob.terms.facts import Fact, Independence, Relation
 from symprob.terms.functions import UndefinedError
 from symprob.terms.results import Outcome
-from symprob.terms.values import tidy, written
 
 if TYPE_CHECKING:
-    from symprob.solve.networks import NetworkProblem
+    from symprob.solve.engines.networks import NetworkProblem
 
 _MAX_NEEDS = 6
 _SECONDS_FOR_A_NEED = 1
 
 
 def _polynomial_problem(facts: Sequence[Fact], terms: Sequence[Expr]) -> Problem:
-    from symprob.solve.apart import ApartProblem
-    from symprob.solve.polynomial import PolynomialProblem
+    from symprob.solve.engines.apart import ApartProblem
+    from symprob.solve.engines.polynomial import PolynomialProblem
 
     return ApartProblem.of(facts, terms) or PolynomialProblem(facts, terms)
 
 
 def problem_of(facts: Sequence[Fact], terms: Sequence[Expr] = ()) -> Problem:
     if any(map(is_structure, facts)):
-        from symprob.solve.networks import NetworkProblem
+        from symprob.solve.engines.networks import NetworkProblem
 
         return NetworkProblem(facts, terms)
     try:

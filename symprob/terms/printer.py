@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 import sympy
 from flint import fmpq
 
+from symprob.terms.evaluation import spelt_root, written
 from symprob.terms.events import (
     TRUE,
     And,
@@ -57,7 +58,6 @@ from symprob.terms.expressions import (
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation
 from symprob.terms.nodes import Column, Definition, Distributed, Drawn, Edges, Mechanism, Table
 from symprob.terms.spelling import is_plain_name
-from symprob.terms.values import spelt_root, written
 
 
 def _moment(tosses: Event) -> Expr:

@@ -76,8 +76,8 @@ def run(options: Namespace) -> int:
     from symprob.files import write_text
     from symprob.homework.batch import Assignment
     from symprob.homework.problem import UnmarkableError
-    from symprob.homework.reports import FORMATS
-    from symprob.homework.submissions import gather, given
+    from symprob.homework.reading.submissions import gather, given
+    from symprob.homework.reports.formats import FORMATS
 
     output = Path(options.output) if options.output else None
     inputs = [Path(name) for name in (options.problem, *options.submissions)]

@@ -40,8 +40,8 @@ def run(options: Namespace) -> int:
     from symprob.files import check_not_an_input, read_text
     from symprob.notes.fill import Notes
     from symprob.notes.pieces import FINDERS
-    from symprob.render.documents import Output
     from symprob.render.formats import ENDINGS
+    from symprob.render.typeset.documents import Output
 
     source, output = options.input, Output(options.output)
     kind = ENDINGS.get(source.suffix.lower(), "")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from symprob.cli.options import add_detail, add_time_limit, new_parser
 
 if TYPE_CHECKING:
-    from symprob.render.text import TextWriter
+    from symprob.render.text.lines import TextWriter
 
 _DESCRIPTION = """\
 Exact probability with the steps shown, from whatever is known.

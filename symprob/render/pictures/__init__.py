@@ -49,7 +49,7 @@ def as_svg(picture: Picture, printer: Printer | None = None) -> str:
 
 def as_latex(picture: Picture, printer: Printer | None = None) -> str:
     """A box that fits the page. `printer` is a LaTeX one. Without it, the notation is the user's."""
-    from symprob.render.latex import LATEX
+    from symprob.render.typeset.latex import LATEX
 
     return tikz(lay_out(_spelt(picture, printer)), printer or LATEX.in_notation(picture.complement))
 

@@ -9,8 +9,10 @@ from math import hypot
 from statistics import fmean
 from typing import Any
 
+from rich.cells import cell_len as cells
+
 from symprob.render.pictures.scene import ACCENT, GREY, INK, PAPER, TINT, Box, Line, Point, Scene
-from symprob.render.pictures.wording import cells, folded, is_unicode, line_of, named, padded
+from symprob.render.pictures.wording import folded, is_unicode, line_of, named, padded
 from symprob.terms.pictures import Graph
 from symprob.terms.printer import Printer
 

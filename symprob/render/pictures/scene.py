@@ -8,9 +8,11 @@ from dataclasses import fields
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from symprob.render.atoms import GREEK
-from symprob.render.pictures.wording import cells, folded, line_of
+from rich.cells import cell_len as cells
+
+from symprob.render.pictures.wording import folded, line_of
 from symprob.render.style import StyledPrinter
+from symprob.render.typeset.atoms import GREEK
 from symprob.terms.printer import Printer, Sign
 from symprob.terms.results import Words
 

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any
 
+from rich.cells import cell_len as cells
+
 from symprob.render.pictures import wording
 from symprob.render.pictures.scene import INK, SHADE, TINT, Box, Label, Line, Scene
-from symprob.render.pictures.wording import amount, cell_data, cells, folded, line_of, padded
+from symprob.render.pictures.wording import amount, cell_data, folded, line_of, padded
 from symprob.terms.events import TRUE, Event
 from symprob.terms.pictures import Table
 from symprob.terms.printer import CODE, Printer

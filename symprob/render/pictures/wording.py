@@ -9,12 +9,12 @@ from typing import Any
 from rich.cells import cell_len as cells
 from rich.cells import chop_cells
 
+from symprob.terms.evaluation import approximate, decimal, evaluate, tidy, to_fmpq, written
 from symprob.terms.events import TRUE, Each, Variable
 from symprob.terms.expressions import Expr, Number
 from symprob.terms.pictures import Breakdown, Cell
 from symprob.terms.printer import CODE, Printer, Sign
 from symprob.terms.results import Words, say
-from symprob.terms.values import approximate, decimal, evaluate, tidy, to_fmpq, written
 
 __all__ = ["cells"]
 

@@ -81,7 +81,7 @@ def tikz(scene: Scene, printer: Printer) -> str:
 
 def _tex_text(text: str) -> str:
     """A label that was broken into lines is plain text, in which TeX lacks the raised and lowered signs."""
-    from symprob.render import latex
+    from symprob.render.typeset import latex
 
     runs = re.split("([₀-₉]+|ᶜ)", text)
     scripts = (f"{{}}{'^' if run == 'ᶜ' else '_'}{{{normalize('NFKC', run)}}}" for run in runs[1::2])

@@ -1,0 +1,1 @@
+"""Sums, integrals and numbers that have no closed form."""

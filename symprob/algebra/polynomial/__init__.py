@@ -1,0 +1,1 @@
+"""Systems of polynomial equations and inequalities."""

@@ -1,0 +1,1 @@
+"""From chains of terms to verdicts."""

@@ -1,0 +1,1 @@
+"""From what a student sends to chains of terms."""

@@ -1,0 +1,216 @@
+"""A student's names, matched to the problem's, so that the language's own reader can read each side."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from itertools import permutations
+
+from symprob.errors import InputError, Source
+from symprob.homework.reading.latex import greek
+from symprob.homework.reading.sums import Sums, closing
+from symprob.language.parser import Node, parse
+from symprob.language.reader import Reader
+from symprob.language.repetition import Expander
+from symprob.language.words import FUNCTION_WORDS, INFIX_WORDS, OPERATOR_WORDS, PROBABILITY_WORDS
+from symprob.model.names import Names, Use
+from symprob.terms.expressions import Expr
+from symprob.terms.printer import CODE
+from symprob.terms.spelling import NAME, normalize, under_bar
+
+_KEYWORDS = {*FUNCTION_WORDS, *INFIX_WORDS, *OPERATOR_WORDS, *PROBABILITY_WORDS, "true", "false", "α"}
+_NAME = re.compile(rf'"[^"]*"|(?<![\d.])(?<!\^)(?<!\^\(){NAME}|(?<=\d)(?![eE][-+]?\d){NAME}')
+_EVENTS_OPEN = re.compile(r"\b(?:P|Pr|p|odds|E|Var|SD|Cov|mode|quantile) ?[(\[]")
+_SIGNED = re.compile(rf"({NAME}) ?\^?([-+])(?= *(?:[|,)\]&∧∩∨∪]|and\b|or\b|given\b|$))")
+_PREFIXED = re.compile(rf"((?:^|[,|]) *)([-+])({NAME})")  # `P(+a | -b)`
+_TYPED_SIGNS = {"U": "∪", "u": "∪", "n": "∩"}
+_NEGATING = re.compile(r"\b(?:no|not|non|never|without|\w+n't)\b", re.I)
+_DEFINITION = re.compile(
+    rf"(?<![\w(|])(?:(?i:write|use|writing|using) +({NAME}) +for|({NAME}) *(?::?=|:|(?<= )(?:be|is|denotes?|means?|"
+    rf"stands? for|represents?)(?= )))((?:(?!\band +{NAME} *(?:=|:|be |for ))[^,;.\n=])+)"
+)
+_ARITHMETIC = re.compile(r"(?:(?:[0-9]++(?:\.[0-9]++)?+|\.[0-9]++)(?!\.)|[-+*/×·÷%()\[\] ])++")
+# A Beta distribution is judged as the vector of its two parameters.
+_BETA = re.compile(r"^[Bb]eta\((.*)\)$")
+_DECIMAL = re.compile(r"\d*\.?\d+")
+
+
+def _fold(name: str) -> str:
+    name = normalize(name)
+    return re.sub(r"[_\s\[\]]", "", (greek(name) if name.isascii() and len(name) > 1 else None) or name).casefold()
+
+
+def _with_numbers(node: Node, numbers: Iterator[str]) -> Node:
+    if node.kind == "NUMBER":
+        return Node(node.kind, node.span, text=next(numbers))
+    return Node(node.kind, node.span, tuple([_with_numbers(part, numbers) for part in node.children]), node.text)
+
+
+class Vocabulary:
+    """The problem's names. Reading never changes them, so no student affects another.
+
+    `locate` reads a side that only a question can be, such as `mode(X | e)`.
+    """
+
+    def __init__(self, names: Names, locate: Callable[[str], Expr | None]) -> None:
+        self.names, self._locate = names, locate
+        self.events = set(names.events())
+        self._folded: dict[str, list[str]] = {}
+        for name in names.events():
+            self._folded.setdefault(_fold(name), []).append(name)
+        self._phrases = {re.sub("_", " ", name): name for name in self.events if re.search(r"\w[ _][^\W\d]", name)}
+        self._parameters = {_fold(name): name for name in names.parameters}
+        letters = [name for name in names.parameters if len(name) == 1]
+        self.chances = {name for name, variable in names.variables.items() if not variable.values}
+        self._parameters |= {_fold(name): name for name in self.chances}
+        self.number_words = {
+            *self.chances,
+            *map(_fold, self.chances),
+            *names.parameters,
+            *map("".join, permutations(letters, 2)),
+            "α",
+            "alpha",
+        }
+        self._read = lru_cache(maxsize=5000)(self._read_afresh)
+        self._shapes = lru_cache(maxsize=1000)(self._node)
+
+    def event_name(self, name: str) -> str | None:
+        """The problem's spelling of a name that differs only in case or subscripts, if just one does."""
+        if name in self.events:
+            return name
+        found = self._folded.get(_fold(name), [])
+        same_event = len(found) == 2 and not any(other in self.names.owners for other in found)
+        if same_event and sum(other in self.names.variables for other in found) == 1:
+            return next(other for other in found if other not in self.names.variables)
+        return found[0] if len(found) == 1 else None
+
+    def term(self, text: str, numbers: Mapping[str, Expr], events: Mapping[str, str]) -> Expr:
+        """Read one side. `numbers` and `events` are the student's abbreviations."""
+        text = self._respelt(Sums(self.names, self.event_name).written_out(text), numbers, events)
+        used = tuple((name, numbers[name]) for name in set(_NAME.findall(text)) if name in numbers) if numbers else ()
+        return self._read(text, used)
+
+    def identity_term(self, text: str, names: Names) -> Expr:
+        """Read a side of a general formula, whose events are its own."""
+        return Reader(names, Use.STRUCTURE).term(self._node(text, ()))
+
+    def statement(self, text: str, events: Mapping[str, str]) -> Node:
+        return next(parse(Source("prove " + self._in_events(text, events))))
+
+    def definitions(self, text: str, events: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+        """The events that a text abbreviates, as in `let L = late` and `R: it rains`."""
+        for match in _DEFINITION.finditer(text):
+            name, meaning = match[1] or match[2], match[3].strip(" \"'{}")
+            if name in self.events or name in PROBABILITY_WORDS or not re.search(r"[^\W\d]|^[-+]$", meaning):
+                continue
+            if not _EVENTS_OPEN.search(meaning) and (event := self._described(name, meaning, events)):
+                yield name, event
+
+    def _described(self, name: str, meaning: str, events: Mapping[str, str]) -> str | None:
+        try:
+            spelt = self._in_events(meaning, events)
+            self._read(f"P({spelt})", ())
+        except InputError:
+            pass
+        else:
+            return spelt if spelt in self.events else f"({spelt})"
+        words = (word for word in re.findall(NAME, meaning) if word not in ("a", "A", "I"))
+        stems = (
+            [word, *(word.removesuffix(end) for end in ("s", "ing", "ed", "y") if len(word) > 4)] for word in words
+        )
+        found = {event for options in stems for stem in options if (event := self.event_name(stem))}
+        found = {event for event in found if not (variable := self.names.variable(event)) or variable.is_boolean}
+        if len(found) != 1 or len(name) > 3 or re.search(r"\b(?:probability|chance|number|odds)\b", meaning):
+            return None
+        return f"(~{found.pop()})" if _NEGATING.search(meaning) else found.pop()
+
+    def _node(self, text: str, bound: tuple[str, ...]) -> Node:
+        # In brackets, the text cannot be a statement of any other kind.
+        statements = list(parse(Source(f"({text})"), {*self.names.parameters, *bound} - ({"p"} & {*bound})))
+        node = statements[0].children[-1].children[0].bare()
+        if len(statements) > 1:
+            raise InputError("one formula is expected here")
+        return replace(node, kind="vector", children=(node,)) if node.kind == "list" else node
+
+    def _read_afresh(self, text: str, bound: tuple[tuple[str, Expr], ...]) -> Expr:
+        reader = Reader(self.names.copy() if _NAME.search(text) else self.names, Use.QUESTION, alpha=True)
+        reader.bound = dict(bound)
+        if _ARITHMETIC.fullmatch(text):  # A class's sums differ in their numbers far more than in their shapes.
+            with suppress(InputError):
+                shape = self._shapes(_DECIMAL.sub("1", text), ())
+                return reader.term(_with_numbers(shape, iter(_DECIMAL.findall(text))))
+        node = self._node(_BETA.sub(r"⟨\1⟩", text), tuple(reader.bound))
+        located = self._locate(text) if node.kind == "call" else None
+        return reader.term(Expander(reader).expand(node, {})) if located is None else located
+
+    def _respelt(self, text: str, numbers: Mapping[str, Expr], events: Mapping[str, str]) -> str:
+        parts, done = [], 0
+        while call := _EVENTS_OPEN.search(text, done):
+            end = closing(text, call.end())
+            inside = text[call.end() : end]
+            is_product = call[0][0] == "p" and "p" in (*numbers, *self.names.parameters) and re.search(r"\d", inside)
+            parts += [self._in_numbers(text[done : call.start()], numbers), call[0]]
+            parts.append(self._in_numbers(inside, numbers) if is_product else self._in_events(inside, events))
+            done = end
+        return "".join([*parts, self._in_numbers(text[done:], numbers)]).replace("…", "").replace("\n", " ")
+
+    def _in_numbers(self, text: str, numbers: Mapping[str, Expr]) -> str:
+        def name(match: re.Match[str]) -> str:
+            word = match[0]
+            if word in numbers or word in self.names.parameters or word in _KEYWORDS:
+                return word
+            if all(letter in numbers or letter in self.names.parameters for letter in word):
+                return " ".join(word)  # `pq`
+            return self._parameters.get(_fold(word)) or ("α" if word == "alpha" else word)
+
+        return _NAME.sub(name, text)
+
+    def _in_events(self, text: str, events: Mapping[str, str]) -> str:
+        def name(match: re.Match[str]) -> str:
+            word = match[0]
+            if word in self.events or word in self.names.parameters or word[0] == '"':
+                return word
+            if barred := under_bar(word):
+                return f"(~{self._in_events(barred, events)})"
+            if word in events or word in _KEYWORDS:
+                return events.get(word, word)
+            if known := self.event_name(word):
+                return known if known.endswith("]") else CODE.name(known)
+            if joined := self._joined(word, text[: match.start()], text[match.end() :]):
+                return joined
+            return "not" if word.lower() == "no" else word.lower() if word.lower() in OPERATOR_WORDS else word
+
+        def signed(match: re.Match[str]) -> str:
+            """`T+` is `T = +`."""
+            variable = self.names.variable(match[1])
+            return f"({match[1]} = {match[2]})" if variable and match[2] in variable.indices else match[0]
+
+        for phrase, known in self._phrases.items():
+            if phrase.lower() in text.lower():
+                text = re.sub(
+                    rf'(?i)(?<![\w"]){re.escape(phrase)}(?![\w"])', CODE.name(known).replace("\\", r"\\"), text
+                )
+        text = _PREFIXED.sub(lambda m: m[1] + "~" * (m[2] == "-") + m[3] if self._is_boolean(m[3]) else m[0], text)
+        return _SIGNED.sub(signed, _NAME.sub(name, text))
+
+    def _is_boolean(self, name: str) -> bool:
+        variable = self.names.variable(name)
+        return name in self.events and (variable is None or variable.is_boolean)
+
+    def _joined(self, word: str, before: str, after: str) -> str | None:
+        """What is typed for want of `∪` and `∩`: the `U` of `A U B`, `AnB` and `AB`. In `E[XY]` it is a product."""
+        if word in _TYPED_SIGNS:
+            between = re.search(r"[\w)'ᶜ] *$", before) and re.match(r" *[\w(~¬]", after)
+            return _TYPED_SIGNS[word] if between else None
+        if word.isupper() and all(letter in self.events and not self._is_boolean(letter) for letter in word):
+            return f"({' * '.join(word)})"
+        letters = "".join(
+            "e" if c.isupper() and self._is_boolean(c) else "s" if c in _TYPED_SIGNS else "?" for c in word
+        )
+        if not re.fullmatch("e(?:se)+|ee+", letters):
+            return None
+        parts = (_TYPED_SIGNS[c] if kind == "s" else c for c, kind in zip(word, letters, strict=True))
+        return (" " if "s" in letters else " ∩ ").join(parts)

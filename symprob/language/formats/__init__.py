@@ -1,0 +1,1 @@
+"""Networks and data in other programs' files."""

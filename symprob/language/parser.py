@@ -1,0 +1,95 @@
+"""Parsing statements into trees."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+
+from symprob.errors import InputError, Source, Span
+from symprob.language import hints
+from symprob.language.grammar import moves
+from symprob.language.tokens import Token, retag, split
+from symprob.limits import MAX_NESTING
+
+_PUNCTUATION = frozenset(
+    {"LPAR", "RPAR", "LSQB", "RSQB", "LBRACE", "RBRACE", "OPEN_VECTOR", "CLOSE_VECTOR", "COMMA", "COLON", "END"}
+)
+
+
+# Never changed, but not frozen, which would make each one three times as slow to build.
+@dataclass(slots=True, unsafe_hash=True)
+class Node:
+    """A rule of the grammar, with a lower-case `kind`; or a token, with its `text`. Punctuation is left out."""
+
+    kind: str
+    span: Span
+    children: tuple[Node, ...] = ()
+    text: str = ""
+
+    def error(self, message: str) -> InputError:
+        return InputError(message, self.span)
+
+    def all(self, kind: str) -> list[Node]:
+        return [child for child in self.children if child.kind == kind]
+
+    def walk(self) -> Iterator[Node]:
+        stack = [self]
+        while stack:
+            yield (node := stack.pop())
+            stack.extend(reversed(node.children))
+
+    def bare(self) -> Node:
+        """This node without the brackets around it."""
+        node = self
+        while node.kind in ("group", "list") and len(node.children) == 1:
+            node = node.children[0]
+        return node
+
+
+def parse(source: Source, parameters: Container[str] = ()) -> Iterator[Node]:
+    """Each statement in turn. `parameters` may grow meanwhile: it tells `p(a)` from `p(1 - p)`."""
+    for tokens in split(source):
+        yield _statement(retag(tokens, parameters), tokens[0].span.to(tokens[-1].span))
+
+
+def _statement(tokens: list[Token], whole: Span) -> Node:
+    """An LALR(1) parser. Each symbol on the stack has a state, a start in the text and a place among `nodes`."""
+    table, source = moves(), whole.source
+    if not table.can_start(tokens[0].kind):
+        raise _unexpected(whole, tokens[0].span)
+    nodes: list[Node] = []
+    stack = [(table.start, 0, 0)]
+    for token, following in zip(tokens, [*tokens[1:], None], strict=True):
+        symbol, (_, start, end), place = token.kind, token.span, len(nodes)
+        ahead = following.kind if following else "$END"
+        if symbol not in _PUNCTUATION:
+            nodes.append(Node(symbol, token.span, (), token.text))
+        while symbol != "start":
+            try:
+                state, reduction = table[stack[-1][0], symbol, ahead]
+            except KeyError:
+                raise _unexpected(whole, following.span if following else Span(source, whole.end, whole.end)) from None
+            if reduction is None:
+                stack.append((state, start, place))
+                break
+            symbol, size, kind = reduction
+            if size > 1:
+                _, start, place = stack[1 - size]
+                del stack[1 - size :]
+            if kind:
+                nodes[place:] = [Node(kind, Span(source, start, end), tuple(nodes[place:]))]
+    if len(tokens) > MAX_NESTING // 4:
+        _check_depth(nodes[0], whole)
+    return nodes[0]
+
+
+def _unexpected(whole: Span, fault: Span) -> InputError:
+    return InputError(hints.for_token(whole, fault), fault)
+
+
+def _check_depth(statement: Node, whole: Span) -> None:
+    level = [statement]
+    for _ in range(MAX_NESTING + 1):
+        if not (level := [child for node in level for child in node.children if child.children]):
+            return
+    raise InputError(f"this statement nests more than {MAX_NESTING} deep", whole)

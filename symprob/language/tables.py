@@ -1,0 +1,199 @@
+"""`joint`, `counts` and `conditional` tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import sympy
+
+from symprob.errors import LimitError
+from symprob.language.arithmetic import errors_at
+from symprob.language.parser import Node
+from symprob.language.reader import Reader
+from symprob.language.relations import cell_values
+from symprob.terms.evaluation import COMPARE, evaluate, is_zero, rational, written
+from symprob.terms.events import TRUE, Event, all_of, variables_of
+from symprob.terms.expressions import ONE, ZERO, Expr, Number, Prob, Ratio, add, multiply, probabilities
+from symprob.terms.facts import Exclusion, Fact, Relation
+from symprob.terms.printer import CODE
+from symprob.terms.space import Space
+
+
+class Cell(NamedTuple):
+    row: Event
+    column: Event
+    value: Expr | None
+    node: Node
+    limits: tuple[tuple[str, Expr], ...]
+
+
+def table(reader: Reader, node: Node, earlier: Sequence[Fact]) -> list[Fact]:
+    word, header, *lines = node.children
+    stubs = [line.children[0] for line in lines]
+    across, down = _is_margin(reader, header.children), word.text != "conditional" and _is_margin(reader, stubs)
+    rows = _headers(reader, stubs[: len(stubs) - down], repeats=word.text == "conditional")
+    columns = _headers(reader, header.children[: len(header.children) - across])
+    grid = []
+    for row, line in zip([*rows, *[TRUE] * down], lines, strict=True):
+        entries, width = line.children[1].children, len(header.children)
+        if len(entries) != width:
+            raise line.children[1].error(f"this row has {len(entries)} cells, but the table has {width} columns")
+        pairs = zip([*columns, *[TRUE] * across], entries, strict=True)
+        grid.append([_cell(reader, row, column, entry) for column, entry in pairs])
+    if across or down:
+        _use_margins(grid, across, down)
+        grid = [line[: len(columns)] for line in grid[: len(rows)]]
+    facts = _partition(columns, header)
+    cells = [cell for line in grid for cell in line]
+    if word.text == "conditional":
+        return facts + _conditional(grid, earlier)
+    facts += _partition(rows, word)
+    facts += [Relation(_both(cell), *limit, span=cell.node.span) for cell in cells for limit in cell.limits]
+    if word.text == "counts":
+        if ranged := [cell for cell in cells if cell.limits]:
+            raise ranged[0].node.error("a count is one number, or `?`")
+        return facts + list(_counts(word, cells))
+    return facts + [
+        Relation(_both(cell), "=", cell.value, "joint", word.span, span=cell.node.span)
+        for cell in cells
+        if cell.value is not None
+    ]
+
+
+def _is_margin(reader: Reader, headings: Sequence[Node]) -> bool:
+    """Whether the last row or column holds the totals, as a table in a textbook does."""
+    last = headings[-1].bare()
+    named = last.kind == "NAME" and last.text.lower() in ("total", "totals", "sum")
+    return named and len(headings) > 2 and last.text not in reader.names.owners
+
+
+def _use_margins(grid: list[list[Cell]], across: bool, down: bool) -> None:
+    """Fill in each `?` that the totals settle, and check them. The totals then say nothing more."""
+    height, width = len(grid), len(grid[0])
+    lines = [[(i, j) for j in range(width)] for i in range(height) if across]
+    lines += [[(i, j) for i in range(height)] for j in range(width) if down]
+    while lines:
+        line = min(lines, key=lambda line: sum(grid[i][j].value is None for i, j in line))
+        lines.remove(line)
+        *parts, total = cells = [grid[i][j] for i, j in line]
+        unknown = [(i, j) for i, j in line if grid[i][j].value is None]
+        if len(unknown) > 1 or any(cell.limits for cell in cells):
+            if total.value is not None or total.limits:
+                raise total.node.error("this total leaves cells open; leave the totals out, and state it as a fact")
+            continue
+        with errors_at(total.node):
+            added = evaluate(add(cell.value for cell in parts if cell.value is not None))
+            gap = added if total.value is None else evaluate(total.value) - added
+        decimals = any("." in cell.node.span.text for cell in cells)
+        for i, j in unknown:
+            grid[i][j] = grid[i][j]._replace(value=written(gap, decimals))
+        if not unknown and not is_zero(gap):
+            advice = "if this is a category and not a total, put its heading in double quotes"
+            raise total.node.error(f"the cells of this total add up to {CODE(written(added, decimals))}; {advice}")
+
+
+def _headers(reader: Reader, nodes: Sequence[Node], repeats: bool = False) -> list[Event]:
+    events = [reader.event(node) for node in nodes]
+    seen: set[Event] = set()
+    for node, event in zip(nodes, events, strict=True):
+        if event in seen and not repeats:
+            raise node.error("this heading is there twice")
+        seen.add(event)
+    return events
+
+
+def _cell(reader: Reader, row: Event, column: Event, node: Node) -> Cell:
+    said = cell_values(reader, node)
+    if probabilities(*(value for _, value in said)):
+        raise node.error("a cell holds a number, a formula in parameters, a range such as `0.1..0.2`, or `?`")
+    return Cell(row, column, said[0][1], node, ()) if len(said) == 1 else Cell(row, column, None, node, tuple(said))
+
+
+def _both(cell: Cell) -> Prob:
+    return Prob(all_of((cell.row, cell.column)))
+
+
+def _partition(events: list[Event], node: Node) -> list[Fact]:
+    """That the headings are a partition, unless logic says so already."""
+    try:
+        space = Space.of(events) if len(variables_of(events)) < max(len(events), 2) else None
+    except LimitError:
+        space = None
+    if space is not None:
+        masks = [space.mask(event) for event in events]
+        if sum(masks) == space.everything and sum(mask.bit_count() for mask in masks) == space.size:
+            return []
+    return [Exclusion(tuple(events), exhaustive=True, of_table=True, span=node.span)]
+
+
+def _counts(word: Node, cells: list[Cell]) -> Iterator[Fact]:
+    known = [cell for cell in cells if cell.value is not None]
+    for cell in known:
+        if (rational(cell.value) or 0) < 0:
+            raise cell.node.error("a count cannot be negative")
+    decimals = any("." in cell.node.span.text for cell in known)
+    with errors_at(word):
+        total = evaluate(add(cell.value for cell in known))
+    if len(known) == len(cells):
+        if is_zero(total):
+            raise word.error("all the counts are 0")
+        divisor = written(total, decimals)
+        for cell in known:
+            yield Relation(_both(cell), "=", _share(cell.value, divisor), "counts", word.span, span=cell.node.span)
+        return
+    # With a count missing, the total is unknown: the rest give only the shares within the cells that are known.
+    unit = next((cell for cell in known if rational(cell.value)), None)
+    if unit is None and not is_zero(total):
+        raise word.error("a table of counts with `?` needs a count that is a plain number above 0")
+    for cell in known:
+        if cell is unit:
+            yield Relation(_both(cell), ">", ZERO, span=cell.node.span)
+        elif unit is None or rational(cell.value) == 0:
+            yield Relation(_both(cell), "=", ZERO, span=cell.node.span)
+        else:
+            share = multiply((_share(cell.value, unit.value), _both(unit)))
+            yield Relation(_both(cell), "=", share, span=cell.node.span)
+
+
+def _share(count: Expr, total: Expr) -> Expr:
+    if isinstance(count, Number) and isinstance(total, Number) and count.text.isdigit() and total.text.isdigit():
+        return Number(count.value / total.value, f"{count.text}/{total.text}")
+    return Ratio(count, total)
+
+
+def _conditional(grid: list[list[Cell]], earlier: Sequence[Fact]) -> list[Fact]:
+    """A row may have an impossible condition, but it must still be one distribution.
+
+    A row that is not one is stated as ordinary facts, so that it is a contradiction and not a proof that its
+    condition never holds.
+    """
+    facts: list[Fact] = []
+    stated = {
+        fact.left.identity: fact
+        for fact in earlier
+        if isinstance(fact, Relation) and fact.table == "conditional" and fact.entry
+    }
+    for line in grid:
+        said = [(cell, item) for cell in line for item in (cell.limits if cell.value is None else [("=", cell.value)])]
+        row = [Relation(Prob(c.column, c.row), *item, "conditional", span=c.node.span) for c, item in said]
+        whole = line[0].node.span.to(line[-1].node.span)
+        lows, highs = ([fact.right for fact in row if fact.operator in ("=", side)] for side in (">=", "<="))
+        limits = [Relation(high, ">=", ZERO, span=whole) for high in highs]
+        limits += [Relation(c.limits[0][1], "<=", c.limits[1][1], span=whole) for c in line if c.limits]
+        limits += [Relation(add(lows), "<=", ONE, span=whole)]
+        limits += [Relation(add(highs), ">=", ONE, span=whole)] if len(highs) == len(line) else []
+        twins = [(stated.setdefault(fact.left.identity, fact), fact) for fact in row if fact.entry]
+        twins = [(first, fact) for first, fact in twins if first is not fact]
+        limits += [Relation(first.right, "=", fact.right, span=fact.span) for first, fact in twins]
+        verdicts = [_holds(limit) for limit in limits]
+        if False in verdicts:
+            row = [replace(fact, table=None) for fact in (*(first for first, _ in twins), *row)]
+        facts += [*row, *(limit for limit, verdict in zip(limits, verdicts, strict=True) if verdict is None)]
+    return facts
+
+
+def _holds(limit: Relation) -> bool | None:
+    difference = sympy.expand(evaluate(limit.left) - evaluate(limit.right))
+    return bool(COMPARE[limit.operator](difference, 0)) if difference.is_Rational else None

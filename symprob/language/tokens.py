@@ -1,0 +1,286 @@
+"""Splitting text into statements, and deciding what each token means from its neighbours."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+
+from symprob.errors import InputError, Source, Span, UnfinishedError
+from symprob.language import hints
+from symprob.language.grammar import token_pattern
+from symprob.language.words import FUNCTION_WORDS, INFIX_WORDS, OPERATOR_WORDS, PROBABILITY_WORDS, STATEMENT_WORDS
+from symprob.limits import MAX_NESTING
+from symprob.terms.spelling import normalize
+
+# One character for one, so that places in the text do not move.
+_LOOK_ALIKES = {
+    "|": "∣│｜ǀ",
+    "-": "−–—‐‑‒﹣－",
+    '"': "“”„‟",
+    "'": "′’‘´ʹʼ",
+    "*": "∗⋅∙•✕⨯＊",
+    "/": "⁄∕",
+    "~": "∼˜～",
+    "^": "ˆ",
+    "⊥": "⟂┴",
+    "⟨": "〈\u2329",
+    "⟩": "〉\u232a",
+    "≤": "⩽≦",
+    "≥": "⩾≧",
+    "∩": "⋂",
+    "∪": "⋃",
+    "∧": "⋀",
+    "∨": "⋁",
+    " ": "\u200b\u200e\u200f\u2060\ufeff",
+    **{plain: chr(ord(plain) + 0xFEE0) for plain in "()[]{},:;=<>+%&!?"},
+}
+_PLAIN = str.maketrans({odd: plain for plain, odds in _LOOK_ALIKES.items() for odd in odds})
+_LABEL = re.compile(r"\(\s*(\w+(?:\.\w+)*)\s*\)")
+_CLOSERS = {"LPAR": "RPAR", "LSQB": "RSQB", "LBRACE": "RBRACE"}
+_DEPTHS = dict.fromkeys(_CLOSERS, 1) | dict.fromkeys(_CLOSERS.values(), -1)
+_SPECIAL = {"EOF", "STRAY", "QUOTED"}
+_WORDS = {*OPERATOR_WORDS, *INFIX_WORDS, *STATEMENT_WORDS}
+_WITH_SQUARE_BRACKETS = {*PROBABILITY_WORDS, "E", "Var", "SD", "Cov"}
+_IN_AN_INDEX = {"PLUS", "MINUS", "TIMES", "COMMA", "DOTS", "LPAR", "RPAR"}
+_SIGNS = {"NOT", "PLUS", "MINUS"}
+_ATOMS = {"NUMBER", "NAME", "QUOTED", "SIGN", "UNKNOWN"}
+_ENDS = _ATOMS | {"RPAR", "RSQB", "RBRACE", "CLOSE_VECTOR", "PRIME", "FACTORIAL", "PERCENT", "RAISED"}
+_STARTS = _ATOMS | {"LPAR", "LSQB", "OPEN_VECTOR", "CALL", "INDEXED", "ROOT"}
+
+
+@dataclass(slots=True)
+class Token:
+    kind: str
+    text: str
+    span: Span
+
+    def __str__(self) -> str:
+        return self.text
+
+    def touches(self, following: Token) -> bool:
+        return self.span.end == following.span.start
+
+
+def split(source: Source) -> Iterator[list[Token]]:
+    """The tokens of each statement. An error is raised only when reading reaches it."""
+    tokens: list[Token] = []
+    opened: list[Token] = []
+    for token in _lex(source):
+        if token.kind in _CLOSERS:
+            opened.append(token)
+            if len(opened) > MAX_NESTING:
+                raise InputError(f"brackets go more than {MAX_NESTING} deep", token.span)
+        elif token.kind in _DEPTHS:
+            if not opened:
+                raise InputError(f"this `{token.text}` closes no bracket", token.span)
+            if _CLOSERS[(opener := opened.pop()).kind] != token.kind:
+                raise InputError(f"this `{opener.text}` is closed by `{token.text}`", opener.span)
+        if token.kind != "END" or (opened and _keeps_line_end(tokens, opened, token)):
+            tokens.append(token)
+        elif tokens and not opened:
+            yield tokens
+            tokens = []
+    if opened:
+        raise UnfinishedError(f"this `{opened[-1].text}` is never closed", opened[-1].span)
+    if tokens:
+        yield tokens
+
+
+def _keeps_line_end(tokens: list[Token], opened: list[Token], end: Token) -> bool:
+    """Line ends part the rows of a table. In other brackets they are space, and `;` is an error."""
+    if len(opened) == 1 and opened[0].kind == "LBRACE":
+        before = tokens[next(i for i, token in enumerate(tokens) if token is opened[0]) - 1]
+        if STATEMENT_WORDS.get(before.text) == "TABLE":
+            return tokens[-1].kind not in ("END", "LBRACE")
+    if end.text == ";":
+        raise InputError(f"this `{opened[-1].text}` is not closed before the `;`", opened[-1].span)
+    return False
+
+
+def _lex(source: Source) -> Iterator[Token]:
+    plain = source.text.isascii()
+    text = source.text if plain else source.text.translate(_PLAIN)
+    for match in token_pattern().finditer(text):
+        kind, start, end = match.lastgroup or "", match.start(1), match.end()
+        word, span = text[start:end], Span(source, start, end)
+        if kind in _SPECIAL:
+            if kind == "EOF":
+                return
+            if kind == "STRAY":
+                raise InputError(hints.for_character(word), span)
+            if not (word := span.text[1:-1]).strip():
+                raise InputError("a name cannot be empty", span)
+        elif not plain and kind in ("NAME", "NUMBER", "RAISED"):
+            word = normalize(word)
+        yield Token(kind, word, span)
+
+
+def retag(tokens: list[Token], parameters: Container[str]) -> list[Token]:
+    """Give each token of a statement the kind that the grammar knows it by."""
+    if len(tokens) > 1 and tokens[-1].kind == "UNKNOWN":  # `P(a) = ?` and `P(a)?` ask for P(a)
+        tokens = tokens[:-2] if tokens[-2].text == "=" else tokens[:-1]
+    done, rest = _label(tokens)
+    if not {"RBRACE", "END"}.isdisjoint([token.kind for token in rest]):
+        rest = [token for token, after in zip(rest, [*rest[1:], None], strict=False) if not _is_spare(token, after)]
+    vectors: list[int] = []
+    depth = 0
+    for i, token in enumerate(rest):
+        kind = token.kind
+        if kind in _DEPTHS:
+            depth += _DEPTHS[kind]
+        elif kind == "NAME":
+            word = _word(token, done, rest[i + 1 : i + 3], depth) if token.text in _WORDS else None
+            token.kind = word or _name(rest, i, parameters)
+        elif kind in _SIGNS:
+            follows_operand = _follows_operand(done)
+            if kind == "NOT" and follows_operand:
+                token.kind = {"!": "FACTORIAL", "~": "DISTRIBUTED"}.get(token.text, "NOT")
+            elif kind != "NOT" and not follows_operand and not _is_sign_of(rest[i + 1 : i + 3]):
+                token.kind = "SIGN"
+        elif kind == "COMPARE":
+            if (
+                token.text == "<"
+                and done
+                and done[0].kind == "NETWORK"
+                and [t.kind for t in rest[i + 1 : i + 2]] == ["MINUS"]
+            ):
+                token.kind, rest[i + 1].kind = "BACK_ARROW", "DROPPED"
+            elif token.text == "<" and (not _follows_operand(done) or done[-1].text == "α"):
+                token.kind = "OPEN_VECTOR"
+                vectors.append(depth)
+            elif token.text == ">" and vectors and vectors[-1] == depth:
+                token.kind = "CLOSE_VECTOR"
+                vectors.pop()
+        elif kind == "DROPPED":
+            continue
+        done.append(token)
+    return done
+
+
+def _follows_operand(done: list[Token]) -> bool:
+    return bool(done) and done[-1].kind in _ENDS
+
+
+def _is_spare(token: Token, after: Token | None) -> bool:
+    """A comma that ends a row or a set, or the line end before a table's `}`."""
+    ends = {"COMMA": ("END", "RBRACE"), "END": ("RBRACE",)}.get(token.kind, ())
+    return after is not None and after.kind in ends
+
+
+def _label(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
+    """`(a) P(x)` has a label; `(0.2)(0.5)` and `(p) - 1` do not."""
+    if tokens[0].kind != "LPAR":
+        return [], tokens
+    first = tokens[0].span
+    match = _LABEL.match(first.source.text, first.start)
+    rest = [token for token in tokens if token.span.start >= match.end()] if match else []
+    if not match or not rest or re.fullmatch(r"0\.\d+", match[1]):
+        return [], tokens
+    spaced = rest[0].span.start > match.end()
+    signed = rest[0].kind == "MINUS" and spaced and len(rest) > 1 and rest[0].touches(rest[1])
+    if signed or rest[0].kind in ("NAME", "NOT") or (rest[0].kind in _STARTS and spaced):
+        return [Token("LABEL", match[1], Span(first.source, first.start, match.end()))], rest
+    return [], tokens
+
+
+def _starts_operand(ahead: list[Token]) -> bool:
+    """A word such as `in` or `by` starts an operand only where it cannot be joining two."""
+    if not ahead or ahead[0].kind not in _STARTS:
+        return False
+    if ahead[0].kind != "NAME":
+        return True
+    if ahead[0].text in OPERATOR_WORDS:
+        return False
+    joins = ahead[0].text in INFIX_WORDS and len(ahead) > 1 and ahead[1].kind in _STARTS | {"LBRACE"}
+    return not joins
+
+
+def _is_sign_of(ahead: list[Token]) -> bool:
+    return _starts_operand(ahead) or bool(ahead and ahead[0].kind in ("PLUS", "MINUS"))
+
+
+def _word(token: Token, done: list[Token], ahead: list[Token], depth: int) -> str | None:
+    follows_operand = _follows_operand(done)
+    if OPERATOR_WORDS.get(token.text) == "NOT" and follows_operand and ahead and ahead[0].text == "in":
+        ahead[0].kind = "DROPPED"
+        return "NOT_IN"
+    if token.text in OPERATOR_WORDS:
+        return OPERATOR_WORDS[token.text]
+    if follows_operand:
+        return INFIX_WORDS.get(token.text) if ahead else None
+    at_start = not done or done[-1].kind in ("LABEL", "PROVE", "ASSUMING") or (done[-1].text, depth) == (":", 0)
+    kind = STATEMENT_WORDS.get(token.text) if at_start else None
+    if kind is None or not ahead:
+        return kind if token.text == "graph" else None
+    if kind == "TABLE":
+        return kind if ahead[0].kind == "LBRACE" else None
+    if kind == "FILE":
+        return kind if ahead[0].kind == "QUOTED" else None
+    negated = ahead[0].kind == "NOT" or OPERATOR_WORDS.get(ahead[0].text) == "NOT"
+    distributed = len(ahead) > 1 and ahead[0].text == "~" and ahead[1].text in FUNCTION_WORDS
+    signed = ahead[0].kind in ("PLUS", "MINUS") and kind in ("PROVE", "EXCLUSIVE", "INDEPENDENT")
+    return kind if _starts_operand(ahead) or (negated and not distributed) or signed else None
+
+
+def _name(tokens: list[Token], i: int, parameters: Container[str]) -> str:
+    name = tokens[i].text
+    bracket = tokens[i + 1].kind if i + 1 < len(tokens) else None
+    if bracket not in ("LPAR", "LSQB"):
+        return "NAME"
+    if bracket == "LPAR" and i and tokens[i - 1].kind == "DISTRIBUTED":
+        return "CALL"  # Even one that is not known, so that the error can list those that are.
+    if name == "p" and not (bracket == "LSQB" and tokens[i].touches(tokens[i + 1]) and _is_index(tokens, i)):
+        return "CALL" if _is_probability(tokens, i, "p" in parameters) else "NAME"
+    is_call = name in PROBABILITY_WORDS or (name in FUNCTION_WORDS and name not in parameters)
+    if bracket == "LPAR":
+        return "CALL" if is_call else "NAME"
+    touches = tokens[i].touches(tokens[i + 1])
+    if is_call and name in _WITH_SQUARE_BRACKETS and not (touches and _is_index(tokens, i)):
+        return "CALL"
+    return "INDEXED" if touches and name not in parameters else "NAME"
+
+
+def _inside(tokens: list[Token], start: int) -> list[Token]:
+    """The tokens within the brackets that follow a name."""
+    depth = 0
+    for end in range(start + 1, len(tokens)):
+        depth += _DEPTHS.get(tokens[end].kind, 0)
+        if not depth:
+            break
+    return tokens[start + 2 : end]
+
+
+def _is_index(tokens: list[Token], start: int) -> bool:
+    """Whether `E[…]` is a name, as in `E[1]`, `E[1..n]` or a loop's `E[t-1]`, and not a mean as in `E[X]`."""
+    inside = _inside(tokens, start)
+    after = tokens[start + len(inside) + 3 : start + len(inside) + 4]
+    if after and (after[0].kind == "DEFINE" or after[0].text == "~"):
+        return True
+    if not any(token.kind in ("NAME", "NUMBER") for token in inside):  # `P[+]`
+        return False
+    if len(inside) > 1 and inside[1].kind == "DOTS":
+        return True
+    words = {token.text for token in inside if token.kind not in _IN_AN_INDEX and not token.text.isdecimal()}
+    return not words or words <= _counters(tokens)
+
+
+def _counters(tokens: list[Token]) -> set[str]:
+    """The names that the statement's `for` runs through numbers."""
+    return {
+        tokens[i + 1].text
+        for i, token in enumerate(tokens[:-4])
+        if token.text == "for"
+        and tokens[i + 2].text in ("in", "∈")
+        and (tokens[i + 3].kind != "LBRACE" or tokens[i + 4].kind == "NUMBER")
+    }
+
+
+def _is_probability(tokens: list[Token], start: int, is_parameter: bool) -> bool:
+    """Whether `p(…)` is a probability, as in `p(a)`, or a product, as in `p(1 - p)`."""
+    inside = _inside(tokens, start)
+    logical = {"BAR", "COMPARE", "COMMA", "NOT", "AND", "OR", "PRIME", "IN"}
+    if any(token.kind in logical or token.text in (*OPERATOR_WORDS, "in") for token in inside):
+        return not any(token.text in PROBABILITY_WORDS for token in inside)
+    arithmetic = len(inside) > 2 and any(token.kind in ("PLUS", "MINUS", "TIMES", "OVER") for token in inside)
+    return not (is_parameter or arithmetic)

@@ -1,0 +1,138 @@
+"""Values and bounds in words, with their decimals."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+import sympy
+
+from symprob.render.blocks import Phrase, joined
+from symprob.render.style import Figures, Style
+from symprob.terms.evaluation import approximate, decimal, evaluate, to_fmpq, written
+from symprob.terms.expressions import (
+    Call,
+    Expr,
+    Label,
+    Negative,
+    Number,
+    Power,
+    Product,
+    Ratio,
+    Sum,
+    Term,
+    Vector,
+    nodes,
+)
+from symprob.terms.facts import Fact, Relation
+from symprob.terms.functions import FUNCTIONS
+from symprob.terms.printer import CODE, Printable, Sign
+from symprob.terms.results import Outcome
+
+EQUALS, ABOUT = Sign("="), Sign("~=")
+_ARITHMETIC = (Number, Sum, Negative, Product, Ratio, Power, Label)
+_SHORT = 13
+
+
+def as_term(value: Printable) -> Printable:
+    return written(value) if isinstance(value, sympy.Expr) else value
+
+
+def number_in(term: object) -> Expr | None:
+    """The number that a term comes to. A distribution, a set or an event is never evaluated."""
+    if not isinstance(term, sympy.Expr):
+        return None
+    for node in nodes(term):
+        is_function = isinstance(node, Call) and node.name in FUNCTIONS
+        if node.is_Symbol or (isinstance(node, Term) and not is_function and not isinstance(node, _ARITHMETIC)):
+            return None
+    value = evaluate(term)
+    return value if value.is_number and value.is_finite is not False else None
+
+
+def figures(value: Expr, digits: int = 3, unit: str = "", *, rounds: bool = False) -> tuple[Expr, bool]:
+    """A number as a decimal, and whether that is exact. A short one is given whole, unless it `rounds`."""
+    size = abs(value)
+    close = to_fmpq(size if size.is_Rational else sympy.Rational(size.evalf(40)))
+    ending = decimal(close, max(6, digits)) if size.is_Rational and size < 10**9 else None
+    if rounds and ending and "." in ending and len(ending.replace(".", "").lstrip("0")) > digits:
+        ending = None
+    # `approximate` gives a large number more digits than were asked for.
+    places = len(str(close.floor())) if rounds and 1 <= close < 10**9 else 0
+    text = ending or approximate(size / 10**places, digits)
+    shown = Figures(close, (f"{Decimal(text).scaleb(places):f}" if places and not ending else text) + unit)
+    return Negative(shown) if value < 0 else shown, ending is not None
+
+
+def valued(term: Printable, style: Style) -> Phrase:
+    """A sign and the exact value, and its decimal where that says something more."""
+    entries = term.args if isinstance(term, Vector) else [term]
+    plain = all(isinstance(entry, Number) and "/" not in entry.text and len(entry.text) < 16 for entry in entries)
+    if plain or style.numbers == "fractions":
+        return EQUALS, term
+    values = [value for entry in entries if (value := number_in(entry)) is not None]
+    if len(values) < len(entries) or all(value.is_Integer and abs(value) < 10**15 for value in values):
+        return EQUALS, term
+    digits, exact = zip(*(figures(value, style.digits) for value in values), strict=True)
+    shown = Vector(*digits) if isinstance(term, Vector) else digits[0]
+    tail = EQUALS if all(exact) else ABOUT, shown
+    return tail if style.numbers == "decimals" or CODE(shown) == CODE(term) else (EQUALS, term, *tail)
+
+
+def cell(term: Expr, style: Style, *, both: bool = False) -> Phrase:
+    """A value for a table, where a long fraction gives way to its decimal."""
+    sign, *rest = valued(term, style)
+    if len(rest) == 3 and len(CODE(term)) > _SHORT and style.detail != "full":
+        sign, *rest = rest[1:]
+    return (sign, *rest) if sign is ABOUT else tuple(rest if both else rest[:1])
+
+
+def rounded(outcome: Outcome, style: Style) -> Phrase:
+    """An approximate outcome. Its decimals are never respelt as fractions."""
+    terms = [as_term(term) for term in ((outcome.value,) if outcome.value is not None else outcome.bounds or ())]
+    numbers = {node for term in terms if isinstance(term, Term) for node in nodes(term) if isinstance(node, Number)}
+    spellings = {number: number.text for number in numbers}
+    for digits in range(style.digits, _SHORT) if style.trims else ():
+        short = {number: CODE(figures(evaluate(number), digits, rounds=True)[0]) for number in numbers}
+        if len(set(short.values())) == len(short):  # The ends of a narrow interval must stay apart.
+            spellings = {number: min(short[number], number.text, key=len) for number in numbers}
+            break
+    kept = {number: Figures(number.value, text) for number, text in spellings.items()}
+    return ABOUT, *joined(((term.xreplace(kept) if isinstance(term, Term) else term,) for term in terms), (" to ",))
+
+
+def between(term: Printable, outcome: Outcome, style: Style) -> Phrase:
+    """`3/10 ≤ P(a) ≤ 3/5 (0.3 to 0.6)`, or nothing if there is no bound."""
+    if outcome.bounds is None:
+        return ()
+    low, high = outcome.bounds
+    first, second = (Sign("<=" if closed else "<") for closed in outcome.attained or (True, True))
+    below, above = (written(low), first) if low.is_finite else (), (second, written(high)) if high.is_finite else ()
+    words: Phrase = (*below, term, *above) if below or above else ()
+    if below and above and not (low.is_Integer and high.is_Integer) and style.numbers != "fractions":
+        (start, stop), exact = zip(figures(low, style.digits), figures(high, style.digits), strict=True)
+        if style.numbers == "both" or not all(exact):
+            words += (" (" if all(exact) else " (about ", start, " to ", stop, ")")
+    return words
+
+
+def listed(items: Sequence[Phrase]) -> Phrase:
+    return joined(items, (", ",), (" and ",))
+
+
+def conditions(facts: Sequence[Fact]) -> Phrase:
+    """`0 < p` and `p ≤ 1` read as one."""
+    parts: list[Phrase] = []
+    for before, fact in zip((None, *facts), facts, strict=False):
+        if (
+            isinstance(before, Relation)
+            and isinstance(fact, Relation)
+            and fact.left == before.right
+            and fact.left.is_Symbol
+            and "<" in before.operator
+            and "<" in fact.operator
+        ):
+            parts[-1] += (Sign(fact.operator), fact.right)
+        else:
+            parts.append((fact,))
+    return listed(parts)

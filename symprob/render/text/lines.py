@@ -1,0 +1,190 @@
+"""Results as lines of text, for a terminal or a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from symprob.errors import Span, excerpt
+from symprob.render import blocks
+from symprob.render.blocks import Block, Phrase
+from symprob.render.describe import Describer, in_full
+from symprob.render.style import DETAILS, Detail, Notation, Numbers, Style, StyledPrinter
+from symprob.render.text.wrapping import wrap
+from symprob.terms.printer import ASCII, UNICODE
+from symprob.terms.results import Clash, Result, Step
+
+__all__ = ["DETAILS", "Detail", "Line", "Page", "TextWriter", "in_full"]
+
+# A line is pieces of text, each with its role: "question", "answer", "reason", "status", "problem" or "".
+Line = list[tuple[str, str]]
+_PLAIN = str.maketrans({"–": "-", "×": "*", "−": "-", "¬": "~", "∧": "&", "α": "alpha", "…": "..."})
+_COLOURS = {"question": "1", "answer": "1;32", "reason": "2", "status": "1;33", "problem": "1;31"}
+_MIN_REASON = 18
+
+
+@dataclass(frozen=True)
+class TextWriter:
+    """`noun` is what the numbers in citations count. With `numbered`, each step has its number beside it."""
+
+    detail: Detail = "normal"
+    width: int = 100
+    unicode: bool = True
+    colour: bool = False
+    noun: str = "line"
+    numbered: bool = False
+    notation: Notation | None = None
+    numbers: Numbers = "both"
+    digits: int = 3
+
+    def text(self, result: Result) -> str:
+        return self.join(self.lines(result))
+
+    def join(self, lines: Sequence[Line]) -> str:
+        def paint(text: str, role: str) -> str:
+            return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m" if self.colour and role and text.strip() else text
+
+        return "\n".join("".join(paint(*piece) for piece in line).rstrip() for line in lines)
+
+    def page(self, complement: str | None = None) -> Page:
+        style = Style(self.detail, self.notation, self.numbers, self.digits, noun=self.noun)
+        printer = StyledPrinter((UNICODE if self.unicode else ASCII).signs)
+        return Page(self, style.printer(printer, complement), Describer(style))
+
+    def lines(self, result: Result) -> list[Line]:
+        return list(self.page(result.complement).result(result))
+
+
+@dataclass(frozen=True)
+class Page:
+    options: TextWriter
+    show: StyledPrinter
+    describe: Describer
+
+    @property
+    def width(self) -> int:
+        return self.options.width
+
+    def words(self, words: Phrase) -> str:
+        plain = {} if self.options.unicode else _PLAIN
+        return "".join(word.translate(plain) if isinstance(word, str) else self.show(word) for word in words)
+
+    def paragraph(self, text: str, indent: int = 2, role: str = "") -> list[Line]:
+        lines = wrap(text, max(self.width - indent - 2, 20))
+        return [[(" " * (indent + 2 * bool(i)), ""), (line, role)] for i, line in enumerate(lines)]
+
+    def prose(self, lead: str, words: Phrase, role: str = "status") -> list[Line]:
+        first, *rest = wrap(lead + self.words(words), max(self.width - 4, 30))
+        return [[("  ", ""), (lead, role), (first[len(lead) :], "")], *([("    " + line, "")] for line in rest)]
+
+    def result(self, result: Result) -> Iterator[Line]:
+        return self.write(self.describe.result(result))
+
+    def clash(self, clash: Clash | None) -> Iterator[Line]:
+        return self.write(self.describe.clash(clash))
+
+    def derivation(self, steps: Sequence[Step], question: object = None) -> Iterator[Line]:
+        yield from self.write(self.describe.derivation(steps, question))
+        yield from self.write(self.describe.legend(next((step for step in steps if step.parts), None)))
+
+    def write(self, described: Iterable[Block]) -> Iterator[Line]:
+        for block in described:
+            match block:
+                case blocks.Heading():
+                    text = block.lead + self.words(block.words)
+                    yield from self.paragraph(text, indent=0, role="answer" if block.value else "question")
+                case blocks.Prose():
+                    yield from self.prose(block.lead, block.words, block.role)
+                case blocks.Derivation():
+                    yield from self._steps(block.lines)
+                case blocks.Legend():
+                    yield from self._legend(block)
+                case blocks.Listing():
+                    yield from self._listing(block)
+                case blocks.Table():
+                    yield from self._table(block)
+                case blocks.Marked():
+                    yield from self.marked([fact.span for fact in block.facts if fact.span])
+                case blocks.Figure():
+                    from symprob.render import pictures
+
+                    drawn = pictures.as_lines(block.picture, self.show, self.width)  # type: ignore[attr-defined, unused-ignore]
+                    yield from ([(line, "")] for line in drawn)
+
+    def _listing(self, listing: blocks.Listing) -> Iterator[Line]:
+        page = replace(self, show=replace(self.show, juxtapose=False)) if listing.typed else self
+        items = [(page.words(name), page.words(value)) for name, value in listing.items]
+        pad = min(max((len(name) for name, value in items if value), default=0), self.width // 2)
+        for name, value in items:
+            yield from self.paragraph((name.ljust(pad) + value).strip(), indent=4 if name else 2)
+
+    def _table(self, table: blocks.Table) -> Iterator[Line]:
+        rows = [[self.words(cell).strip() for cell in row] for row in (table.header, *table.rows) if row]
+        widths = [min(max(map(len, column)), self.width // 2) for column in zip(*rows, strict=True)]
+        for i, row in enumerate(rows):
+            text = "   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+            role = "answer" if i >= len(rows) - table.stressed else "reason" if table.header and not i else ""
+            yield from self.paragraph(text, 4, role) if len(text) > self.width else [[("    ", ""), (text, role)]]
+
+    def _legend(self, legend: blocks.Legend) -> Iterator[Line]:
+        for name, words in legend.parts:
+            for i, line in enumerate(wrap(self.words(words), max(self.width - 16, 20))):
+                yield [(f"  {'' if i else name:<12}{'  ' * bool(i)}{line}", "reason")]
+
+    def marked(self, spans: Sequence[Span]) -> Iterator[Line]:
+        """The source lines, with carets under the facts where a line has more than those."""
+        for number, group in groupby(
+            sorted(spans, key=lambda span: (span.number, span.start)), key=lambda span: span.number
+        ):
+            own = list(group)
+            line, carets = excerpt(*own)
+            margin = f"    {self.options.noun} {number}: "
+            indent = len(line) - len(line.lstrip())
+            yield [(margin, "reason"), (line[indent:], "")]
+            if carets.strip("^ ") or len(carets.replace(" ", "")) < len(line.partition("#")[0].strip()):
+                yield [(" " * len(margin), ""), (carets[indent:], "problem")]
+
+    def _steps(self, steps: Sequence[blocks.Line]) -> Iterator[Line]:
+        formulas = list(self._formulas(steps))
+        reasons = ["" if step.step.is_remark else self.words(step.reason) for step in steps]
+        lengths = [len(lines[-1]) + 4 for (_, lines), reason in zip(formulas, reasons, strict=True) if reason]
+        longest = max(map(len, reasons), default=0)
+        column = max((n for n in lengths if n <= self.width - min(longest, self.width // 3)), default=self.width // 2)
+        for number, (step, (heading, lines), reason) in enumerate(zip(steps, formulas, reasons, strict=True), 1):
+            role = "reason" if step.step.is_remark else "answer" if step.is_answer else ""
+            yield from ([(line, "")] for line in heading)
+            rows: list[Line] = [[(line, role)] for line in lines]
+            if self.options.numbered:
+                rows[0] = [(f"{number:>2} ", "reason"), (lines[0][3:], role)]
+            notes = wrap(reason, max(self.width - column, _MIN_REASON)) if reason else []
+            if notes and len(lines[-1]) + 2 <= column:
+                rows[-1] += [(" " * (column - len(lines[-1])), ""), (notes.pop(0), "reason")]
+            yield from rows
+            yield from ([(" " * column, ""), (note, "reason")] for note in notes)
+
+    def _formulas(self, steps: Sequence[blocks.Line]) -> Iterator[tuple[list[str], list[str]]]:
+        """For each step: lines that introduce a side calculation, and its own lines."""
+        base = 4 if self.options.numbered else 2
+        lead = ""
+        for i, line in enumerate(steps):
+            step, margin = line.step, " " * (base + 4 * (line.indented and not line.main))
+            heading: list[str] = []
+            if step.is_remark:
+                remark = wrap(self.words(line.reason).strip(), max(self.width - len(margin), 20))
+                yield [], [margin + part for part in remark]
+                continue
+            if line.main:
+                lead = margin
+            elif line.opens:
+                goal = self.show(step.goal)
+                _, chain = next(groupby(steps[i:], key=lambda other: (other.step.goal, other.step.depth)))
+                widest = max(len(self.show(other.step.expression)) for other in chain if not other.step.is_remark)
+                short = len(goal) <= 6 or len(margin + goal) + widest + 3 <= self.width * 3 // 5
+                heading = [] if short else [margin + part for part in wrap(goal, self.width - len(margin))]
+                lead = margin + (goal + " " if short else "  ")
+            else:
+                lead = " " * len(lead)
+            first, *rest = wrap(self.words(line.shown), max(self.width - len(lead) - 4, 20))
+            sign = self.show.sign(line.sign)
+            yield heading, [f"{lead}{sign} {first}", *(" " * (len(lead) + 4) + part for part in rest)]

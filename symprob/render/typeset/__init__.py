@@ -1,0 +1,1 @@
+"""Results in LaTeX, Markdown, HTML and Typst."""

@@ -1,0 +1,129 @@
+"""One HTML file that needs no network, with MathML."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from html import escape
+from itertools import groupby
+from typing import ClassVar
+
+from symprob.render.blocks import Heading, Passage
+from symprob.render.typeset.atoms import CLOSERS, OPENERS, OPERATORS, QUAD, RELATIONS, THIN, Atom, Formula
+from symprob.render.typeset.fitting import Display, Grid, Paragraph, Row
+from symprob.render.typeset.writer import Writer, template
+from symprob.terms.pictures import Picture
+
+_SPACES = {THIN: '<mspace width="0.17em"></mspace>', QUAD: '<mspace width="1em"></mspace>'}
+_TALL = 'minsize="2.2em" maxsize="2.2em" stretchy="true" symmetric="true"'
+_TAGS = {
+    "frac": "mfrac",
+    "sqrt": "msqrt",
+    "sub": "msub",
+    "under": "munder",
+    "sup": "msup",
+    "letter": "mi",
+    "number": "mn",
+}
+
+
+def mathml(formula: Formula) -> str:
+    elements: list[str] = []
+    for atom in formula:
+        parts = "".join(f"<mrow>{mathml(part)}</mrow>" for part in atom.parts)
+        if atom.kind in ("sub", "sup"):
+            parts = (elements.pop() if elements else "<mrow></mrow>") + parts
+            atom = atom._replace(kind="under") if "∑</mo>" in parts[:50] else atom
+        if element := _element(atom, parts):
+            elements.append(f'<mrow class="changed">{element}</mrow>' if atom.marked else element)
+    return "".join(elements)
+
+
+def _element(atom: Atom, parts: str) -> str:
+    text = escape(atom.text)
+    if atom.kind in _TAGS:
+        return f"<{_TAGS[atom.kind]}>{parts or text}</{_TAGS[atom.kind]}>"
+    match atom.kind:
+        case "binom":
+            return f'<mrow><mo>(</mo><mfrac linethickness="0">{parts}</mfrac><mo>)</mo></mrow>'
+        case "abs":
+            return f'<mrow><mo form="prefix">|</mo>{parts}<mo form="postfix">|</mo></mrow>'
+        case "space":
+            return _SPACES.get(atom.text, "")
+        case "bold":
+            return "<mi>𝐏</mi>"
+        case "sign" if atom.text in OPENERS + CLOSERS:
+            size = _TALL if atom.tall else 'stretchy="false"'
+            return f'<mo form="{"prefix" if atom.text in OPENERS else "postfix"}" {size}>{text}</mo>'
+        case "sign" if atom.text in RELATIONS + OPERATORS + ",;∑":
+            gap = ' lspace="0.28em" rspace="0.28em"' * (atom.text in RELATIONS)
+            return f'<mo stretchy="false"{gap}>{text}</mo>'
+        case "sign" | "value":
+            return f'<mi mathvariant="normal">{text}</mi>'
+    text = re.sub(r"^ | $|(?<= ) ", "&nbsp;", text)
+    return f'<mtext class="{atom.kind}">{text}</mtext>'
+
+
+@dataclass(frozen=True)
+class HtmlWriter(Writer):
+    usual_width: ClassVar[float] = 46
+
+    def document(self, passages: Sequence[Passage]) -> str:
+        return template("document.html", body=self.fragment(passages))
+
+    def passage(self, passage: Passage) -> str:
+        """A result folds up under its question."""
+        first, *rest = passage.blocks
+        if not isinstance(first, Heading) or first.value:
+            return f"<section>\n{super().passage(passage)}\n</section>"
+        heading = self.fitter.heading(first)
+        body = super().passage(passage._replace(blocks=tuple(rest)))
+        return f"<details open>\n<summary>{self.sentence(heading)}</summary>\n{body}\n</details>"
+
+    def text(self, text: str) -> str:
+        return escape(text.replace("\xa0", " "))
+
+    def strong(self, markup: str) -> str:
+        return f"<strong>{markup}</strong>"
+
+    def math(self, formula: Formula, *, display: bool = False) -> str:
+        size = ' displaystyle="true"' * display
+        return f"<math{size}>{mathml(formula)}</math>" if formula else ""
+
+    def paragraph(self, paragraph: Paragraph) -> str:
+        if paragraph.role == "title":
+            return f"<h1>{self.sentence(paragraph)}</h1>"
+        return f'<p class="{paragraph.role}">{self.sentence(paragraph)}</p>'
+
+    def display(self, display: Display) -> str:
+        steps = (self._step(list(rows), display) for _, rows in groupby(display.rows, key=lambda row: row.step))
+        return "\n".join((f'<div class="display{" derivation" * display.is_derivation}">', *steps, "</div>"))
+
+    def _step(self, rows: Sequence[Row], display: Display) -> str:
+        cells = (
+            f'<span class="left">{self.math(row.left, display=True)}</span>'
+            f'<span class="{"below" * row.is_reason}">{self.math(row.right, display=True)}</span>'
+            f'<span class="reason">{self.words(row.reason, display.room + 1)}</span>'
+            for row in rows
+        )
+        inside = ""
+        if (line := rows[0].line) and line.inside:
+            narrower = replace(self, width=self.fitter.width - 3)
+            small = "\n".join(map(narrower.display, narrower.fitter.display(narrower.fitter.entries(line.inside))))
+            inside = f'<details class="inside"><summary title="smaller steps"></summary>{small}</details>'
+        return f'<div class="step{" opens" * rows[0].opens}">{"".join(cells)}{inside}</div>'
+
+    def grid(self, grid: Grid) -> str:
+        rows = []
+        for i, row in enumerate(grid.rows):
+            tag = "th" if i < grid.header else "td"
+            rule = ' class="rule"' * (i in (grid.header, len(grid.rows) - grid.stressed))
+            rows.append(f"<tr{rule}>" + "".join(f"<{tag}>{self.cell(cell)}</{tag}>" for cell in row) + "</tr>")
+        return "\n".join(('<div class="wide"><table>', *rows, "</table></div>"))
+
+    def figure(self, picture: Picture) -> str:
+        return f"<figure>{self.svg(picture)}</figure>"
+
+    def blank(self) -> str:
+        return '<div style="height: 6em"></div>'

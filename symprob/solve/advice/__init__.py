@@ -1,0 +1,1 @@
+"""What goes with an outcome: conflicts, missing facts, witnesses and provisos."""

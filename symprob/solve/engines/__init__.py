@@ -1,0 +1,1 @@
+"""The ways to decide a question, each for facts of one shape."""

@@ -1,1 +1,0 @@
-"""Text to syntax trees with source spans."""
