@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING
 from symprob.errors import InputError, InternalError, SymprobError
 
 if TYPE_CHECKING:
-    from symprob.answers.answer import Answer
-    from symprob.api import Model, load
+    from symprob.api import Answer, Model, load
 
 __version__ = "0.1.0"
 __all__ = ["Answer", "InputError", "InternalError", "Model", "SymprobError", "load"]

@@ -7,20 +7,46 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from symprob.answers import Answer, answer, find_conflict
+from symprob.answers import answer, find_conflict
 from symprob.errors import InputError, Source, Span
 from symprob.files import read_text
 from symprob.language import statements
-from symprob.language.lookups import read_lookup
 from symprob.language.parser import Node, parse
-from symprob.language.questions import Question
 from symprob.limits import TIME_LIMIT, time_limit
 from symprob.model.knowledge import Knowledge
+from symprob.model.questions import Question
 from symprob.solve.solver import Solver
 from symprob.terms.facts import Fact
-from symprob.terms.printer import UNICODE
+from symprob.terms.outcomes import say
+from symprob.terms.printer import CODE, UNICODE
+from symprob.terms.results import Result
 
 __all__ = ["Answer", "Model", "load"]
+
+
+class Answer(Result):
+    """`status`, `value`, `steps` and the rest of a result. Printing it shows the derivation."""
+
+    def __str__(self) -> str:
+        from symprob.render.text.lines import TextWriter
+
+        return TextWriter().text(self)
+
+    def _repr_latex_(self) -> str | None:
+        """None for a picture alone, since a notebook would show this in its place."""
+        from symprob.render.typeset.latex import answer_latex
+
+        return f"$\\displaystyle {answer_latex(self)}$" if self.picture is None or self.steps else None
+
+    def _repr_svg_(self) -> str | None:
+        if self.picture is None:
+            return None
+        from symprob.render.pictures import as_svg
+
+        return as_svg(self.picture)
+
+    def __repr__(self) -> str:
+        return f"<symprob.Answer {say(self.heading or (self.question,), CODE)}: {self.status}>"
 
 
 class Model:
@@ -50,32 +76,36 @@ class Model:
     def copy(self) -> Model:
         """A model that can be told more without changing this one."""
         twin = copy.copy(self)
-        twin.knowledge = self.knowledge.copy()
+        with self.knowledge.lock:
+            twin.knowledge = self.knowledge.copy()
         return twin
 
     def tell(self, text: str, *, name: str = "<text>") -> None:
         """Add statements. Any questions among them are kept for `answers`."""
-        twin = self.copy()
-        questions = [question for node in twin.statements(text, name) if (question := twin.take(node))]
-        self.knowledge, self.lines, self.questions = twin.knowledge, twin.lines, (*self.questions, *questions)
+        self._told(text, name)
+
+    def _told(self, text: str, name: str) -> list[Question]:
+        with self.knowledge.lock:
+            twin = self.copy()
+            questions = [question for node in twin.statements(text, name) if (question := twin.take(node))]
+            self.knowledge, self.lines, self.questions = twin.knowledge, twin.lines, (*self.questions, *questions)
+        return questions
 
     def ask(self, text: str) -> Answer:
         """Answer one question."""
         source = Source(text, "<question>", self.lines)
-        if lookup := read_lookup(self.knowledge, source):
-            return self.answer(lookup)
         nodes = list(parse(source, self.knowledge.names.parameters))
         if len(nodes) != 1:
             raise InputError("`ask` takes one question; `run` takes several", nodes[1].span if nodes else None)
         if not statements.is_question(nodes[0]):
             raise nodes[0].error("this is not a question; to state it, use `tell`")
-        return self.answer(statements.ask(self.knowledge, nodes[0]))
+        with self.knowledge.lock:
+            question = statements.ask(self.knowledge, nodes[0])
+        return self.answer(question)
 
     def run(self, text: str, *, name: str = "<text>") -> list[Answer]:
         """Add the statements, and answer the questions among them."""
-        earlier = len(self.questions)
-        self.tell(text, name=name)
-        return list(map(self.answer, self.questions[earlier:]))
+        return list(map(self.answer, self._told(text, name)))
 
     def answers(self) -> list[Answer]:
         """The answers to the questions that the model was told, each from the statements above it."""
@@ -83,7 +113,7 @@ class Model:
 
     def conflict(self) -> tuple[Fact, ...]:
         """A minimal set of the facts that cannot all hold; none if they can. May raise `LimitError`."""
-        with time_limit(self.time_limit):
+        with self.knowledge.lock, time_limit(self.time_limit):
             return find_conflict(Solver(self.knowledge))
 
     def statements(self, text: str, name: str = "<text>") -> Iterator[Node]:
@@ -107,7 +137,7 @@ class Model:
         return None
 
     def answer(self, question: Question) -> Answer:
-        return answer(question, self.time_limit)
+        return answer(question, self.time_limit, Answer)
 
     def __str__(self) -> str:
         return "\n".join(map(UNICODE.in_notation(self.knowledge.names.complement), self.facts))

@@ -106,4 +106,6 @@ class LimitError(SymprobError):
 
 
 class InternalError(SymprobError):
-    """A derivation and the solver disagree. That is a fault in symprob, and never an answer."""
+    """A line or a witness failed the gate. That is a fault in symprob, and never an answer."""
+
+    status = 70  # for the exit status

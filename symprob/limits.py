@@ -13,6 +13,8 @@ MAX_FILE_BYTES = 20_000_000
 MAX_NESTING = 100
 MAX_DIGITS = 1_000_000
 MAX_DEGREE = 1_000
+MAX_POLYNOMIAL_DEGREE = 40
+MAX_RADICAND_DIGITS = 1_000
 MAX_VALUES = 100_000
 MAX_ROWS = 100_000
 MAX_ATOMS = 1 << 18
@@ -24,11 +26,17 @@ MAX_REPEATS = 100_000
 MAX_WITNESS_ROWS = 4_096
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=inf)
+_effort: ContextVar[list[float] | None] = ContextVar("effort", default=None)
 
 
 class TimeLimitError(LimitError):
     def __init__(self) -> None:
         super().__init__("the time limit came first")
+
+
+class EffortError(LimitError):
+    def __init__(self) -> None:
+        super().__init__("this would take too much work")
 
 
 @contextmanager
@@ -47,8 +55,8 @@ class Budget:
     def __init__(self, seconds: float) -> None:
         self.left = seconds
 
-    def spend(self, at_most: float = inf, at_least: float = 0) -> "_Spending":
-        return _Spending(self, max(min(self.left, at_most), at_least))
+    def spend(self, at_least: float = 0) -> "_Spending":
+        return _Spending(self, max(self.left, at_least))
 
 
 class _Spending:
@@ -70,6 +78,45 @@ def time_left() -> float:
     return _deadline.get() - monotonic()
 
 
-def check_time() -> None:
+@contextmanager
+def effort(units: float) -> Iterator[None]:
+    """Allow the block so much counted work. A unit is one call of `check_time`, some tens of microseconds.
+
+    A search that may give up is bounded by this and not by the clock, so that its result is the same on any machine.
+    """
+    allowed = min(units, effort_left())
+    left = [allowed]
+    token = _effort.set(left)
+    try:
+        yield
+    finally:
+        _effort.reset(token)
+        if outer := _effort.get():
+            outer[0] -= allowed - left[0]
+
+
+@contextmanager
+def attempt(units: float = inf) -> Iterator[None]:
+    """Work that can be done without. It ends quietly at its own limit or at one on size, but not at an outer limit."""
+    try:
+        with effort(min(units, 1e15)):
+            yield
+    except TimeLimitError:
+        raise
+    except LimitError:
+        check_time(0)
+
+
+def effort_left() -> float:
+    left = _effort.get()
+    return inf if left is None else left[0]
+
+
+def check_time(units: float = 1) -> None:
+    """Long loops call this, to count their work and to heed the deadline."""
     if monotonic() > _deadline.get():
         raise TimeLimitError
+    if left := _effort.get():
+        left[0] -= units
+        if left[0] < 0:
+            raise EffortError

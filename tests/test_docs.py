@@ -17,7 +17,7 @@ from support import ROOT
 import symprob
 from symprob import limits
 from symprob.cli.main import main
-from symprob.language.questions import METHODS, RULES
+from symprob.model.questions import METHODS, RULES
 from symprob.render.text.json import as_json
 
 PAGES = ["README.md", *(f"docs/{name}.md" for name in ("tutorial", "language", "python", "limits", "architecture"))]

@@ -1,19 +1,23 @@
-"""Joining the two roads: the solver decides each outcome, and the derivation must arrive at the same place."""
+"""Joining the two roads: the solver decides each outcome, and the gate holds each line of its derivation to that."""
 
 from __future__ import annotations
 
 from functools import cache
 from importlib import import_module
 from types import ModuleType
+from typing import TypeVar
 
-from symprob.answers.answer import Answer, Work, find_conflict
-from symprob.errors import LimitError
-from symprob.language import questions
+from symprob.answers.remarks import slips
+from symprob.answers.work import Work, find_conflict
+from symprob.errors import InternalError, LimitError
 from symprob.limits import Budget
+from symprob.model import questions
 from symprob.solve.solver import Solver
-from symprob.terms.results import Outcome
+from symprob.terms.outcomes import Outcome
+from symprob.terms.results import Result
 
-__all__ = ["Answer", "answer", "find_conflict"]
+__all__ = ["answer", "find_conflict"]
+R = TypeVar("R", bound=Result)
 
 # Each kind of question has a module, imported when first needed, with a `start` and a `finish` for it.
 _KINDS: dict[type[questions.Question], str] = {
@@ -23,7 +27,7 @@ _KINDS: dict[type[questions.Question], str] = {
     questions.ProveFact: "proofs",
     questions.Draw: "pictures",
     questions.Express: "formulas",
-    questions.Factor: "formulas",
+    questions.Factorise: "formulas",
     questions.ApplyRules: "formulas",
 }
 
@@ -33,11 +37,11 @@ def _module(name: str) -> ModuleType:
     return import_module(f"{__name__}.{name}")
 
 
-def answer(question: questions.Question, seconds: float) -> Answer:
+def answer(question: questions.Question, seconds: float, new_result: type[R]) -> R:
     kind = _module(next(_KINDS[kind] for kind in type(question).__mro__ if kind in _KINDS))
     subject, heading = kind.start(question)
     names = question.knowledge.names
-    result = Answer(
+    result = new_result(
         subject,
         question.span,
         Outcome("unknown"),
@@ -48,10 +52,18 @@ def answer(question: questions.Question, seconds: float) -> Answer:
     )
     work = Work(result, Solver(question.knowledge), Budget(seconds))
     doubt = ", so it is not known whether the facts agree"
-    try:
+
+    def finish() -> None:
+        nonlocal doubt
         if not work.is_contradictory():
             doubt = ""
             kind.finish(question, work)
+        result.notes += slips(work.solver, result) if names.slips else ()
+
+    try:
+        work.now(finish)
     except LimitError as error:
         result.outcome = Outcome("unknown", why=(f"{error}{doubt}",))
+    except InternalError as error:
+        result.withdraw(error)
     return result

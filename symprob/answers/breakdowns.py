@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from typing import TypeVar
 
-from symprob.answers.answer import Work
-from symprob.answers.quantities import outcome_of
+from symprob.answers.outcomes import outcome_of
+from symprob.answers.work import Work
 from symprob.derive.board import Board
-from symprob.derive.frequencies import round_population, ways_to_count
-from symprob.derive.inferences import Inference
+from symprob.derive.strategies.frequencies import round_population, ways_to_count
+from symprob.derive.strategies.inferences import Inference
 from symprob.errors import LimitError
-from symprob.language.pictures import MAX_PARTS, DrawBreakdown, Level
-from symprob.limits import time_left
-from symprob.terms.evaluation import uses_decimals, written
+from symprob.limits import attempt, time_left
+from symprob.model.pictures import MAX_PARTS, DrawBreakdown, Level
 from symprob.terms.events import TRUE, Event, all_of, as_value, conjuncts
 from symprob.terms.expressions import Expr, Prob, parameters, row_variables
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.nodes import Distributed
-from symprob.terms.pictures import Branch, Breakdown, Cell, Table, Tree
-from symprob.terms.results import Outcome, Words
+from symprob.terms.outcomes import Outcome, Words
+from symprob.terms.pictures import Branch, Breakdown, Cell, CrossTable, Tree
+from symprob.terms.writing import uses_decimals, written
 
 B = TypeVar("B", bound=Breakdown)
 Path = tuple[Event, ...]
@@ -58,7 +57,7 @@ def illustrate(work: Work, term: Expr) -> None:
     """Give `by frequencies` its tree, where one tree shows the question and is small enough to read."""
     if isinstance(term, Prob) and not row_variables(Prob(term.given)):
         kinds = {part.is_variable for part in conjuncts(term.event)}
-        with suppress(LimitError), work.budget.spend():
+        with attempt():
             filler = _for_question(work, term, _MAX_LEAVES) if len(kinds) == 1 else None
             tree = filler and filler.counted(replace(filler.tree(), asked=None), None, is_counted=True)
             work.result.picture = tree if tree and (tree.population or 0) <= _MAX_POPULATION else None
@@ -84,16 +83,16 @@ def _for_question(work: Work, prob: Prob, most: int, *, as_table: bool = False) 
         paths = (
             (case, *way.observations[:i]) for case in way.hypotheses.cases for i in range(len(way.observations) + 1)
         )
-        return all(outcome_of(work.solver, board.rules.p(path, way.background)).value is not None for path in paths)
+        return all(outcome_of(work.solver, board.p(path, way.background)).value is not None for path in paths)
 
     if len(ways[0].hypotheses.cases) * (len(ways[0].observations) + 1) > most:
         raise LimitError(f"this would have more than {most:,} parts")
     way = next(filter(is_settled, ways), ways[0])
     cases, asked, *_ = way.hypotheses
-    seen = [board.rules.p(way.observations).event] if as_table and way.observations else way.observations
+    seen = [board.p(way.observations).event] if as_table and way.observations else way.observations
     levels = [Level(cases), *(_either_way(board, event) for event in seen)]
     levels[0] = Level(cases, None if seen or asked is None else frozenset(cases[i] for i in asked))
-    filler = _Filler(work, levels, board.rules.p([TRUE], way.background).given, follows_marks=True)
+    filler = _Filler(work, levels, board.p([TRUE], way.background).given, follows_marks=True)
     filler.question = None if asked is None else (prob, {cases[i] for i in asked})
     return filler
 
@@ -157,7 +156,7 @@ class _Filler:
             branches.append(Branch(case, chance, share, () if ends else self._branches((*path, case))))
         return tuple(branches)
 
-    def table(self) -> Table:
+    def table(self) -> CrossTable:
         """The first half of the levels go down the side, and the rest along the top."""
         cut = max(len(self.levels) // 2, 1)
         down, across = (list(product(*(lv.cases for lv in part))) for part in (self.levels[:cut], self.levels[cut:]))
@@ -168,7 +167,7 @@ class _Filler:
 
         rows, columns = (tuple(all_of(path, self.names.commas) for path in side) for side in (down, across))
         cells = tuple(tuple(cell((*row, *column)) for column in across) for row in down)
-        return self._answered(Table(given=self.given, rows=rows, columns=columns, cells=cells))
+        return self._answered(CrossTable(given=self.given, rows=rows, columns=columns, cells=cells))
 
     def _answered(self, picture: B) -> B:
         if self.question is None:

@@ -2,56 +2,59 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import sympy
 
-from symprob.answers.answer import Work
-from symprob.answers.quantities import advise, outcome_of, sum_up
+from symprob.answers.gate import Gate
+from symprob.answers.outcomes import advise, outcome_of, sum_up
+from symprob.answers.steps import derived, laid_out
+from symprob.answers.work import Work
 from symprob.derive.board import Board
-from symprob.derive.deriver import Deriver
-from symprob.derive.factoring import factor
-from symprob.derive.methods import NotApplicableError
-from symprob.derive.rewriting import apply_rule, each_rule
-from symprob.derive.symbolic import express
+from symprob.derive.context import NotApplicableError
+from symprob.derive.proofs.factoring import factor
+from symprob.derive.proofs.rewriting import apply_rule, each_rule
+from symprob.derive.proofs.symbolic import express
 from symprob.errors import InputError, InternalError
-from symprob.language.questions import ApplyRules, Express, Factor
 from symprob.model.knowledge import Knowledge
+from symprob.model.questions import ApplyRules, Express, Factorise
 from symprob.solve.solver import Solver
-from symprob.terms.evaluation import written
-from symprob.terms.events import worlds
+from symprob.terms.derivations import Derivation, Step
 from symprob.terms.expressions import ZERO, Expr, Prob, add, rewrite, row_variables, subtract
 from symprob.terms.facts import Fact, Relation
+from symprob.terms.outcomes import Outcome, Words
 from symprob.terms.printer import CODE
-from symprob.terms.results import Outcome, Row, Step, Words
+from symprob.terms.results import Row
+from symprob.terms.variables import worlds
+from symprob.terms.writing import written
 
-Asked = Express | Factor | ApplyRules
+Asked = Express | Factorise | ApplyRules
 
 
 def start(question: Asked) -> tuple[Expr, Words]:
     if isinstance(question, Express):
         using = [word for prob in question.using for word in (", ", prob)]
         return question.term, ("express ", question.term, " using ", *using[1:])
-    if isinstance(question, Factor):
+    if isinstance(question, Factorise):
         return question.term, ("factor ", question.term)
     rules = ", ".join(rule for rule, _ in question.rules)
     return question.term, ("rewrite ", question.term, f" by {rules}" if rules else "")
 
 
 def finish(question: Asked, work: Work) -> None:
-    result, names = work.result, question.knowledge.names
+    result, solver = work.result, work.solver
     result.is_formula = True
-    with work.budget.spend():
-        if isinstance(question, Express):
-            steps = _express(question, work)
-        elif isinstance(question, Factor):
-            steps, result.free_parameters = factor(
-                Board(_structure(work.solver.facts(question.term)), names, question.term), question.term
-            )
-        else:
-            steps = _rewrite(question)
-    if steps:
+    if isinstance(question, Express):
+        steps = _express(question, work)
+    elif isinstance(question, Factorise):
+        board = Board(_structure(solver.facts(question.term)), question.knowledge.names, question.term)
+        found, result.free_parameters = factor(board, question.term)
+        steps = laid_out(solver, [found], question.term)
+    else:
+        steps = laid_out(solver, _rewrite(question), question.term)
+    if steps:  # Here the lines are the answer, so they are checked at once.
+        steps = Gate(solver, is_symbolic=True).passed(steps)
         result.find_steps = lambda: steps
         if not isinstance(question, Express):
             alternatives = isinstance(question, ApplyRules) and not question.rules
@@ -64,19 +67,19 @@ def _structure(facts: Sequence[Fact]) -> list[Fact]:
     return [fact for fact in facts if not isinstance(fact, Relation)]
 
 
-def _rewrite(question: ApplyRules) -> list[Step]:
-    names = question.knowledge.names
-    others = [Prob(names.literal(variable, 0)) for variable in list(names.variables.values())[:8]]
-    board = Board(_structure(list(question.knowledge.facts)), names, add([question.term, *others]))
-    steps = [] if question.rules else each_rule(board, question.term)
+def _rewrite(question: ApplyRules) -> list[Derivation]:
+    names, term = question.knowledge.names, question.term
+    others = [Prob(names.literal(variable, 0)) for variable in list(names.variables.values())[:8] if variable.is_finite]
+    board = Board(_structure(list(question.knowledge.facts)), names, add([term, *others]))
+    lines = [] if question.rules else each_rule(board, term)
     for rule, span in question.rules:
         try:
-            steps.append(apply_rule(board, question.term, steps[-1].expression if steps else question.term, rule))
+            lines.append(apply_rule(board, lines[-1].expression if lines else term, rule))
         except NotApplicableError as error:
             raise InputError(str(error), span) from None
-    if not steps:
+    if not lines:
         raise InputError("no rule applies to this", question.span)
-    return steps
+    return [Derivation(term, lines)] if question.rules else [Derivation(term, [line]) for line in lines]
 
 
 def _express(question: Express, work: Work) -> list[Step]:
@@ -111,9 +114,16 @@ def _express(question: Express, work: Work) -> list[Step]:
         lambda: Board([*_structure(stated), *hints], names, add([question.term, *leaves])), question.term, leaves
     )
     if found is None:
-        lines = Deriver(solver.facts(question.term), names, question.term, solver.value).derive(question.term)
+        lines = derived(solver, question.term)
         steps = [
-            replace(step, goal=spelt(step.goal), expression=spelt(step.expression), parts=(), substeps=())
+            replace(
+                step,
+                goal=spelt(step.goal),
+                expression=spelt(step.expression),
+                words=_respelt(step.words, spelt),
+                parts=(),
+                substeps=(),
+            )
             for step in lines
         ]
         steps = [
@@ -121,8 +131,9 @@ def _express(question: Express, work: Work) -> list[Step]:
             for step, before in zip(steps, [None, *steps], strict=False)
             if CODE(step.expression) not in (CODE(step.goal), before and CODE(before.expression))
         ] or steps
-        found = steps, [spelt(written(solver.value(term))) for _, term in terms]
-    steps, formulas = found
+        formulas = [spelt(written(solver.value(term))) for _, term in terms]
+    else:
+        steps, formulas = laid_out(work.solver, found[0], question.term), found[1]
     for (_, term), formula in zip(terms, formulas, strict=True):
         if solver.value(subtract(term, formula)) != 0:
             raise InternalError(f"the solver does not agree that {CODE(term)} = {CODE(formula)}")
@@ -131,3 +142,7 @@ def _express(question: Express, work: Work) -> list[Step]:
         [Row(world, term, Outcome("exact", formula)) for (world, term), formula in zip(terms, formulas, strict=True)],
     )
     return steps
+
+
+def _respelt(words: Words, spelt: Callable[[Expr], Expr]) -> Words:
+    return tuple(word.with_sides(spelt) if isinstance(word, Relation) else word for word in words)

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from symprob.algebra.tables.forward import in_order
-from symprob.answers.answer import Work
+from symprob.answers.work import Work
 from symprob.errors import LimitError
-from symprob.language.pictures import DrawGraph
 from symprob.model import graph
 from symprob.model.knowledge import Knowledge
 from symprob.model.network import Network
-from symprob.terms.events import TRUE, Variable
+from symprob.model.pictures import DrawGraph
+from symprob.terms.events import TRUE
 from symprob.terms.expressions import Expr
+from symprob.terms.outcomes import Outcome, Words
 from symprob.terms.pictures import Graph
-from symprob.terms.results import Outcome, Words
+from symprob.terms.variables import Variable
 
 MAX_NODES, MAX_EDGES = 500, 1_500
 # The variables of a partition make one node.

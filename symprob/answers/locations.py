@@ -1,31 +1,36 @@
-"""`mode`, `quantile` and `hdi`, and the posterior of a continuous chance."""
+"""`mode`, `quantile` and `hdi`, and the posterior of a continuous variable."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import accumulate, pairwise
 from typing import Any
 
-import sympy
 from flint import fmpq, fmpz
 
-from symprob.answers import chances
-from symprob.answers.answer import Work
-from symprob.answers.quantities import advise, derivation, rows_of, sum_up
+from symprob.answers import posteriors
+from symprob.answers.outcomes import advise, rows_of, sum_up
 from symprob.answers.remarks import remarks
+from symprob.answers.steps import OUT_OF_TIME, admission, laid_out
+from symprob.answers.work import Work
 from symprob.errors import LimitError
-from symprob.language.questions import Locate
 from symprob.limits import MAX_ROWS
 from symprob.model.names import Names
-from symprob.terms.evaluation import to_fmpq, to_sympy, written
-from symprob.terms.events import Variable, all_of, worlds
-from symprob.terms.expressions import Call, Expr, Label, Random, add
+from symprob.model.questions import Locate
+from symprob.terms.derivations import Derivation, Step
+from symprob.terms.events import TRUE, all_of
+from symprob.terms.expressions import Call, Expr, Label, Prob, Random, add
 from symprob.terms.facts import Relation
-from symprob.terms.results import Outcome, Row, Step, Words
+from symprob.terms.functions import to_fmpq, to_sympy
+from symprob.terms.outcomes import Outcome, Words
+from symprob.terms.results import Row
+from symprob.terms.variables import Variable, count_worlds, worlds
+from symprob.terms.writing import written
 
 _FEW_ROWS = 64
+_ONLY_POSSIBLE = ("no distribution that fits the facts gives another value; an exact solver decided it",)
 _ROWS_WORTH_LISTING = 4_096
 
 
@@ -34,20 +39,18 @@ def start(question: Locate) -> tuple[Expr, Words]:
 
 
 def finish(question: Locate, work: Work) -> None:
-    variables = question.distribution.event.variables
-    with work.budget.spend():
-        if not variables[0].values:
-            chances.finish(question, work)
-        elif (
-            sympy.prod(len(variable.values) for variable in variables) > _ROWS_WORTH_LISTING
-            and len(variables) > 1
-            and _by_maximising(question, work)
-        ):
-            pass
-        elif sympy.prod(len(variable.values) for variable in variables) > MAX_ROWS:
+    prob = question.distribution
+    variables = prob.event.variables
+    if not variables[0].is_finite:
+        posteriors.finish(question, work)
+        return
+    size = count_worlds(variables)
+    if not (size > _ROWS_WORTH_LISTING and len(variables) > 1 and _by_maximising(question, work)):
+        if size > MAX_ROWS:
             raise LimitError(f"with other variables to sum out, a joint mode can range over at most {MAX_ROWS:,} rows")
-        else:
-            _from_rows(question, work, rows_of(work.solver, question.distribution, list(worlds(variables))))
+        _from_rows(question, work, rows_of(work.solver, prob, list(worlds(variables))))
+    if work.result.status in ("exact", "undetermined"):
+        work.provide([Prob(TRUE, prob.given)], formulas=False)
 
 
 def _spelt(names: Names, found: Sequence[dict[Variable, int]], as_set: bool = False) -> Expr:
@@ -72,11 +75,8 @@ def _by_maximising(question: Locate, work: Work) -> bool:
     if not found:
         work.result.outcome = Outcome("undefined", why=work.solver.why_undefined(question.distribution))
         return True
-    work.result.outcome = Outcome("exact", _spelt(question.knowledge.names, found))
-    words = ("going through the network, and keeping only the most probable way to each state",)
-    work.result.find_steps = lambda: [
-        Step(question.term, work.result.outcome.value, "elimination", words, work.solver.facts(question.distribution))
-    ]
+    words = ("an exact solver went through the network, keeping only the most probable way to each state",)
+    _by_solver(question, work, _spelt(question.knowledge.names, found), words)
     return True
 
 
@@ -107,7 +107,7 @@ def _from_rows(question: Locate, work: Work, rows: list[Row]) -> None:
         chosen = [
             next(i for i, total in zip(order, accumulate(exact[i] for i in order), strict=True) if total >= level)
         ]
-        words: Words = ("the first value at which the running total reaches ", question.term.args[0].level)
+        words: Words = ("the first value at which the running total reaches ", question.term.level)
     else:
         chosen = most_probable(exact, level)
         mass = (
@@ -125,9 +125,20 @@ def _from_rows(question: Locate, work: Work, rows: list[Row]) -> None:
             written(mass if level is not None else values[chosen[0]]),
         )
     result.outcome = Outcome("exact", _spelt(names, [rows[i].when for i in chosen], as_set=question.word == "hdi"))
-    last = Step(question.term, written(result.outcome.value), question.word, words)
-    find = derivation(work, question.distribution, rows, None)
-    result.find_steps = lambda: [*(replace(step, depth=1, parts=()) for step in find()), last]
+    value, prob = written(result.outcome.value), question.distribution
+
+    def steps() -> list[Step]:
+        from symprob.answers.gate import Gate
+        from symprob.derive.rules.methods import locating
+        from symprob.derive.strategies import context_for, solved
+
+        before = solved(prob, context_for(work.solver.facts(prob), names, prob, work.solver.value))
+        last = locating[question.word](value, words=words, premises=(before,))
+        gate = Gate(work.solver, (row.term for row in rows), settled={question.term: value})
+        found = gate.passed(laid_out(work.solver, [Derivation(question.term, [last])], prob))
+        return [replace(step, parts=()) for step in found]
+
+    result.find_steps = work.later(steps, partial(admission, work.solver, question.term, value, OUT_OF_TIME))
 
 
 def _from_open_rows(question: Locate, work: Work, rows: list[Row]) -> None:
@@ -148,9 +159,13 @@ def _from_open_rows(question: Locate, work: Work, rows: list[Row]) -> None:
             if solver.allows(*(Relation(row.term, ">=", other.term) for other in rows if other is not row))
         ]
     if possible is not None and len(possible) == 1:
-        _only_possible(question, work, _spelt(question.knowledge.names, [possible[0].when]))
-    elif result.status == "undetermined" and possible is not None:
-        advise(work, solver, rows)
+        _by_solver(question, work, _spelt(question.knowledge.names, [possible[0].when]))
+    elif possible is not None:
+        choices = tuple(_spelt(question.knowledge.names, [row.when]) for row in possible)
+        result.rows, result.outcome = (), Outcome("undetermined", choices=choices)
+        if any(row.outcome.status == "undetermined" for row in rows):
+            advise(work, solver, rows)
+            result.find_witnesses = tuple
     else:
         result.rows = ()
         raise LimitError(f"`{question.word}` needs the facts to settle the whole distribution in numbers")
@@ -158,7 +173,7 @@ def _from_open_rows(question: Locate, work: Work, rows: list[Row]) -> None:
 
 def _open_quantile(question: Locate, work: Work, rows: list[Row]) -> None:
     """A value can be the quantile if the running total can pass the level just there."""
-    names, level = question.knowledge.names, question.term.args[0].level
+    names, level = question.knowledge.names, question.term.level
     rising = sorted(rows, key=lambda row: _spelt(names, [row.when]))
     totals = [add(row.term for row in rising[:i]) for i in range(len(rows) + 1)]
     possible = [
@@ -167,14 +182,12 @@ def _open_quantile(question: Locate, work: Work, rows: list[Row]) -> None:
         if work.solver.allows(Relation(before, "<", level), Relation(after, ">=", level))
     ]
     if len(possible) == 1:
-        _only_possible(question, work, possible[0])
+        _by_solver(question, work, possible[0])
     else:
         work.result.rows = ()
         work.result.outcome = Outcome("undetermined", bounds=(possible[0], possible[-1]), attained=(True, True))
 
 
-def _only_possible(question: Locate, work: Work, value: Expr) -> None:
+def _by_solver(question: Locate, work: Work, value: Expr, words: Words = _ONLY_POSSIBLE) -> None:
     work.result.rows, work.result.outcome = (), Outcome("exact", value)
-    words = ("no distribution that fits the facts gives another value; an exact solver decided it",)
-    facts = work.solver.facts(question.distribution)
-    work.result.find_steps = lambda: [Step(question.term, written(value), "solver", words, facts)]
+    work.result.find_steps = partial(admission, work.solver, question.term, value, words)

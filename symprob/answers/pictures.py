@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from symprob.answers import breakdowns, graphs, plots
-from symprob.answers.answer import Work
-from symprob.language.pictures import DrawBreakdown, DrawGraph, DrawPlot
-from symprob.language.questions import Draw
+from symprob.answers.work import Work
+from symprob.model.pictures import DrawBreakdown, DrawGraph, DrawPlot
+from symprob.model.questions import Draw
 from symprob.terms.expressions import Expr
-from symprob.terms.results import Words
+from symprob.terms.outcomes import Words
 
 _KINDS = {DrawBreakdown: breakdowns, DrawGraph: graphs, DrawPlot: plots}
 
@@ -18,5 +18,4 @@ def start(question: Draw) -> tuple[Expr, Words]:
 
 
 def finish(question: Draw, work: Work) -> None:
-    with work.budget.spend():
-        _KINDS[type(question)].finish(question, work)
+    _KINDS[type(question)].finish(question, work)

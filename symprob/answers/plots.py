@@ -12,23 +12,26 @@ import sympy
 from flint import arb, fmpq
 
 from symprob.algebra.calculus.beta import DIGITS, Beta
-from symprob.answers import chances
-from symprob.answers.answer import Work
+from symprob.answers import posteriors
 from symprob.answers.breakdowns import overall
-from symprob.answers.densities import densities
+from symprob.answers.curves import densities
 from symprob.answers.locations import most_probable
-from symprob.answers.quantities import rows_of
+from symprob.answers.outcomes import rows_of
+from symprob.answers.work import Work
 from symprob.errors import InputError
-from symprob.language.pictures import Case, DrawPlot
 from symprob.model.cpts import Cpts
-from symprob.solve.engines.numeric import Program
+from symprob.model.pictures import Case, DrawPlot
+from symprob.solve.engines.forward import Program
 from symprob.solve.solver import Solver
-from symprob.terms.evaluation import approximate, decimal, evaluate, to_fmpq, to_sympy
-from symprob.terms.events import TRUE, Observed, Variable, conjuncts, worlds
+from symprob.terms.evaluation import evaluate
+from symprob.terms.events import TRUE
 from symprob.terms.expressions import Call, Expr, Label, Prob, nodes
+from symprob.terms.functions import to_fmpq, to_sympy
+from symprob.terms.outcomes import Outcome, Words
 from symprob.terms.pictures import Column, Curve, Plot
 from symprob.terms.printer import Sign
-from symprob.terms.results import Outcome, Words
+from symprob.terms.variables import Variable, worlds
+from symprob.terms.writing import approximate, decimal
 
 Heights = Sequence[fmpq | None]
 _LEVEL = fmpq(95, 100)
@@ -60,7 +63,7 @@ def finish(question: DrawPlot, work: Work) -> None:
         own = replace(work, solver=Solver(case.knowledge))
         if own.is_contradictory():
             return
-        column = _bars(own, case, outcomes) if case.distribution.event.variables[0].values else _densities(own, case)
+        column = _bars(own, case, outcomes) if case.distribution.event.variables[0].is_finite else _densities(own, case)
         if column is None:  # Its condition is impossible, as the result now says.
             return
         columns.append(column)
@@ -126,11 +129,8 @@ def _likelihoods(solver: Solver, prob: Prob, prior: Heights, posterior: Heights)
     network, (variable,) = solver.network(prob), prob.event.variables
     if network is None or None in prior or None in posterior:
         return None
-    if not all(node.values for node in network.cpts.ancestors(prob.variables)):
-        return None
     gains = [(after or 0) / before if before else None for before, after in zip(prior, posterior, strict=True)]
-    is_observed = any(isinstance(part, Observed) for part in conjuncts(prob.given))
-    if network.cpts.parents[variable] or is_observed or (all(prior) and len(prior) <= _FEW_VALUES):
+    if network.cpts.parents[variable] or (all(prior) and len(prior) <= _FEW_VALUES):
         evidence, tabled = _exact(solver.value(Prob(prob.given))), {}
     else:
         first = next(i for i, gain in enumerate(gains) if gain)
@@ -197,7 +197,7 @@ def _few(items: Sequence[Words]) -> Words:
 
 def _densities(work: Work, case: Case) -> Column | None:
     prob = case.distribution
-    prior, posterior = (chances.posterior(work, term, case.span) for term in (Prob(prob.event), prob))
+    prior, posterior = (posteriors.posterior(work, term, case.span) for term in (Prob(prob.event), prob))
     if prior is None or posterior is None:
         return None
     evidence = work.solver.value(Prob(prob.given))
@@ -221,8 +221,8 @@ def _mode_and_hdi(beta: Beta) -> tuple[list[Expr], list[tuple[Expr, ...]]]:
     """A flat density has nothing to mark."""
     if beta.a == beta.b == 1:
         return [], []
-    mode: Expr = chances.mode(beta, _LEVEL)[0].value
-    calls = (node for node in nodes(chances.hdi(beta, _LEVEL)[0].value) if isinstance(node, Call))
+    mode: Expr = posteriors.mode(beta, _LEVEL)[0].value
+    calls = (node for node in nodes(posteriors.hdi(beta, _LEVEL)[0].value) if isinstance(node, Call))
     pieces = [tuple(map(evaluate, call.operands)) for call in calls if call.name == "interval"]
     return list(map(evaluate, mode.operands)) if isinstance(mode, Call) else [mode], pieces
 

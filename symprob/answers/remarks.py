@@ -1,4 +1,4 @@
-"""Remarks on answers from counted tables."""
+"""Remarks on an answer: a count of 0 that decided it, words that were left out, a name that may be misspelt."""
 
 from __future__ import annotations
 
@@ -6,11 +6,16 @@ from collections.abc import Iterator, Sequence
 
 from sympy import S
 
+from symprob.model.names import capital
 from symprob.solve.solver import Solver
-from symprob.terms.events import Variable, all_of, as_value, conjuncts, worlds
-from symprob.terms.expressions import Expr, Prob, probabilities
-from symprob.terms.nodes import Records, Table
-from symprob.terms.results import Row, Words
+from symprob.terms.events import Event, all_of, as_value, conjuncts
+from symprob.terms.expressions import Expr, Prob, parameters, probabilities, variables_in
+from symprob.terms.facts import Fact
+from symprob.terms.nodes import Records, Tabulated
+from symprob.terms.outcomes import Words
+from symprob.terms.printer import Sign
+from symprob.terms.results import Result, Row
+from symprob.terms.variables import Variable, worlds
 
 _MOST = 3
 
@@ -50,8 +55,25 @@ def _zero_counts(solver: Solver, prob: Prob, certain: bool) -> Iterator[Prob]:
     known: dict[Variable, int] = {}
     for variable in prob.variables:
         table = solver.knowledge.mechanisms.get(variable)
-        if isinstance(table, Table) and not isinstance(table, Records) and table.smoothing == 0:
+        if isinstance(table, Tabulated) and not isinstance(table, Records) and table.smoothing == 0:
             known = known or dict(filter(None, map(as_value, conjuncts(prob.given if certain else prob.joint))))
             for world, weight in zip(worlds(table.variables), table.weights, strict=True):
                 if not weight and all(known.get(v, i) == i for v, i in world.items()):
                     yield Prob(literal(variable, world[variable]), all_of(literal(p, world[p]) for p in table.parents))
+
+
+def slips(solver: Solver, result: Result) -> tuple[Words, ...]:
+    """The names that may be misspelt, where the name or the one that it resembles bears on the result."""
+    said = [word for word in (result.question, *result.heading) if not isinstance(word, str | Sign)]
+    terms = [
+        Prob(e) for item in said for e in (item.events if isinstance(item, Fact) else [item]) if isinstance(e, Event)
+    ]
+    terms += [item for item in said if not isinstance(item, Fact | Event)]
+    keys = [*variables_in(*terms), *parameters(*terms), *(key for fact in solver.facts(*terms) for key in fact.keys)]
+    touched = {capital(str(key)) for key in keys}
+    touched |= {capital(v.name) for key in keys if isinstance(key, Variable) and key.is_finite for v in key.values}
+    return tuple(
+        (f"`{new}` on line {span.number} is taken as a new name; did you mean `{old}`?",)
+        for new, (old, span) in solver.knowledge.names.slips.items()
+        if {capital(new), capital(old)} & touched
+    )

@@ -13,7 +13,7 @@ from symprob.cli.status import showing_progress
 from symprob.errors import InputError
 from symprob.files import check_not_an_input, read_stream, read_text
 from symprob.language.statements import is_surely_question
-from symprob.render.describe import FAILURES
+from symprob.render.describe import exit_status
 
 
 def _sources(name: str | None, statements: list[str]) -> Iterator[tuple[str, str]]:
@@ -40,7 +40,7 @@ def _problem(name: str | None, options: Namespace, report: Report) -> Iterator[i
                         with showing_progress(sys.stderr):
                             answer = model.answer(question)
                         report.answer(answer)
-                        yield int(answer.status in FAILURES)
+                        yield exit_status(answer)
                     else:
                         report.state(statement, model.knowledge)
                 except InputError as error:
@@ -60,13 +60,13 @@ def run(options: Namespace) -> int:
     if options.output:
         check_not_an_input(Path(options.output), map(Path, options.files))
     report = report_for(options)
-    status = 0
+    status, is_whole = 0, True
     for name in options.files or [None]:
         report.start(name if options.files[1:] else None)
         statuses = list(_problem(name, options, report))
         if not statuses:
             advice = "there is no question; ask one on a line of its own, as in `P(a | b)`"
             print(f"{name or '<command line>'}: {advice}", file=sys.stderr)
-        status = max([status, *statuses])
-    report.finish(is_whole=status < 2)
+        status, is_whole = max([status, *statuses]), is_whole and 2 not in statuses
+    report.finish(is_whole=is_whole)
     return status

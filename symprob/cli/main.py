@@ -15,7 +15,7 @@ from symprob.cli import commands
 from symprob.errors import InputError, InternalError
 
 _DEFAULT = "repl"
-_INTERNAL_ERROR, _INTERRUPTED, _CLOSED_PIPE = 70, 130, 141
+_INTERRUPTED, _CLOSED_PIPE = 130, 141
 
 
 def _dispatch(arguments: list[str]) -> int:
@@ -48,7 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     except InternalError as error:
         print(f"symprob: internal error: {error}", file=sys.stderr)
-        return _INTERNAL_ERROR
+        return InternalError.status
     except KeyboardInterrupt:
         return _INTERRUPTED
     except OSError as error:

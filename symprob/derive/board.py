@@ -8,14 +8,16 @@ from itertools import product
 from math import prod
 
 from symprob.derive.logic import Logic
-from symprob.derive.rules import Null, Rewrite, Rules
+from symprob.derive.rules import general
+from symprob.derive.rules.probability import Joiner, Null
 from symprob.derive.separation import Separations
 from symprob.model.cpts import Cpts
 from symprob.model.graph import ancestors
 from symprob.model.names import Names
 from symprob.model.network import Network
 from symprob.model.parameters import Definitions
-from symprob.terms.events import TRUE, And, Event, Not, Variable, all_of, any_of, as_value, as_world, conjuncts
+from symprob.terms.derivations import Rewrite
+from symprob.terms.events import TRUE, And, Event, Not, all_of, any_of, as_value, as_world, conjuncts
 from symprob.terms.expressions import (
     Expr,
     Identity,
@@ -30,6 +32,7 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Exclusion, Fact, Relation
 from symprob.terms.space import Axis, Space, bits
+from symprob.terms.variables import Variable, are_finite
 
 _MAX_CASES = 64
 _MAX_ENTRIES = 600
@@ -52,11 +55,11 @@ class Board:
         self.exclusions = [fact for fact in facts if isinstance(fact, Exclusion)]
         self.network = Network(facts, variables_in(question))
         self.logic = Logic(self.network, self.exclusions)
-        self.separations = Separations(self.network)
-        joined = (
+        self.separations = Separations(self.network, names)
+        lists = (
             event for prob in probabilities(question) for event in (prob.event, prob.given) if isinstance(event, And)
         )
-        self.rules = Rules(next((event.commas for event in joined), names.commas))
+        self.p = Joiner(next((event.commas for event in lists), names.commas))
         self.given: dict[Identity, list[Rewrite]] = {}
         self._joints: dict[Identity, Prob] = {}
         self.stated: dict[Identity, Prob] = {}
@@ -67,7 +70,7 @@ class Board:
                     if isinstance(prob, Prob):
                         effort = 1 + 7 * bool(probabilities(value)) + sum(node.is_Symbol for node in nodes(value))
                         prob = Prob(names.respell(prob.event), names.respell(prob.given))
-                        self.give(prob, Rewrite(value, "given", ("given",), effort, (fact,)))
+                        self.give(prob, general.given(value, cost=effort, facts=(fact,)))
         self._give_tables(
             [
                 *variables_in(question),
@@ -92,7 +95,7 @@ class Board:
             if (
                 cpts is None
                 or fact.variable not in cpts.parents
-                or not all(variable.values for variable in fact.variables)
+                or not are_finite(fact.variables)
                 or cpts.size(fact.variable) > _MAX_ENTRIES
             ):
                 continue
@@ -101,9 +104,16 @@ class Board:
                 for index in range(len(fact.variable.values)):
                     term, facts = cpts.term(fact.variable, case, index)
                     self.give(
-                        self.rules.p([self.names.literal(fact.variable, index)], given),
-                        Rewrite(term, "given", ("given",), 1, facts),
+                        self.p([self.names.literal(fact.variable, index)], given),
+                        general.given(term, facts=facts),
                     )
+
+    def justified(self, rewrite: Rewrite) -> Rewrite:
+        """With the exclusions that it rests on among its facts, and one short one in its words."""
+        facts = tuple(dict.fromkeys((*rewrite.facts, *self.logic.why_impossible(rewrite.impossible))))
+        short = [f for f in facts if isinstance(f, Exclusion) and len(f.members) <= 4 and not f.of_table]
+        named = (": ", short[0]) if len(short) == 1 and rewrite.rule.name != "independence" else ()
+        return rewrite._replace(words=(*rewrite.words, *named), facts=facts, impossible=())
 
     def give(self, prob: Prob, rewrite: Rewrite) -> None:
         self.given.setdefault(prob.identity, []).append(rewrite)
@@ -117,16 +127,18 @@ class Board:
 
     def space_in_order(self, events: Sequence[Event], most: int) -> Space | None:
         """A space for these events with the variables in the user's order, unless it has too many atomic events."""
+        if not all(event.is_listed for event in events):
+            return None
         axes = self.network.axes(events)
         size = prod(len(axis.states) for axis in axes)
-        if not size or (len(axes) > 1 and size > most):  # A continuous variable has no states to list.
+        if not size or (len(axes) > 1 and size > most):
             return None
         place = {variable: i for i, variable in enumerate(self.names.variables.values())}
         return Space(sorted(axes, key=lambda axis: min(map(place.__getitem__, axis.variables), default=0)))
 
     def joint(self, prob: Prob) -> Prob:
         """P(a ∧ b) for P(a | b), always spelt the same for one event."""
-        joint = self.rules.p([*dict.fromkeys(conjuncts(prob.joint))])
+        joint = self.p([*dict.fromkeys(conjuncts(prob.joint))])
         return self._joints.setdefault(joint.identity, joint)
 
     def has_value(self, prob: Prob) -> bool:
@@ -153,10 +165,13 @@ class Board:
 
     def cases(self, axes: Sequence[Axis], most: int = _MAX_CASES) -> list[Event]:
         """The joint states of these nodes, unless there are too many."""
-        if not 1 < prod(len(axis.states) for axis in axes) <= most:
+        if (
+            not all(are_finite(axis.variables) for axis in axes)
+            or not 1 < prod(len(axis.states) for axis in axes) <= most
+        ):
             return []
         states = [[self.names.describe(axis, state) for state in axis.states] for axis in axes]
-        return [self.rules.p([part for state in case for part in state]).event for case in product(*states)]
+        return [self.p([part for state in case for part in state]).event for case in product(*states)]
 
     @staticmethod
     def partition_claims(cases: Sequence[Event]) -> tuple[Event, ...]:
@@ -167,6 +182,11 @@ class Board:
     def possible(self) -> set[object]:
         """The identities of the conditions that the facts say are possible."""
         return {Prob(condition).identity[0] for fact in self.relations for condition in fact.conditions}
+
+    @cached_property
+    def equations(self) -> list[Relation]:
+        """The facts that can be solved. A row of a table may have an impossible condition, so it is not among them."""
+        return [fact for fact in self.relations if fact.operator == "=" and fact.table != "conditional"]
 
     @cached_property
     def equalities(self) -> list[Relation]:
@@ -247,7 +267,7 @@ class Board:
                     parts[:] = rest
         if not all(map(as_value, event)) and (plain := self.as_values(space, space.mask(prob.event))):
             event = plain
-        return self.rules.p(event, given)
+        return self.p(event, given)
 
     def as_values(self, space: Space, mask: int) -> list[Event] | None:
         """The event with this mask as a conjunction of values, if it is one."""

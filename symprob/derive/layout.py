@@ -1,389 +1,394 @@
-"""From proofs to lines on the board: one idea a line, with side calculations where a line would grow long."""
+"""From derivations to lines on the board: one idea a line, with side calculations where a line would grow long."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from symprob.derive.board import Board
-from symprob.derive.reduction import over_one_total, reduce, value_of
-from symprob.derive.rules import Rewrite
-from symprob.derive.search import Goal, Proofs, Search, Way, cost_of
+from symprob.derive.arithmetic import is_scaled, over_one_total, work_out
+from symprob.derive.results import Scope, known_from, scope_of
+from symprob.derive.rules import general, probability
 from symprob.limits import check_time
-from symprob.terms.evaluation import evaluate, uses_decimals, written
-from symprob.terms.events import And, Each, Event, Variable, as_value, conjuncts, replace_conjuncts, worlds
+from symprob.model.names import Names
+from symprob.model.parameters import Definitions
+from symprob.terms.comparisons import identity
+from symprob.terms.derivations import Derivation, Part, Rewrite, Step
+from symprob.terms.evaluation import evaluate
 from symprob.terms.expressions import (
     ALPHA,
     ONE,
+    Call,
+    Compound,
+    Expect,
     Expr,
-    Identity,
     Number,
+    Over,
     Prob,
     Product,
     Ratio,
     Vector,
-    add,
     multiply,
     nodes,
     parameters,
-    probabilities,
-    replace_probabilities,
+    quantities,
     rewrite,
     row_variables,
     subtract,
 )
-from symprob.terms.facts import Exclusion, Fact, Relation
-from symprob.terms.results import WHERE, Step, Words
+from symprob.terms.facts import Fact, Relation
+from symprob.terms.outcomes import WHERE, Words, joined
+from symprob.terms.rows import entries, vector
+from symprob.terms.variables import are_finite, worlds
+from symprob.terms.writing import tidy, uses_decimals, written
 
 # Rules light enough to apply inside a longer line, and how many probabilities such a line may have.
 _LIGHT = {"logic": 8, "independence": 12, "given": 8, "product": 6, "chain": 6, "complement": 4}
-_HEAVY = 0
-
-
-class Lemma(NamedTuple):
-    """A value found by solving equations, with the steps that find it."""
-
-    value: Expr
-    steps: tuple[Step, ...]
+_SHORT_FORMULA = 9
+_FEW_ALIKE = 4
 
 
 class Entry(NamedTuple):
-    """What goes in for a probability when the numbers are put in, and where that came from."""
+    """What goes in for a part when the numbers are put in, and where that came from."""
 
     term: Expr
-    source: str  # "given", "complement", "enumeration", "above" or "unknown"
+    source: Literal["given", "counted", "complement", "enumeration", "above", "unknown"]
     facts: tuple[Fact, ...] = ()
-    substeps: tuple[Step, ...] = ()
+    inside: tuple[Derivation, ...] = ()
     uses_above: bool = False
 
 
-class Layout:
-    """`lemmas` has the probabilities and parameters found by equations. `shown` is shared by layouts of one page."""
+def layout(derivations: Iterable[Derivation], names: Names, definitions: Definitions) -> list[Step]:
+    """The steps of these main calculations, one after another. Nothing else makes steps."""
+    page = _Page(names, definitions)
+    return [step for derivation in derivations for step in page.chain(derivation, 0)]
 
-    def __init__(
-        self, board: Board, search: Search, proofs: Proofs, lemmas: Mapping[object, Lemma], shown: dict[object, Expr]
-    ) -> None:
-        self._board = board
-        self._search = search
-        self._proofs = proofs
-        self._lemmas = lemmas
-        self._shown = shown
-        self._values: dict[Goal, Expr] = {}
-        self._entries: dict[tuple[Identity, int], Entry] = {}
-        self._plans: dict[Identity, Rewrite | None] = {}
 
-    def _rows(self, term: Expr, variables: Sequence[Variable] | None = None) -> list[Expr]:
-        variables = row_variables(term) if variables is None else variables
-        return [self._board.names.instantiate(term, world) for world in worlds(variables)]
+def last_line(derivation: Derivation, names: Names, definitions: Definitions) -> Expr:
+    steps = layout([derivation], names, definitions)
+    return steps[-1].expression if steps else derivation.goal
 
-    def _way(self, prob: Prob) -> Way | None:
-        return self._proofs[self._search.goal(prob)].way
 
-    def value(self, prob: Prob) -> Expr:
-        """The exact value that the proof gives, as ordinary SymPy."""
-        if prob.identity in self._shown:
-            return evaluate(self._shown[prob.identity])
-        goal = self._search.goal(prob)
-        if goal not in self._values:
-            way = self._way(prob)
-            self._values[goal] = goal.prob if way is None else evaluate(way.rewrite.expression, self._known)
-        return self._values[goal]
+class _Page:
+    """What has been shown so far. A result with an unknown in it is known only by its own derivation."""
 
-    def _known(self, node: Expr) -> Expr | None:
-        if isinstance(node, Prob):
-            return self.value(node)
-        defined = self._board.definitions.given.get(node)
-        term = defined[0] if defined else self._lemmas[node].value if node in self._lemmas else None
-        return None if term is None else evaluate(term, self._known)
+    def __init__(self, names: Names, definitions: Definitions) -> None:
+        self.names, self.definitions = names, definitions
+        self.shown: dict[Hashable, Expr] = {}
+        self.done: dict[Derivation, tuple[Expr, ...]] = {}
+        self.parameters: dict[Expr, tuple[Expr, tuple[Fact, ...]]] = {
+            name: (value, (fact,)) for name, (value, fact) in definitions.given.items()
+        }
+        self._lines: set[tuple[Expr, Expr]] = set()
 
-    def plan(self, prob: Prob) -> Rewrite | None:
-        """The rewrite to apply. For a distribution, one that serves every row, if there is one."""
-        if not row_variables(prob):
-            way = self._way(prob)
-            return way.rewrite if way else None
-        if prob.identity not in self._plans:
-            self._plans[prob.identity] = self._common_rewrite(prob)
-        return self._plans[prob.identity]
+    def chain(self, node: Derivation, depth: int) -> list[Step]:
+        check_time()
+        chain = _Chain(self, node, depth)
+        steps = chain.steps()
+        self.done[node] = results = entries(chain.term)
+        if node.children is not None and isinstance(node.goal, Prob | Expect) and not quantities(*results):
+            if len(rows := self.names.rows(node.goal) if chain.is_listed else ()) == len(results):
+                self.shown.update(zip(map(identity, rows), results, strict=True))
+        return steps
 
-    def _common_rewrite(self, prob: Prob) -> Rewrite | None:
-        choices = list(worlds(row_variables(prob)))
-        goals = [self._search.goal(row) for row in self._rows(prob)]
-        ceiling = max(self._proofs[goal].cost for goal in goals)  # Children must cost less, or this could go round.
-        options: list[dict[object, Way]] = [{} for _ in goals]
-        for found, goal, world in zip(options, goals, choices, strict=True):
-            for way in goal.ways:
-                cheaper = all(c in self._proofs and self._proofs[c].cost < ceiling for c in way.children.values())
-                if way.children and cheaper and self._search.value(way, self._proofs) is not None:
-                    lifted = lift(way.rewrite.expression, world)
-                    shape = shape_of(lifted)
-                    found.setdefault((way.rewrite.rule, shape), way)
-        common = [key for key in options[0] if all(key in found for found in options)]
-        if not common:
-            return None
-        best = min(common, key=lambda key: sum(cost_of(found[key], self._proofs) for found in options))
-        rewrites = [found[best].rewrite for found in options]
-        return rewrites[0]._replace(
-            expression=lift(rewrites[0].expression, choices[0]),
-            words=joined(item.words for item in rewrites),
-            facts=tuple(fact for item in rewrites for fact in item.facts),
-            impossible=tuple(event for item in rewrites for event in item.impossible),
-            parts=tuple((name, lift(part, choices[0])) for name, part in rewrites[0].parts),
+    def aside(self, nodes: Iterable[Derivation]) -> list[Step]:
+        """Side calculations, each once. Equations are set up apart from each other, so two may need the same."""
+        steps: list[Step] = []
+        for node in nodes:
+            own = [] if node in self.done else self.chain(node, 1)
+            if own and (line := (node.goal, own[-1].expression)) in self._lines:
+                own = [step for step in own if step.goal != node.goal]
+            elif own:
+                self._lines.add(line)
+            steps += own
+        return steps
+
+    def step(self, goal: Expr, rewrite: Rewrite, depth: int, *, stands_alone: bool = False) -> Step:
+        inside = (self.step(n.goal, r, depth if n.goal == goal else 1) for n in rewrite.inside for r in n.rewrites)
+        return Step(
+            goal,
+            rewrite.expression,
+            rewrite.rule.name,
+            rewrite.words,
+            tuple(dict.fromkeys(rewrite.facts)),
+            depth,
+            tuple(inside),
+            rewrite.parts,
+            stands_alone,
+            rewrite.is_remark,
+            rewrite.rule.formula,
         )
 
-    def _entry(self, prob: Prob) -> Entry | None:
-        """How one probability goes in with no lines of its own, if it can."""
-        if prob.identity in self._shown:
-            return Entry(self._shown[prob.identity], "above", uses_above=True)
-        way = self._way(prob)
-        if way is None:
-            return Entry(self._search.goal(prob).prob, "unknown")
-        step = way.rewrite
-        if step.rule == "given" and not way.children:
-            return Entry(step.expression, "given", step.facts)
-        others = [Prob(e, prob.given) for e in next(self._board.alternatives(prob.event))[0]]
-        if len(others) == 1 and others[0].identity in self._shown:
-            facts = next(self._board.alternatives(prob.event))[1]
-            return self._folded(prob, self._board.rules.complement(prob, [others[0].event], facts))
-        inner = [self._way(child) for child in probabilities(step.expression)]
-        stated = all(way is None or (way.rewrite.rule == "given" and not way.children) for way in inner)
-        if stated and (step.rule == "enumeration" or (step.rule == "complement" and len(inner) == 1)):
-            return self._folded(prob, step)
+
+class _Chain:
+    """The lines from one goal to its result. The main one says its plan first; a side one has its needs before it."""
+
+    def __init__(self, page: _Page, node: Derivation, depth: int) -> None:
+        self._page, self._node, self._goal, self._depth = page, node, node.goal, depth
+        self.term = node.goal
+        self.is_listed = are_finite(row_variables(node.goal))
+        self._before: list[Step] = []
+        self._lines: list[Step] = []
+        self._scope: Scope = {}
+        self._everything: Scope = {}  # also what has gone into a line
+        self._merged: Rewrite | None = None
+
+    def steps(self) -> list[Step]:
+        node, solved = self._node, [child for child in self._node.children or () if child.goal.is_Symbol]
+        while True:
+            self._follow(node)
+            following = self._inline()
+            if following is None:
+                break
+            node = following
+        if node.children is not None or solved:
+            for child in (child for child in solved if child.goal != self._goal):
+                self._aside(self._page.aside([child]))
+                self._page.parameters[child.goal] = self._page.done[child][0], ()
+            self._put_numbers()
+            self._put_parameters()
+            for rewrite in work_out(self._goal, self.term, node.decimals):
+                self._write(rewrite)
+        return [*self._before, *map(self._with_parts, self._lines)]
+
+    def _aside(self, steps: list[Step]) -> None:
+        (self._before if self._depth else self._lines).extend(steps)
+
+    def _write(self, rewrite: Rewrite) -> None:
+        self._aside(self._page.aside(rewrite.premises))
+        is_first = not any(step.goal is self._goal for step in self._lines)
+        follows = rewrite.rule in (general.substituting, general.found) and any(
+            p.goal == self._goal for p in rewrite.premises
+        )
+        alone = is_first and not follows and self._node.children is None
+        self._lines.append(self._page.step(self._goal, rewrite, self._depth, stands_alone=alone))
+        self.term = rewrite.expression
+
+    def _enter(self, node: Derivation) -> None:
+        scope = scope_of(child for child in node.children or () if not child.goal.is_Symbol)
+        self._scope |= scope
+        self._everything |= scope
+
+    def _follow(self, node: Derivation) -> None:
+        self._enter(node)
+        for rewrite in node.rewrites:
+            is_cells = rewrite.rule is probability.enumeration and not self._lines and len(node.rewrites) == 1
+            if is_cells and not row_variables(self.term) and (entry := self._entry_of(node, None)):
+                self._write(_numbers(entry.term, [entry]))
+            elif rewrite.is_merged:
+                self._aside(self._page.aside(rewrite.premises))
+                self._merged, self.term = rewrite, rewrite.expression
+            else:
+                self._write(rewrite)
+
+    def _inline(self) -> Derivation | None:
+        """Apply the light rules within the line. Returns a derivation of the whole line, to go on with."""
+        while self._merged is None:
+            whole, _ = self._scope.get(identity(self.term), (None, None))
+            if whole and whole not in self._page.done and identity(whole.goal) == identity(self.term):
+                entry = None if row_variables(self.term) else self._entry(self.term)
+                if (
+                    entry is None
+                    or entry.source == "complement"
+                    and not entry.uses_above
+                    or not isinstance(self.term, Prob | Expect)
+                ):
+                    del self._scope[identity(self.term)]
+                    return whole
+            if not (plans := self._next_line()):
+                break
+            self._write(probability.everywhere(self.term, {key: node.rewrites[0] for key, node in plans.items()}))
+            for node in plans.values():
+                self._enter(node)
         return None
 
-    def _folded(self, prob: Prob, step: Rewrite) -> Entry:
-        key = prob.identity, len(self._shown)
-        if key not in self._entries:
-            self._entries[key] = self._fold(prob, step)
-        return self._entries[key]
-
-    def _fold(self, prob: Prob, step: Rewrite) -> Entry:
-        entries = [entry for child in probabilities(step.expression) if (entry := self._entry(child))]
-        facts = (*self._facts([step]), *(fact for entry in entries for fact in entry.facts))
-        first = Step(prob, step.expression, step.rule, step.words, self._facts([step]), depth=1)
-        if step.rule == "enumeration":
-            return Entry(over_one_total([entry.term for entry in entries]), "enumeration", facts, (first,))
-        term = subtract(ONE, entries[0].term)
-        lines = [first, Step(prob, term, "given", reason_of(entries[:1]), entries[0].facts, depth=1)]
-        if isinstance(entries[0].term, Number):
-            lines += reduce(prob, term, depth=1)
-        return Entry(lines[-1].expression, "complement", facts, tuple(lines), entries[0].uses_above)
-
-    def _is_ready(self, prob: Prob) -> bool:
-        return all(self._entry(row) is not None for row in self._rows(prob))
-
-    def _facts(self, rewrites: Iterable[Rewrite]) -> tuple[Fact, ...]:
-        rewrites = list(rewrites)
-        exclusions = self._board.logic.why_impossible(event for item in rewrites for event in item.impossible)
-        return tuple(dict.fromkeys((*(fact for item in rewrites for fact in item.facts), *exclusions)))
-
-    def _next_line(self, term: Expr) -> dict[Identity, Rewrite]:
-        """The rewrites to make in the next line, all by one rule."""
-        probs = probabilities(term)
-        alone = (
-            isinstance(term, Prob)
-            or (len(probs) == 1 and not row_variables(term))
-            or (term.args[:1] == (ALPHA,) and len(probs) == 1)
-        )
-        plans = {}
-        for prob in probs:
-            entry = self._entry(prob) if term is prob and not row_variables(prob) else None
-            if not self._is_ready(prob) or (entry is not None and entry.source == "complement"):
-                plan = self.plan(prob)
-                if plan is not None and plan.rule != "solved" and (alone or probabilities(plan.expression)):
-                    plans[prob.identity] = plan
-        for rule in dict.fromkeys(plan.rule for plan in plans.values()):
-            chosen = {key: plan for key, plan in plans.items() if plan.rule == rule}
-            size = sum(len(probabilities(chosen[p.identity].expression)) if p.identity in chosen else 1 for p in probs)
-            if alone or size <= max(_LIGHT.get(rule, _HEAVY), len(probs) * (rule in _LIGHT)):
+    def _next_line(self) -> dict[Hashable, Derivation]:
+        """The derivations whose one rewrite goes into the next line, all by one rule."""
+        parts = quantities(self.term)
+        alone = len(parts) == 1 and (not row_variables(self.term) or is_scaled(self.term))
+        plans: dict[Hashable, Derivation] = {}
+        for prob in (part for part in parts if isinstance(part, Prob)):
+            node, row = self._scope.get(prob.identity, (None, None))
+            if (
+                node
+                and row is None
+                and node.children is not None
+                and len(node.rewrites) == 1
+                and not self._is_ready(prob)
+            ):
+                plan = node.rewrites[0]
+                is_plain = not (
+                    plan.premises or plan.is_merged or is_scaled(plan.expression) or plan.expression.has(Vector)
+                )
+                if is_plain and (alone or quantities(plan.expression)):
+                    plans[prob.identity] = node
+        for name in dict.fromkeys(node.rewrites[0].rule.name for node in plans.values()):
+            chosen = {key: node for key, node in plans.items() if node.rewrites[0].rule.name == name}
+            size = sum(len(quantities(chosen[key].expression)) if key in chosen else 1 for key in map(identity, parts))
+            if alone or (name in _LIGHT and size <= max(_LIGHT[name], len(parts))):
                 return chosen
         return {}
 
-    def line(self, goal: Expr, term: Expr, plans: Mapping[Identity, Rewrite], depth: int) -> Step:
-        term = replace_probabilities(
-            term, lambda prob: plans[prob.identity].expression if prob.identity in plans else None
+    def _is_ready(self, part: Expr) -> bool:
+        return all(self._entry(row) is not None for row in self._page.names.rows(part))
+
+    def _entry(self, part: Expr, scope: Scope | None = None) -> Entry | None:
+        """How one part goes in with no lines of its own, if it can."""
+        page, key = self._page, identity(part)
+        node, row = (self._scope if scope is None else scope).get(key, (None, None))
+        if node is None:
+            return Entry(part, "unknown")
+        entry = self._entry_of(node, row) if node not in page.done else None
+        if entry and entry.source in ("given", "counted"):
+            return entry
+        if node in page.done or key in page.shown:
+            return Entry(page.done[node][row or 0] if node in page.done else page.shown[key], "above", uses_above=True)
+        other = Prob(page.names.opposite(part.event), part.given) if isinstance(part, Prob) and page.shown else None
+        if other is not None and other.identity in page.shown:
+            above = Entry(page.shown[other.identity], "above", uses_above=True)
+            return _complement(part, probability.complement(part, [other.event]), above)
+        return entry
+
+    def _entry_of(self, node: Derivation, row: int | None) -> Entry | None:
+        if len(node.rewrites) != 1 or node.children is None or (only := node.rewrites[0]).premises:
+            return None
+        parts = quantities(only.expression) if row is None else []
+        if only.rule is general.given and not parts:
+            term = entries(only.expression)[row or 0]
+            is_short = not term.has(Call) or sum(1 for _ in nodes(term)) <= _SHORT_FORMULA or row is not None
+            source: Literal["given", "counted"] = "counted" if only.words[0] == "counted" else "given"
+            return Entry(term, source, only.facts) if is_short and not quantities(term) else None
+        if only.rule is not probability.enumeration and not (only.rule is probability.complement and len(parts) == 1):
+            return None
+        scope = scope_of(node.children)
+        inner = [self._entry(part, scope) for part in parts] if row is None else []
+        stated = [entry for entry in inner if entry and entry.source in ("given", "counted", "unknown")]
+        if not inner or len(stated) < len(inner):
+            return None
+        if only.rule is probability.complement:
+            return _complement(node.goal, only, stated[0])
+        facts = (*only.facts, *(fact for entry in stated for fact in entry.facts))
+        return Entry(
+            over_one_total([entry.term for entry in stated]), "enumeration", facts, (Derivation(node.goal, [only]),)
         )
-        rewrites = list(plans.values())
-        facts = self._facts(rewrites)
-        words = joined(item.words for item in rewrites)
-        short = [fact for fact in facts if isinstance(fact, Exclusion) and len(fact.members) <= 4 and not fact.of_table]
-        words += (": ", short[0]) if len(short) == 1 and rewrites[0].rule != "independence" else ()
-        parts = tuple((name, part, part) for name, part in rewrites[0].parts) if len(rewrites) == 1 else ()
-        return Step(goal, term, rewrites[0].rule, words, facts, depth, parts=parts)
 
-    def chain(self, goal: Expr, depth: int = 0, first: Sequence[Mapping[Identity, Rewrite]] = ()) -> list[Step]:
-        """The steps from a term to its value. `first` are lines that a named method prescribes."""
-        check_time()
-        term, lines = goal, []
-        prescribed = list(first)
-        while plans := (prescribed.pop(0) if prescribed else self._next_line(term)):
-            lines.append(self.line(goal, term, plans, depth))
-            term = lines[-1].expression
-        if isinstance(term, Prob) and not row_variables(term) and not self._is_ready(term):
-            before, last = self._lemma(term.identity, term, depth)
-            numbers = [replace(step, goal=goal) if step.goal == term and step.depth == depth else step for step in last]
-        else:
-            before = [step for prob in probabilities(term) for step in self._side(prob)]
-            numbers = self._numbers(goal, term, depth)
-        result = (numbers or lines)[-1].expression if numbers or lines else term
-        settled, rest = self._parameters(goal, result, depth)
-        steps = (
-            [*lines, *before, *settled, *numbers, *rest] if depth == 0 else [*before, *settled, *lines, *numbers, *rest]
+    def _is_part(self, term: Expr) -> bool:
+        return isinstance(term, Prob | Expect | Over) or (isinstance(term, Ratio) and identity(term) in self._scope)
+
+    def _parts(self, term: Expr) -> list[Expr]:
+        return (
+            [term]
+            if self._is_part(term)
+            else [part for arg in term.args for part in self._parts(arg)]
+            if isinstance(term, Compound)
+            else []
         )
-        if term.args[:1] == (ALPHA,):
-            steps.append(normalization_step(goal, steps[-1].expression, depth))
-        if isinstance(goal, Prob) and steps:
-            results = steps[-1].expression.args if row_variables(goal) else [steps[-1].expression]
-            self._shown.update(zip((row.identity for row in self._rows(goal)), results, strict=True))
-        return [self._with_parts(step, steps) for step in steps]
 
-    def _lemma(self, key: object, subject: Expr, depth: int) -> tuple[list[Step], list[Step]]:
-        """A lemma's side calculations, and the steps that then give the subject."""
-        steps = list(self._lemmas[key].steps)
-        self._shown[key] = self._lemmas[key].value
-        own = next((i + 1 for i in reversed(range(len(steps))) if steps[i].goal != steps[-1].goal), 0)
-        return steps[:own], [replace(step, goal=subject, depth=depth) for step in steps[own:]]
+    def _sides(self) -> tuple[Step, ...]:
+        """Show what the line needs. Of many with one result, only the first; the others are returned."""
+        page, sides = self._page, []
+        for part in dict.fromkeys(self._parts(self.term)):
+            for row in page.names.rows(part):
+                if self._entry(row) is None:
+                    node = self._scope[identity(row)][0]
+                    sides.append((page.aside([node]), page.done[node]))
+        if len(sides) > _FEW_ALIKE and len({results for _, results in sides}) == 1:
+            self._aside(sides[0][0])
+            return tuple(step for steps, _ in sides[1:] for step in steps)
+        self._aside([step for steps, _ in sides for step in steps])
+        return ()
 
-    def _side(self, prob: Prob) -> list[Step]:
-        if self._is_ready(prob):
-            return []
-        if not row_variables(prob) or self.plan(prob) is not None:
-            return self.chain(prob, depth=1)
-        rows = sorted(self._rows(prob), key=lambda row: self._proofs[self._search.goal(row)].cost)
-        return [step for row in rows for step in self._side(row)]
+    def _put_numbers(self) -> None:
+        if not self.is_listed or not (self._merged or quantities(self.term)):
+            return
+        alike, used = self._sides(), []
 
-    def _numbers(self, goal: Expr, term: Expr, depth: int) -> list[Step]:
-        """Put the numbers in, and then reduce them."""
-        used: list[Entry] = []
-
-        def put(prob: Prob) -> Expr:
-            entry = self._entry(prob)
+        def put(part: Expr) -> Expr | None:
+            if not self._is_part(part):
+                return None
+            entry = self._entry(part)
             assert entry is not None
             used.append(entry)
             return entry.term
 
-        scaled = term.args[:1] == (ALPHA,)
-        body = multiply(term.args[1:]) if scaled else term
-        variables = row_variables(goal)
-        rows = [replace_probabilities(row, put) for row in self._rows(body, variables)]
-        numeric = Vector(*rows) if variables else rows[0]
-        numeric = Product(ALPHA, numeric) if scaled else numeric
-        steps = []
-        if numeric != term:
-            rule = next((entry.source for entry in used if entry.source == "enumeration"), "given")
-            facts = tuple(dict.fromkeys(fact for entry in used for fact in entry.facts))
-            substeps = tuple(step for entry in {e.substeps: e for e in used}.values() for step in entry.substeps)
-            steps.append(Step(goal, numeric, rule, reason_of(used), facts, depth, substeps))
-        if any(name in self._board.definitions.given or name in self._lemmas for name in parameters(numeric)):
-            return steps
-        return [*steps, *reduce(goal, numeric, depth)]
+        body = multiply(self.term.args[1:]) if is_scaled(self.term) else self.term
+        rows = [rewrite(self._page.names.instantiate(body, world), put) for world in worlds(row_variables(self._goal))]
+        numeric = vector(rows, self._goal)
+        line = _numbers(Product(ALPHA, numeric) if is_scaled(self.term) else numeric, used)
+        if self._merged and self._merged.words:
+            facts = (*line.facts, *self._merged.facts)
+            line = self._merged._replace(expression=line.expression, facts=facts, premises=(), inside=line.inside)
+        if self._merged or line.expression != self.term:
+            self._write(line._replace(words=(*line.words, ", and the others likewise")) if alike else line)
+            self._lines[-1] = replace(self._lines[-1], substeps=(*alike, *self._lines[-1].substeps))
 
-    def _parameters(self, goal: Expr, term: Expr, depth: int) -> tuple[list[Step], list[Step]]:
-        """Put in the values of the parameters that have them."""
-        before: list[Step] = []
-        lines: list[Step] = []
-        defined = self._board.definitions.given
-        while known := [name for name in parameters(term) if name in defined or name in self._lemmas]:
-            for name in known:
-                if name not in defined and name not in self._shown:
-                    earlier, last = self._lemma(name, name, depth if goal == name else 1)
-                    before += earlier if goal == name else [*earlier, *last]
-                    if goal == name:
-                        return before, last
-            values = {name: defined[name][0] if name in defined else self._lemmas[name].value for name in known}
-            stated = [Relation(name, "=", value) for name, value in values.items() if name != goal]
-            words = joined((fact,) for fact in stated) or ("given",)
-            term = rewrite(term, values.get)
-            lines.append(
-                Step(goal, term, "given", words, tuple(defined[name][1] for name in known if name in defined), depth)
-            )
-        return before, [*lines, *reduce(goal, term, depth)] if lines else []
+    def _put_parameters(self) -> None:
+        known = self._page.parameters
+        while values := {
+            name: known[name][0] for name in parameters(self.term) if name in known and name != self._goal
+        }:
+            if (term := rewrite(self.term, values.get)) == self.term:
+                break
+            words = joined((Relation(name, "=", value),) for name, value in values.items())
+            self._write(general.given(term, words=words, facts=tuple(f for name in values for f in known[name][1])))
 
-    def _with_parts(self, step: Step, steps: list[Step]) -> Step:
+    def _with_parts(self, step: Step) -> Step:
         """Give the prior, likelihood, evidence and posterior their values."""
-        if not step.parts or step.parts[0][1] is not step.parts[0][2]:
+        if not step.parts or step.parts[0].value is not None:
             return step
-        terms = {name: part for name, part, _ in step.parts}
-        variables = row_variables(terms["posterior"])
-        joints = [
-            evaluate(row, self._known) for row in self._rows(multiply((terms["likelihood"], terms["prior"])), variables)
-        ]
-        scaled = step.expression.args[:1] == (ALPHA,)
-        values = {name: [self.value(row) for row in self._rows(terms[name])] for name in ("prior", "likelihood")}
-        values["evidence"] = [sum(joints)] if scaled else [self.value(row) for row in self._rows(terms["evidence"])]
-        divisors = (
-            values["evidence"] * len(joints)
-            if scaled
-            else [self.value(r) for r in self._rows(terms["evidence"], variables)]
+        terms, names = {name: term for name, term, _ in step.parts}, self._page.names
+        scope = self._everything
+        known = known_from(scope, self._page.definitions)
+        solved = {
+            name: evaluate(value)
+            for name, (value, _) in self._page.parameters.items()
+            if name not in self._page.definitions.given
+        }
+
+        def values(term: Expr, like: Expr) -> list[Expr]:
+            return [
+                evaluate(names.instantiate(term, world), known).xreplace(solved)
+                for world in worlds(row_variables(like))
+            ]
+
+        found = {name: values(terms[name], terms[name]) for name in ("prior", "likelihood")}
+        joints = values(Product(terms["likelihood"], terms["prior"]), terms["posterior"])
+        scaled = is_scaled(step.expression)
+        found["evidence"] = [sum(joints)] if scaled else values(terms["evidence"], terms["evidence"])
+        divisors = found["evidence"] * len(joints) if scaled else values(terms["evidence"], terms["posterior"])
+        found["posterior"] = [joint / divisor for joint, divisor in zip(joints, divisors, strict=True)]
+        decimals = uses_decimals(
+            *(s.expression for s in (*self._before, *self._lines) if s.rule in ("given", "enumeration"))
         )
-        values["posterior"] = [joint / divisor for joint, divisor in zip(joints, divisors, strict=True)]
-        decimals = uses_decimals(*(item.expression for item in steps if item.rule in ("given", "enumeration")))
-        spelt = {name: [written(value_of(value), decimals) for value in found] for name, found in values.items()}
-        for name, part in terms.items():  # What was given keeps its spelling.
-            entries = [self._entry(row) if self._search.goal(row) in self._proofs else None for row in self._rows(part)]
-            if all(entry and isinstance(entry.term, Number) for entry in entries):
-                spelt[name] = [entry.term for entry in entries if entry]
-        return replace(
-            step, parts=tuple((n, t, Vector(*spelt[n]) if row_variables(t) else spelt[n][0]) for n, t in terms.items())
-        )
+        parts = []
+        for name, term in terms.items():  # What was given keeps its spelling.
+            given = [self._entry(row, scope) if identity(row) in scope else None for row in names.rows(term)]
+            spelt = [entry.term for entry in given if entry and isinstance(entry.term, Number)]
+            spelt = spelt if len(spelt) == len(given) else [written(tidy(value), decimals) for value in found[name]]
+            parts.append(Part(name, term, vector(spelt, term)))
+        return replace(step, parts=tuple(parts))
 
 
-def normalization_step(goal: Expr, scaled: Expr, depth: int) -> Step:
-    weights = scaled.args[1].args
-    decimals = uses_decimals(*weights)
-    total = written(value_of(add(weights)), decimals)
-    shares = [value_of(Ratio(weight, total)) for weight in weights]
-    entries = [written(share, decimals) for share in shares]
-    if not all(isinstance(entry, Number) and "/" not in entry.text for entry in entries):
-        entries = list(map(written, shares))
-    inverse = (
-        written(value_of(Ratio(ONE, total))) if isinstance(total, Number) and "/" in total.text else Ratio(ONE, total)
-    )
-    division = Step(
-        goal,
-        Vector(*(Ratio(weight, total) for weight in weights)),
-        "normalization",
-        ("dividing by the sum",),
-        depth=depth,
-    )
-    return Step(
-        goal, Vector(*entries), "normalization", (Relation(ALPHA, "=", inverse),), depth=depth, substeps=(division,)
+def _complement(goal: Expr, rule: Rewrite, other: Entry) -> Entry:
+    numbers = _numbers(subtract(ONE, other.term), [other])
+    lines = [rule, numbers, *(work_out(goal, numbers.expression) if isinstance(other.term, Number) else ())]
+    return Entry(
+        lines[-1].expression, "complement", (*rule.facts, *other.facts), (Derivation(goal, lines),), other.uses_above
     )
 
 
-def lift(term: Expr, world: Mapping[Variable, int]) -> Expr:
-    """One row's term, with the variables back in place of that row's values."""
-
-    def each(part: Event) -> Event:
-        value = as_value(part)
-        return Each(value[0]) if value and world.get(value[0]) == value[1] else part
-
-    def side(event: Event) -> Event:
-        lifted = replace_conjuncts(event, each)
-        parts = conjuncts(lifted)
-        return And(parts, commas=True) if len(parts) > 1 and any(p.is_variable for p in parts) else lifted
-
-    return replace_probabilities(term, lambda prob: Prob(side(prob.event), side(prob.given)))
-
-
-def shape_of(term: Expr) -> tuple[object, ...]:
-    """The same for terms that differ only in how their probabilities are spelt."""
-    return tuple(n.identity if isinstance(n, Prob) else (type(n), len(n.args)) if n.args else n for n in nodes(term))
-
-
-def joined(reasons: Iterable[Words]) -> Words:
-    distinct = list(dict.fromkeys(reasons))
-    return tuple(word for i, reason in enumerate(distinct) for word in (*(("; ",) if i else ()), *reason))
-
-
-def reason_of(entries: Iterable[Entry]) -> Words:
-    entries = list(entries)
-    sources = {entry.source for entry in entries}
-    above = any(entry.uses_above for entry in entries)
-    if not any(entry.facts for entry in entries):
-        if not above and "complement" in sources:
-            return ("complement",)
-        words: Words = ("found above" if above else "each value in turn",)
+def _numbers(term: Expr, used: Sequence[Entry]) -> Rewrite:
+    """The line that puts these in."""
+    sources = {entry.source for entry in used}
+    above = any(entry.uses_above for entry in used)
+    facts = tuple(fact for entry in used for fact in entry.facts)
+    if facts:
+        lead = "adding the cells" if "enumeration" in sources else "counted" if "counted" in sources else "given"
+        words: Words = (lead, WHERE, " and above" * above, ", complement" * ("complement" in sources))
+    elif above:
+        words = ("found above", ", complement" * ("complement" in sources))
     else:
-        words = ("adding the cells" if "enumeration" in sources else "given", WHERE, " and above" * above)
-    return (*words, ", complement" * ("complement" in sources))
+        words = ("complement" if "complement" in sources else "each value in turn",)
+    inside = tuple({node.goal: node for entry in used for node in entry.inside}.values())
+    line = general.given(term, words=words, facts=facts, inside=inside)
+    return line._replace(rule=probability.enumeration) if "enumeration" in sources else line

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from math import prod
 
-from symprob.errors import LimitError
+from symprob.limits import attempt
 from symprob.model.network import Network
 from symprob.terms.events import Event, variables_of
 from symprob.terms.facts import Exclusion
 from symprob.terms.space import Axis, Space, bits
+from symprob.terms.variables import are_finite, count_worlds
 
 _MAX_SPACE = 1 << 13
 
@@ -25,12 +26,16 @@ class Logic:
     def _space_over(self, axes: Sequence[Axis]) -> Space | None:
         key = frozenset(axes)
         if key not in self._spaces:
-            small = len(axes) == 1 or prod(len(axis.states) for axis in axes) <= _MAX_SPACE
+            small = all(are_finite(axis.variables) for axis in axes) and (
+                len(axes) == 1 or prod(len(axis.states) for axis in axes) <= _MAX_SPACE
+            )
             self._spaces[key] = Space(axes) if small else None
         return self._spaces[key]
 
     def space(self, *events: Event) -> Space | None:
         """A sample space that has these events, unless that would be too large."""
+        if any(event.parameters for event in events):
+            return None
         return self.whole or self._space_over(self._network.axes(events))
 
     def is_partition(self, cases: Sequence[Event]) -> bool:
@@ -65,13 +70,11 @@ class Logic:
 
     @staticmethod
     def _is_zero(weights: Mapping[Event, int], exclusions: list[Exclusion]) -> bool:
-        if prod(len(variable.values) for variable in variables_of(weights)) > _MAX_SPACE:
+        if not all(event.is_listed for event in weights) or count_worlds(variables_of(weights)) > _MAX_SPACE:
             return False
-        try:
-            space = Space.of(weights, exclusions)
-        except LimitError:
-            return False
-        totals: Counter[int] = Counter()
-        for event, weight in weights.items():
-            totals.update(dict.fromkeys(bits(space.mask(event)), weight))
-        return not any(totals.values())
+        with attempt():
+            space, totals = Space.of(weights, exclusions), Counter[int]()
+            for event, weight in weights.items():
+                totals.update(dict.fromkeys(bits(space.mask(event)), weight))
+            return not any(totals.values())
+        return False

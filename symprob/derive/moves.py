@@ -10,14 +10,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
-from flint import fmpq
-
 from symprob.derive.board import Board
-from symprob.derive.rules import Rewrite
+from symprob.derive.rules import probability as rules
+from symprob.terms.comparisons import Compare
+from symprob.terms.derivations import Rewrite
 from symprob.terms.events import (
     TRUE,
     And,
-    Comparison,
     Connective,
     Constant,
     Event,
@@ -25,7 +24,6 @@ from symprob.terms.events import (
     Implies,
     Not,
     Or,
-    Variable,
     Xor,
     all_of,
     any_of,
@@ -35,8 +33,9 @@ from symprob.terms.events import (
     disjuncts,
     restrict,
 )
-from symprob.terms.expressions import ONE, ZERO, Number, Prob
+from symprob.terms.expressions import ONE, ZERO, Prob
 from symprob.terms.space import connected
+from symprob.terms.variables import Variable
 
 _SMALL = 5
 _MAX_SPLIT = 4
@@ -46,7 +45,7 @@ _MAX_INCLUSION_EXCLUSION = 4
 class Moves:
     def __init__(self, board: Board) -> None:
         self.board = board
-        self.rules = board.rules
+        self.p = board.p
         self._masks: dict[object, list[tuple[Prob, int]]] = {}
 
     def direct(self, prob: Prob) -> list[Rewrite]:
@@ -55,10 +54,10 @@ class Moves:
         if space is not None:
             event, given = space.mask(prob.event), space.mask(prob.given)
             if given and not event & given:
-                return [self.rules.impossible(prob)]
+                return [rules.impossible(prob)]
             if given and not given & ~event:
-                return [self.rules.certain(prob)]
-        same = (self.rules.same_event(prob, other) for other in self.board.equivalents(prob))
+                return [rules.certain(prob)]
+        same = (rules.same_event(prob, other) for other in self.board.equivalents(prob))
         stated = self.board.given.get(prob.identity, ())
         return [*stated, *same, *self._enumeration(prob), *self._equally_likely(prob), *self._sure(prob)]
 
@@ -70,7 +69,7 @@ class Moves:
         is_long = len(self.board.network.order) > _SMALL
         for others, facts in self.board.alternatives(prob.event) if len(event) == 1 else ():
             if all(self._is_stated(Prob(other, prob.given)) for other in others) or not as_value(prob.event):
-                yield self.rules.complement(prob, others, facts)
+                yield rules.complement(prob, others, facts=facts)
                 if is_long and all(self.board.has_value(Prob(other, prob.given)) for other in others):
                     return  # Other ways would only use up the search's allowance.
         independent = [*self._factorize(prob), *self._drop_conditions(prob)]
@@ -86,13 +85,13 @@ class Moves:
         by_rank = sorted(event, key=self.board.rank, reverse=True)
         evidence = [part for part in given if self.board.rank(part) > self.board.rank(prob.event)]
         if given and not evidence and self.board.has_value(Prob(prob.given, prob.event)):
-            yield self.rules.bayes(prob, given)  # The facts run against the arrows.
+            yield rules.bayes(self.p, prob, given)  # The facts run against the arrows.
         if evidence:
-            yield self.rules.bayes(prob, evidence, [part for part in given if part not in evidence])
+            yield rules.bayes(self.p, prob, evidence, [part for part in given if part not in evidence])
         elif len(event) > 1:
             yield from self._natural_products(prob, by_rank)
         if given:
-            yield self.rules.definition(prob, given)
+            yield rules.definition(self.p, prob, given)
         for cases in [] if evidence else self._natural_cases(prob):
             yield from self._totals(prob, cases)
 
@@ -103,22 +102,22 @@ class Moves:
         event, given = conjuncts(prob.event), conjuncts(prob.given)
         for others, facts in self.board.alternatives(prob.event):
             if not (len(event) > 1 and len(others) == 1):
-                yield self.rules.complement(prob, others, facts)
+                yield rules.complement(prob, others, facts=facts)
         if 1 < len(event) <= _MAX_SPLIT:
-            yield self.rules.de_morgan(prob, any_of(map(self.board.names.opposite, event)))
+            yield rules.de_morgan(prob, any_of(map(self.board.names.opposite, event)))
             yield from self._differences(prob)
         if len(event) == 2:
-            yield self.rules.overlap(prob, *event)
+            yield rules.overlap(prob, *event)
         for first, second in _splits(event):
             if second:
-                yield self.rules.product(prob, first, second)
+                yield rules.product_rule(self.p, prob, first, second)
         for moved, background in _splits(given):
-            yield self.rules.bayes(prob, moved, background)
-            yield self.rules.definition(prob, moved, background)
+            yield rules.bayes(self.p, prob, moved, background)
+            yield rules.definition(self.p, prob, moved, background)
             if found := self.board.separations.between(prob.event, all_of(moved), background):
-                yield self.rules.change_condition(prob, background, found.why, found.facts)
+                yield rules.change_condition(self.p, prob, background, **found.reason)
             for others, facts in self.board.alternatives(moved[0]) if len(moved) == 1 else ():
-                yield self.rules.from_total(prob, moved[0], others, background, facts)
+                yield rules.from_total(self.p, prob, moved[0], others, background, facts=facts)
         for axis in self.board.network.order:
             if axis not in self.board.network.axes([prob.event, prob.given]):
                 yield from self._totals(prob, self.board.cases([axis], most=12))
@@ -138,7 +137,7 @@ class Moves:
         simpler = self.board.simplified(
             Prob(prob.event if isinstance(event, Constant) else event, self._pushed(prob.given))
         )
-        return None if simpler.identity == prob.identity else self.rules.same_event(prob, simpler)
+        return None if simpler.identity == prob.identity else rules.same_event(prob, simpler)
 
     def _pushed(self, event: Event) -> Event:
         """With `and`, `or` and `not` only, and no double negation."""
@@ -160,7 +159,7 @@ class Moves:
                     exclusions = [
                         fact for axis in self.board.network.axes([cells[0].event]) for fact in axis.exclusions
                     ]
-                    yield self.rules.enumeration(prob, [cell for cell, _ in inside])._replace(facts=tuple(exclusions))
+                    yield rules.enumeration([cell for cell, _ in inside], facts=tuple(exclusions))
 
     def _equally_likely(self, prob: Prob) -> Iterator[Rewrite]:
         equal = self.board.equalities
@@ -168,8 +167,7 @@ class Moves:
             wanted = {Prob(case, prob.given).identity for case in (prob.event, *others)}
             links = [fact for fact in equal if {fact.left.identity, fact.right.identity} <= wanted]
             if [wanted] == [set(group) for group in connected((f.left.identity, f.right.identity) for f in links)]:
-                words = (f"{len(wanted)} equally likely cases",)
-                yield Rewrite(Number(fmpq(1, len(wanted))), "axiom", words, 6, (*links, *facts))
+                yield rules.equally_likely(len(wanted), facts=(*links, *facts))
 
     def _sure(self, prob: Prob) -> Iterator[Rewrite]:
         """0 or 1, because the facts give the rest of the condition probability 0."""
@@ -177,14 +175,14 @@ class Moves:
             if prob.identity not in self.board.given and (
                 nulls := self.board.ruled_out(rest := And((event, prob.given)))
             ):
-                yield self.rules.almost_surely(value, rest, nulls)
+                yield rules.almost_surely(value, rest, nulls)
 
     def _drop_certain(self, prob: Prob) -> Iterator[Rewrite]:
         event = conjuncts(prob.event)
         for part in event if self.board.null_events and 1 < len(event) <= 8 else ():
             rest = [other for other in event if other is not part]
             if nulls := self.board.ruled_out(difference := And((Not(part), *rest, prob.given))):
-                yield self.rules.almost_surely(self.rules.p(rest, conjuncts(prob.given)), difference, nulls)
+                yield rules.almost_surely(self.p(rest, conjuncts(prob.given)), difference, nulls)
 
     def _cases(self, prob: Prob) -> Iterator[Rewrite]:
         """A tangled event as a few exclusive conjunctions, by taking its variables one at a time."""
@@ -199,15 +197,18 @@ class Moves:
         tangled = any(
             isinstance(part, Connective) and part.parts for inner in prob.event.parts for part in (inner, *inner.parts)
         )
-        if tangled and len(prob.event.variables) <= 5 and 1 < len(paths := list(islice(split(prob.event, []), 7))) <= 6:
-            yield self.rules.exclusive_sum(prob, [self.rules.p(path).event for path in paths])._replace(
-                effort=9 + 2 * len(paths)
-            )
+        if (
+            tangled
+            and prob.event.is_listed
+            and len(prob.event.variables) <= 5
+            and 1 < len(paths := list(islice(split(prob.event, []), 7))) <= 6
+        ):
+            yield rules.exclusive_sum(prob, [self.p(path).event for path in paths])._replace(cost=9 + 2 * len(paths))
 
     def _factorize(self, prob: Prob) -> Iterator[Rewrite]:
         event = conjuncts(prob.event)
         for found in self.board.separations.split(event, conjuncts(prob.given)) if len(event) > 1 else ():
-            yield self.rules.factorize(prob, *found)
+            yield rules.factorize(self.p, prob, found.blocks, **found.reason)
 
     def _drop_conditions(self, prob: Prob) -> Iterator[Rewrite]:
         """Drop all the conditions that the event is independent of, given the rest."""
@@ -221,43 +222,50 @@ class Moves:
             dropped = all_of(part for part in given if part not in kept)
             at_once = self.board.separations.between(prob.event, dropped, kept)
             step, rest = (at_once, kept) if at_once else found
-            yield self.rules.change_condition(prob, rest, step.why, step.facts)
+            yield rules.change_condition(self.p, prob, rest, **step.reason)
 
     def _natural_products(self, prob: Prob, by_rank: list[Event]) -> Iterator[Rewrite]:
         event = conjuncts(prob.event)
         if 2 < len(event) <= 40:
-            yield self.rules.chain(prob, by_rank)
-        if len(event) == 2 and self.board.has_value(self.rules.p(by_rank[1:], (by_rank[0], *conjuncts(prob.given)))):
-            yield self.rules.product(prob, by_rank[1:], by_rank[:1])
+            yield rules.chain(self.p, prob, by_rank)
+        if len(event) == 2 and self.board.has_value(self.p(by_rank[1:], (by_rank[0], *conjuncts(prob.given)))):
+            yield rules.product_rule(self.p, prob, by_rank[1:], by_rank[:1])
         for cut in {1, len(event) - 1}:
             causes = by_rank[cut:]
-            yield self.rules.product(prob, [e for e in event if e not in causes], [e for e in event if e in causes])
+            yield rules.product_rule(
+                self.p, prob, [e for e in event if e not in causes], [e for e in event if e in causes]
+            )
 
     def _unions(self, prob: Prob) -> Iterator[Rewrite]:
         event, names = prob.event, self.board.names
-        if not isinstance(event, Or) and not as_value(event) and len(axes := self.board.network.axes([event])) == 1:
+        if (
+            event.is_listed
+            and not isinstance(event, Or)
+            and not as_value(event)
+            and len(axes := self.board.network.axes([event])) == 1
+        ):
             cases = self.board.cases(axes, most=1000) if len(event.variables) == 1 or axes[0].exclusions else []
             inside = [cases[i] for i in axes[0].matching(event)] if cases else []
             if len(inside) > 1:
-                yield self.rules.exclusive_sum(prob, inside)
-        if isinstance(event, Comparison) and len(event.over) > 1:
-            cases = [self.rules.p([*map(names.literal, event.over, case)]).event for case in sorted(event.cases)]
+                yield rules.exclusive_sum(prob, inside)
+        if isinstance(event, Compare) and len(event.variables) > 1 and event.is_small and event.cases:
+            cases = [self.p([*map(names.literal, event.variables, case)]).event for case in sorted(event.cases)]
             yield (
-                self.rules.exclusive_sum(prob, cases)
+                rules.exclusive_sum(prob, cases)
                 if len(cases) > 1
-                else self.rules.same_event(prob, Prob(cases[0], prob.given))
+                else rules.same_event(prob, Prob(cases[0], prob.given))
             )
         if isinstance(event, Not) and isinstance(event.event, Or):
-            yield self.rules.same_event(prob, Prob(all_of(map(names.opposite, disjuncts(event.event))), prob.given))
+            yield rules.same_event(prob, Prob(all_of(map(names.opposite, disjuncts(event.event))), prob.given))
         if isinstance(event, Or):
             parts = disjuncts(event)
             if self.board.logic.are_exclusive(parts, prob.given):
-                yield self.rules.exclusive_sum(prob, parts)
+                yield rules.exclusive_sum(prob, parts)
             elif len(parts) <= _MAX_INCLUSION_EXCLUSION:
-                yield self.rules.inclusion_exclusion(prob, parts)
-            yield self.rules.de_morgan(prob, all_of(map(names.opposite, parts)))
+                yield rules.inclusion_exclusion(prob, parts)
+            yield rules.de_morgan(prob, all_of(map(names.opposite, parts)))
         for part in conjuncts(event) if isinstance(event, And) and len(event.variables) <= _MAX_SPLIT else ():
-            if not part.variables:
+            if not part.variables or not part.is_listed:
                 continue
             axis, *more = self.board.network.axes([part])
             alone = not more and sum(axis in self.board.network.axes([other]) for other in conjuncts(event)) == 1
@@ -271,7 +279,7 @@ class Moves:
                 ways = [
                     [new for old in conjuncts(event) for new in (case if old is part else [old])] for case in values
                 ]
-                yield self.rules.exclusive_sum(prob, [self.rules.p(parts).event for parts in ways])
+                yield rules.exclusive_sum(prob, [self.p(parts).event for parts in ways])
         union = [part for part in conjuncts(event) if not as_value(part)]
         if (
             isinstance(event, And)
@@ -281,7 +289,7 @@ class Moves:
         ):
             rest = [part for part in conjuncts(event) if part is not union[0]]
             spread = any_of(all_of(dict.fromkeys((*rest, *conjuncts(case)))) for case in disjuncts(union[0]))
-            yield self.rules.same_event(prob, Prob(spread, prob.given))
+            yield rules.same_event(prob, Prob(spread, prob.given))
 
     def _natural_cases(self, prob: Prob) -> Iterator[list[Event]]:
         """The cases that the facts about this event are stated under."""
@@ -320,8 +328,8 @@ class Moves:
     def _totals(self, prob: Prob, cases: Sequence[Event]) -> Iterator[Rewrite]:
         if len(cases) > 1:
             claims = self.board.partition_claims(cases) if self.board.exclusions else ()
-            yield self.rules.total(prob, cases, claims)
-            yield self.rules.marginal(prob, cases, claims)
+            yield rules.total(self.p, prob, cases, impossible=claims)
+            yield rules.marginal(self.p, prob, cases, impossible=claims)
 
     def _differences(self, prob: Prob) -> Iterator[Rewrite]:
         event = conjuncts(prob.event)
@@ -329,7 +337,7 @@ class Moves:
             for others, facts in self.board.alternatives(part):
                 if len(others) <= 12:
                     swapped = [(*event[:i], other, *event[i + 1 :]) for other in others]
-                    yield self.rules.difference(prob, (*event[:i], *event[i + 1 :]), swapped, facts)
+                    yield rules.difference(self.p, prob, (*event[:i], *event[i + 1 :]), swapped, facts=facts)
 
     def _toward_facts(self, prob: Prob) -> Iterator[Rewrite]:
         """Rules read backwards, aimed at a stated probability that has this event in it."""
@@ -339,21 +347,21 @@ class Moves:
             extra = [part for part in conjuncts(stated.given) if part.identity not in given]
             more = [part for part in conjuncts(stated.event) if part.identity not in event]
             if their_given == event | given and len(more) == len(their_event):
-                yield self.rules.quotient(prob, more)
+                yield rules.quotient(self.p, prob, more)
             if their_given == given and event < their_event:
-                yield self.rules.quotient(prob, more)
+                yield rules.quotient(self.p, prob, more)
                 if found := self.board.separations.between(prob.event, all_of(more), conjuncts(prob.given)):
-                    yield self.rules.cofactor(prob, more, found.why, found.facts)
+                    yield rules.cofactor(self.p, prob, more, **found.reason)
             if their_given == given and 1 < len(union := disjuncts(stated.event)) <= 3:
                 others = [part for part in union if part.identity != prob.event.identity]
                 if len(others) == 1 and self.board.logic.are_exclusive(union, TRUE):
-                    yield self.rules.from_exclusive_union(prob, stated.event, others[0])
-                elif rewrite := self.rules.from_union(prob, stated, union):
-                    yield rewrite
+                    yield rules.from_exclusive_union(prob, stated.event, others[0])
+                elif rules.is_term_of(prob, stated, union):
+                    yield rules.from_union(prob, stated, union)
             narrower = their_given > given and stated.event.variables == prob.event.variables
             usable = narrower and their_given in self.board.possible
             if usable and (found := self.board.separations.between(prob.event, all_of(extra), conjuncts(prob.given))):
-                yield self.rules.change_condition(prob, conjuncts(stated.given), found.why, found.facts)
+                yield rules.change_condition(self.p, prob, conjuncts(stated.given), **found.reason)
 
 
 def _mentions(event: Event) -> Iterator[Variable]:

@@ -16,11 +16,11 @@ from typing import NamedTuple
 from flint import fmpq
 
 from symprob.derive.moves import Moves
-from symprob.derive.rules import Rewrite
 from symprob.limits import check_time
-from symprob.terms.evaluation import fold
+from symprob.terms.derivations import Rewrite
+from symprob.terms.evaluation import calculate
 from symprob.terms.events import Connective, Event, conjuncts
-from symprob.terms.expressions import Expr, Identity, Number, Prob, probabilities
+from symprob.terms.expressions import Expr, Identity, Prob, probabilities
 from symprob.terms.facts import Fact
 
 # How many rewrites to try. The open search gets one allowance for the whole derivation; equations take over then.
@@ -143,7 +143,7 @@ class Search:
             yield
 
     def _expand(self, goal: Goal, level: int) -> None:
-        outright = any(not way.children or way.rewrite.rule == "enumeration" for way in goal.ways)
+        outright = any(not way.children or way.rewrite.rule.name == "enumeration" for way in goal.ways)
         if self._allowance[level] <= 0 or (outright and level == _NATURAL):
             return
         for step, moves in ((_NATURAL, self._moves.natural), (_OPEN, self._moves.every)):
@@ -151,6 +151,7 @@ class Search:
                 goal.expanded = step
                 for rewrite in moves(goal.prob):
                     self._allowance[level] -= 1
+                    check_time()
                     self.add(goal, rewrite, step)
 
     def _settled(self, roots: list[Goal]) -> bool:
@@ -162,7 +163,7 @@ class Search:
         check_time()
         proofs: Proofs = {goal: Proof(None, 1, value) for goal, value in (unknown or self.taken_as_known).items()}
         order = count()
-        queue = [(way.rewrite.effort, next(order), way) for way in self._leaves]
+        queue = [(way.rewrite.cost, next(order), way) for way in self._leaves]
         heapq.heapify(queue)
 
         def release(goal: Goal) -> None:
@@ -187,9 +188,7 @@ class Search:
         """What the way gives, or None if it does not apply."""
 
         def leaf(node: Expr) -> fmpq:
-            if isinstance(node, Prob):
-                return proofs[way.children[id(node)]].value
-            return node.value if isinstance(node, Number) else self._stand_in(node)
+            return proofs[way.children[id(node)]].value if isinstance(node, Prob) else self._stand_in(node)
 
         rewrite = way.rewrite
         if self.banned(rewrite):
@@ -197,11 +196,12 @@ class Search:
         try:
             if any(leaf(prob) == 0 for prob in rewrite.nonzero):
                 return None
-            value: fmpq = fold(rewrite.expression, leaf)
+            value = calculate(rewrite.expression, leaf)
+            value = value if isinstance(value, fmpq) else self._stand_in(value)
         except ArithmeticError:
             return None
         return fmpq(0) if abs(value) < self.tiny else value
 
 
 def cost_of(way: Way, proofs: Proofs) -> int:
-    return way.rewrite.effort + way.goal.bulk + sum(proofs[child].cost for child in set(way.children.values()))
+    return way.rewrite.cost + way.goal.bulk + sum(proofs[child].cost for child in set(way.children.values()))

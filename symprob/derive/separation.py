@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from symprob.model.names import Names
 from symprob.model.network import Network
-from symprob.terms.events import Each, Event, Not, all_of, as_value, conjuncts
+from symprob.terms.events import TRUE, Each, Event, Is, Not, all_of, as_value, conjuncts
+from symprob.terms.expressions import Expr, random_variables
 from symprob.terms.facts import Fact, Independence
-from symprob.terms.results import Words
+from symprob.terms.outcomes import Words, joined
 from symprob.terms.space import connected
 
 
@@ -19,11 +21,24 @@ class Separation(NamedTuple):
     why: Words
     facts: tuple[Fact, ...]
 
+    @property
+    def reason(self) -> dict[str, Any]:
+        """For a rule that rests on it."""
+        return {"words": self.why, "facts": self.facts}
+
+
+def stated_as(fact: Independence, names: Names) -> Words:
+    """After the bar of ⊥ a capital means both cases, which a user who has it as an event may not have meant."""
+    if len(fact.events) > 5:
+        return ("independence",)
+    events = (variable for variable in fact.given_variables if variable.name in names.in_facts)
+    others = joined(((Not(Is(v, v.indices["true"], v.name)),) for v in events if v.is_boolean), " and ")
+    return (fact, ", which is stated under ", *others, " too") if others else (fact,)
+
 
 class _Statement:
-    def __init__(self, fact: Independence) -> None:
-        self.fact = fact
-        self.words: Words = (fact,) if len(fact.events) <= 5 else ("independence",)
+    def __init__(self, fact: Independence, names: Names) -> None:
+        self.fact, self.words = fact, stated_as(fact, names)
         self._required = {part.identity for event in fact.given_events for part in conjuncts(event)}
         self._group_of: dict[Hashable, int] = {}
         for i, group in enumerate(fact.groups):
@@ -83,9 +98,9 @@ def _as_group(block: Sequence[Event]) -> tuple[Event, ...]:
 
 
 class Separations:
-    def __init__(self, network: Network) -> None:
-        self._network = network
-        self._statements = [_Statement(fact) for fact in network.independences]
+    def __init__(self, network: Network, names: Names) -> None:
+        self._network, self._names = network, names
+        self._statements = [_Statement(fact, names) for fact in network.independences]
 
     def split(self, events: Sequence[Event], given: Sequence[Event]) -> Iterator[Separation]:
         """Ways to part the events: by one statement, or else by several together."""
@@ -106,9 +121,19 @@ class Separations:
                 exclusions = [fact for axis in fixed for fact in axis.exclusions]
                 facts = tuple(dict.fromkeys((*(fact for axis in above for fact in network.because[axis]), *exclusions)))
                 derived = Independence(tuple(map(_as_group, blocks)), tuple(given))
-                yield Separation(
-                    blocks, (derived, ", by d-separation" if network.graph.nodes else ", which follows"), facts
-                )
+                both = [
+                    words
+                    for fact in facts
+                    if isinstance(fact, Independence) and (words := stated_as(fact, self._names))[1:]
+                ]
+                why = (derived, ", by d-separation" if network.graph.nodes else ", which follows")
+                yield Separation(blocks, (*why, " from ", *joined(both)) if both else why, facts)
 
     def between(self, a: Event, b: Event, given: Sequence[Event]) -> Separation | None:
         return next(self.split((a, b), given), None)
+
+    def of_terms(self, terms: Sequence[Expr], given: Event) -> Separation | None:
+        """That several expressions in random variables are mutually independent."""
+        groups = [all_of(map(Each, random_variables(term)), commas=True) for term in terms]
+        found = self.split(groups, conjuncts(given)) if groups[1:] and TRUE not in groups else ()
+        return next((separation for separation in found if len(separation.blocks) == len(groups)), None)

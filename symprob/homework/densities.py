@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
-from symprob.homework.truth import parts, quantities
+from symprob.homework.truth import parts
 from symprob.terms.events import TRUE, Each, conjuncts
 from symprob.terms.expressions import (
     ALPHA,
@@ -14,6 +14,7 @@ from symprob.terms.expressions import (
     Power,
     Prob,
     Product,
+    Random,
     Ratio,
     Sum,
     Vector,
@@ -21,19 +22,17 @@ from symprob.terms.expressions import (
     multiply,
     row_variables,
 )
+from symprob.terms.variables import are_finite
 
 # For the chance and for one minus it, the terms that add up to its exponent.
 _Exponents = tuple[list[Expr], list[Expr]]
 
 
-def is_density(term: Expr, chances: Collection[str]) -> bool:
-    named = any(part.is_Symbol and part.name in chances for part in parts(term))
-    return named or any(not variable.values for variable in row_variables(*quantities(term)))
+def is_density(term: Expr) -> bool:
+    return any(isinstance(part, Random) for part in parts(term)) or not are_finite(row_variables(term))
 
 
-def as_beta(
-    term: Expr, chances: Collection[str], proportional: bool, posterior: Callable[[Prob], Expr | None]
-) -> Expr | None:
+def as_beta(term: Expr, proportional: bool, posterior: Callable[[Prob], Expr | None]) -> Expr | None:
     """The parameters for `α θ^2 (1 − θ)^4` or `α P(e | θ) P(θ)`. None for any other form."""
     factors = [factor for factor in (term.args if isinstance(term, Product) else [term]) if factor is not ALPHA]
     if not (proportional or term.has(ALPHA)):
@@ -45,7 +44,7 @@ def as_beta(
         )
         return posterior(Prob(prior.event, likelihood.event)) if is_bayes else None
     exponents: _Exponents = ([], [])
-    names = {part for part in parts(term) if part.is_Symbol and part.name in chances}
+    names = {part for part in parts(term) if isinstance(part, Random)}
     if len(names) != 1 or not all(_collect(factor, ONE, next(iter(names)), exponents) for factor in factors):
         return None
     return Vector(*(add([*terms, ONE]) for terms in exponents))

@@ -13,11 +13,12 @@ from symprob.homework.marking.proofs import claim_holds
 from symprob.homework.marking.steps import Judge, Memory, State
 from symprob.homework.marking.verdicts import Marker
 from symprob.homework.marks import UnreadableError
-from symprob.homework.problem import Task, UnmarkableError, key
+from symprob.homework.problem import Task, UnmarkableError
 from symprob.homework.reading.sections import Section
 from symprob.homework.reading.working import Abbreviations, Working, WorkingReader
 from symprob.language import statements
-from symprob.terms.results import Step
+from symprob.terms.comparisons import identity
+from symprob.terms.derivations import Step
 
 _NO_STEPS = {
     "undetermined": "Try to make two distributions that fit the facts and give different answers.",
@@ -67,8 +68,8 @@ class Practice:
             return Reply("unreadable", f"{feedback.quote(error.piece)}: " * bool(error.piece) + error.message)
         if reply.verdict != "fails":
             self.lines = lines
-            self._written = {key(side.term) for chain in working.chains for side in chain.sides}
-            self._solved = {key(chain.sides[0].term) for chain in working.chains if chain.sides[-1].is_value}
+            self._written = {identity(side.term) for chain in working.chains for side in chain.sides}
+            self._solved = {identity(chain.sides[0].term) for chain in working.chains if chain.sides[-1].is_value}
         return reply
 
     def _fault(self, working: Working, known: Abbreviations) -> Reply | None:
@@ -111,7 +112,7 @@ class Practice:
         show, steps = self.task.show, self.task.answer.steps
         if not steps:
             return _NO_STEPS.get(self.task.answer.status, "There is no hint for this question.")
-        done = [i for i, step in enumerate(steps) if step.depth == 0 and key(step.expression) in self._written]
+        done = [i for i, step in enumerate(steps) if step.depth == 0 and identity(step.expression) in self._written]
         ahead = (step for step in steps[max(done, default=-1) + 1 :] if step not in self._shown)
         step = next((step for step in ahead if not self._has_done(step)), steps[-1])
         if step is not self._hinted:
@@ -122,4 +123,4 @@ class Practice:
         return f"{show(step.goal)} = {show(step.expression)}"
 
     def _has_done(self, step: Step) -> bool:
-        return step.depth > 0 and (key(step.goal) in self._solved or key(step.expression) in self._written)
+        return step.depth > 0 and (identity(step.goal) in self._solved or identity(step.expression) in self._written)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Hashable
 from contextlib import suppress
 from functools import cached_property
@@ -14,30 +13,29 @@ from symprob.errors import InputError, LimitError, Source, SymprobError
 from symprob.homework.marking.diagnosis import Diagnosis
 from symprob.homework.reading.rows import by_rows
 from symprob.homework.reading.vocabulary import Vocabulary
-from symprob.homework.truth import Truth, parts, quantities
+from symprob.homework.truth import Truth, parts
 from symprob.language import statements
 from symprob.language.parser import parse
-from symprob.language.questions import Evaluate, Express, Locate, ProveChain, ProveFact, Question
 from symprob.limits import time_limit
-from symprob.terms.evaluation import written
+from symprob.model.questions import Evaluate, Express, Locate, ProveChain, ProveFact, Question
+from symprob.terms.comparisons import identity
 from symprob.terms.expressions import (
     ONE,
     Call,
-    Caption,
     Expr,
-    Named,
     Number,
     Prob,
-    Product,
-    Sum,
+    Random,
+    Summary,
     Vector,
-    add,
-    multiply,
     nodes,
     probabilities,
+    quantities,
 )
 from symprob.terms.facts import Independence, Relation
 from symprob.terms.printer import UNICODE
+from symprob.terms.variables import are_finite
+from symprob.terms.writing import written
 
 _MAX_ROWS = 1_000
 _CANNOT_MARK = (
@@ -48,20 +46,6 @@ _CANNOT_MARK = (
 
 class UnmarkableError(SymprobError):
     """The problem has no answer to mark against: its facts conflict, or the solver could not finish."""
-
-
-def key(term: Expr) -> Hashable:
-    """The same for terms that differ only in order and spelling."""
-    if isinstance(term, Prob):
-        return term.identity
-    if isinstance(term, Number):
-        return term.value
-    if isinstance(term, Named):
-        return term.args[0].word, key(term.args[1])
-    if isinstance(term, Sum | Product):
-        flat = (add if isinstance(term, Sum) else multiply)(term.args)
-        return type(term).__name__, frozenset(Counter(map(key, flat.args)).items())
-    return (type(term), *map(key, term.args)) if term.args else term
 
 
 class Task:
@@ -76,6 +60,7 @@ class Task:
             raise InputError(_CANNOT_MARK, question.span)
         self._model = model
         self.answer = model.answer(question)
+        self.answer.verify(with_steps=False)
         if self.answer.status in ("contradictory", "unknown"):
             raise UnmarkableError(f"{question.span.source.name}: nobody was marked, because of this\n{self.answer}")
         names = question.knowledge.names
@@ -93,21 +78,21 @@ class Task:
         elif isinstance(question, Express):
             rows = by_rows([question.term, *question.using], names, question.term)
             self.term, self.targets = question.term, list(dict.fromkeys(row[0] for row in rows))
-            self._using = {key(term) for row in rows for term in row[1:]}
+            self._using = {identity(term) for row in rows for term in row[1:]}
         elif isinstance(question, Locate):
             if (located := self._as_numbers(question)) is None:
                 raise InputError(_CANNOT_MARK, question.span)
             self.term, self.targets = located, list(located.args) if isinstance(located, Vector) else [located]
         elif isinstance(question, ProveChain):
             self.term = max(question.sides, key=lambda side: bool(probabilities(side)))
-        self.keys = list(map(key, self.targets))
+        self.keys = list(map(identity, self.targets))
         with time_limit(self.seconds), suppress(LimitError):
             self.values = [value for target in self.targets if (value := self.truth.fraction(target)) is not None]
 
     def locate(self, text: str) -> Expr | None:
         """A side that only a question can be: a mode, a quantile or a continuous posterior."""
         names = self.question.knowledge.names
-        if not text.startswith(("mode", "quantile")) and all(v.values for v in names.variables.values()):
+        if not text.startswith(("mode", "quantile")) and are_finite(names.variables.values()):
             return None
         question = statements.ask(self.question.knowledge, next(parse(Source(text), names.parameters)))
         return self._as_numbers(question) if isinstance(question, Locate) else None
@@ -116,9 +101,14 @@ class Task:
         """A mode or a quantile that is one number, or the parameters of a Beta posterior, under its name."""
         value = self._model.answer(question).outcome.value
         if isinstance(value, Call) and value.name == "Beta":
-            names = (Caption(f"Beta {name}", (), question.distribution.given) for name in "ab")
-            return Vector(*(Named(name, written(part)) for name, part in zip(names, value.operands, strict=True)))
-        return Named(question.term.args[0], written(value)) if value is not None and value.is_Rational else None
+            subject, given = (Random(question.distribution.event),), question.distribution.given
+            shapes = [Summary(f"Beta {name}", subject, given) for name in "ab"]
+            self.truth.located.update(zip(map(identity, shapes), value.operands, strict=True))
+            return Vector(*shapes)
+        if value is None or not value.is_Rational:
+            return None
+        self.truth.located[identity(question.term)] = written(value)
+        return question.term
 
     @property
     def is_open(self) -> bool:
@@ -139,15 +129,15 @@ class Task:
     @cached_property
     def _stated(self) -> set[Hashable]:
         facts = self.question.knowledge.facts
-        return {key(fact.entry[0]) for fact in facts if isinstance(fact, Relation) and fact.entry}
+        return {identity(fact.entry[0]) for fact in facts if isinstance(fact, Relation) and fact.entry}
 
     def is_given(self, prob: Prob) -> bool:
-        return key(prob) in self._stated
+        return identity(prob) in self._stated
 
     def is_final(self, term: Expr) -> bool:
         """Whether an answer may end with this: a number, a formula in parameters, or what `express` allows."""
         unsolved = any(part.is_Symbol and self._is_to_be_found(part) for part in parts(term))
-        return not unsolved and all(key(part) in self._using for part in quantities(term))
+        return not unsolved and all(identity(part) in self._using for part in quantities(term))
 
     def _is_to_be_found(self, parameter: Expr) -> bool:
         stated = parameter in self.question.knowledge.names.constants

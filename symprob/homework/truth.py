@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import lru_cache
-from itertools import islice
 from zlib import crc32
 
 import sympy
@@ -12,37 +11,38 @@ from flint import fmpq
 
 from symprob.model.knowledge import Knowledge
 from symprob.solve.solver import Solver
-from symprob.terms.evaluation import COMPARE, evaluate, fold, is_zero, to_fmpq, written
-from symprob.terms.events import worlds
+from symprob.terms.comparisons import identity
+from symprob.terms.evaluation import COMPARE, NEGATED, evaluate, is_zero, operate
 from symprob.terms.expressions import (
     ZERO,
     Alpha,
     Call,
     Expr,
-    Named,
     Negative,
     Number,
+    Over,
     Power,
     Prob,
     Product,
     Ratio,
     Sum,
-    SumOver,
+    Summary,
     Term,
     Vector,
-    add,
     nodes,
     probabilities,
+    quantities,
     rewrite,
     row_variables,
     subtract,
 )
 from symprob.terms.facts import Relation
-from symprob.terms.functions import UndefinedError
+from symprob.terms.functions import UndefinedError, to_fmpq
+from symprob.terms.rows import written_out
+from symprob.terms.variables import are_finite, count_worlds
+from symprob.terms.writing import written
 
-_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "!=": "="}
 _ARITHMETIC = (Sum, Negative, Product, Ratio, Power, Call, Vector)
-_NOT_QUANTITIES = (*_ARITHMETIC, Number, Alpha)
 _IRRATIONAL_DIGITS = 60
 _MAX_CASES = 1_000
 Swap = Mapping[Expr, fmpq]
@@ -50,11 +50,6 @@ Swap = Mapping[Expr, fmpq]
 
 class _NoNumberError(Exception):
     pass
-
-
-def quantities(term: Expr) -> list[Expr]:
-    """The probabilities, expectations and the like in a term: what a final answer may not have."""
-    return [part for part in parts(term) if isinstance(part, Term) and not isinstance(part, _NOT_QUANTITIES)]
 
 
 def parts(term: Expr) -> Iterator[Expr]:
@@ -68,6 +63,8 @@ def parts(term: Expr) -> Iterator[Expr]:
 class Truth:
     def __init__(self, knowledge: Knowledge) -> None:
         self.solver = Solver(knowledge)
+        # Modes, quantiles and the shapes of Beta posteriors, which are questions of their own.
+        self.located: dict[Hashable, Expr] = {}
         self._fractions: dict[Expr, fmpq | None] = {}
         self._samples: dict[Expr, fmpq | None] = {}
         self._recent = lru_cache(maxsize=2000)(self._find_fraction)
@@ -89,15 +86,13 @@ class Truth:
         """In total probability, a case that cannot happen adds 0, though nothing is defined given it."""
 
         def change(node: Expr) -> Expr | None:
-            if isinstance(node, SumOver):
-                cases = list(islice(worlds(node.args[0].event.variables), _MAX_CASES + 1))
-                parts = (self.solver.knowledge.names.instantiate(node.args[1], case) for case in cases)
-                small = len(cases) <= _MAX_CASES and not node.args[1].has(SumOver)
-                return rewrite(add(parts), change) if small else node
+            if isinstance(node, Over):
+                is_small = are_finite(node.variables) and count_worlds(node.variables) <= _MAX_CASES
+                return rewrite(written_out(node), change) if is_small and not node.body.has(Over) else node
             if isinstance(node, Product):
                 factors = (f for f in node.args if isinstance(f, Prob) and not row_variables(f))
                 return ZERO if any(self._fraction(factor) == 0 for factor in factors) else None
-            return node if isinstance(node, Named) else None
+            return None
 
         return rewrite(term, change)
 
@@ -121,6 +116,8 @@ class Truth:
         """The number or formula that the facts give the term, if they give it one."""
         if any(isinstance(node, Vector | Alpha) for node in parts(term)):
             return None
+        if self.located:
+            term = rewrite(term, lambda node: self.located.get(identity(node)) if type(node) is Summary else None)
         value = self.solver.value(term)
         if value is not None or quantities(term):
             return value
@@ -142,7 +139,7 @@ class Truth:
         first, second = self.fraction(left), self.fraction(right)
         if first is not None and second is not None:
             return bool(COMPARE[operator](first, second))
-        return self.possible(left, operator, right) and not self.possible(left, _OPPOSITE[operator], right)
+        return self.possible(left, operator, right) and not self.possible(left, NEGATED[operator], right)
 
     def possible(self, left: Expr, operator: str, right: Expr) -> bool:
         if any(isinstance(node, Vector | Alpha) for side in (left, right) for node in nodes(side)):
@@ -154,28 +151,28 @@ class Truth:
         first, second = self.sample(left), self.sample(right)
         if first is None or first != second:
             return False
-        difference = evaluate(subtract(left, right), self.solver.value)
+        difference = evaluate(subtract(left, right), self.value)
         return not difference.has(Term) and is_zero(difference)
 
     def _fold(self, term: Expr, known: Callable[[Expr], fmpq | None], swap: Swap | None) -> fmpq | None:
-        def leaf(node: Expr) -> fmpq:
+        """Arithmetic is done here. Roots and functions are left to `known`."""
+
+        def value(node: Expr) -> fmpq:
             if swap and node in swap:
                 return swap[node]
             if isinstance(node, Number):
                 return node.value
-            if isinstance(node, Power) and isinstance(exponent := node.args[1], Number) and exponent.value.q == 1:
-                base: fmpq = fold(node.args[0], leaf)
-                if base.height_bits() * exponent.value < 10**5:
-                    return base ** int(exponent.value.p)
-            if (value := known(node)) is None:
+            is_whole_power = isinstance(node, Power) and isinstance(n := node.args[1], Number) and n.value.q == 1
+            if isinstance(node, Sum | Negative | Product | Ratio) or is_whole_power:
+                return fmpq(operate(node, list(map(value, node.args))))
+            if (found := known(node)) is None:
                 raise _NoNumberError
-            return value
+            return found
 
         try:
-            result: fmpq = fold(term, leaf)
-        except (_NoNumberError, ZeroDivisionError):
+            return value(term)
+        except (_NoNumberError, UndefinedError):
             return None
-        return result
 
     def _fraction(self, node: Expr) -> fmpq | None:
         if node not in self._fractions:

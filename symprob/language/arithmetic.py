@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 import sympy
 from flint import fmpq, fmpz
 
 from symprob.errors import LimitError
 from symprob.language.hints import nearest
-from symprob.language.parser import Node
+from symprob.language.parser import NAMED, Node
+from symprob.language.scope import Use, is_letter, parameter
 from symprob.language.words import FUNCTION_WORDS, PROBABILITY_WORDS
-from symprob.model.names import Names, Use
-from symprob.terms.evaluation import evaluate, rational, written
+from symprob.model.names import Names
+from symprob.terms.evaluation import calculate, evaluate, rational
 from symprob.terms.expressions import (
     ALPHA,
     ONE,
@@ -24,19 +26,24 @@ from symprob.terms.expressions import (
     Expr,
     Negative,
     Number,
+    Over,
     Power,
     Prob,
     Product,
     Random,
     Ratio,
     Sum,
+    Summary,
     Vector,
     multiply,
     nodes,
+    value_of,
 )
 from symprob.terms.functions import FUNCTIONS, UndefinedError, check_digits
+from symprob.terms.writing import written
 
-_NOT_FUNCTIONS = frozenset({"exp", "log", "ln", "log2", "log10", "sin", "cos", "tan", "floor", "ceil", "round", "pow"})
+_FUNCTION_LETTERS = frozenset("fghFGH")
+_SUM_SIGN = re.compile(r"(sum|Σ|prod|Π)_(.*)")
 _EVENT_KINDS = ("negation", "conjunction", "disjunction", "implication", "membership")
 
 
@@ -74,6 +81,14 @@ class Arithmetic(ABC):
     def probability_call(self, node: Node) -> Expr:
         """A call that takes events, such as `P(…)`."""
 
+    @abstractmethod
+    def over(self, word: str, variables: Sequence[Node], body: Callable[[], Expr]) -> Expr:
+        """A sum, product or integral over variables."""
+
+    @abstractmethod
+    def random_term(self, node: Node, *, fixed: bool = True, introduces: bool = False) -> Expr:
+        """An expression in the values of random variables."""
+
     def term(self, node: Node) -> Expr:
         parts = node.children
         match node.kind:
@@ -84,18 +99,22 @@ class Arithmetic(ABC):
             case "group" | "list" if len(parts) == 1:
                 return self.term(parts[0])
             case "sum":
+                for part in (part for part in parts if part.kind == "product" and part.all("MOD")):
+                    raise part.error("add brackets, as in `(X + Y) mod 2` or `X + (Y mod 2)`")
                 signed = zip(parts[1::2], map(self.term, parts[2::2]), strict=True)
                 return Sum(self.term(parts[0]), *(t if sign.kind == "PLUS" else Negative(t) for sign, t in signed))
             case "signed":
                 return self.term(parts[1]) if parts[0].kind == "PLUS" else Negative(self.term(parts[1]))
             case "product":
-                return self._product(node)
+                return self._product(node, parts)
             case "power":
-                return self._checked(node, Power(self.term(parts[0]), self.term(parts[2])))
+                return self._power(node, self.term(parts[2]))
+            case "INFINITY":
+                return sympy.oo
             case "radical":
                 return self._checked(node, Call.of("sqrt", self.term(parts[1])))
             case "raised":
-                return self._checked(node, Power(self.term(parts[0]), spelled_number(parts[1])))
+                return self._power(node, spelled_number(parts[1]))
             case "postfix" if parts[1].kind == "FACTORIAL":
                 return self._checked(node, Call.of("factorial", self.term(parts[0])))
             case "postfix" if parts[1].kind == "PERCENT":
@@ -117,54 +136,87 @@ class Arithmetic(ABC):
         return value
 
     def _name(self, node: Node) -> Expr:
-        if node.text in self.bound:
-            return self.bound[node.text]
-        if node.text == "α" and node.kind == "NAME":
+        names, name = self.names, node.text
+        if name in self.bound:
+            return self.bound[name]
+        if name == "α" and node.kind == "NAME":
             if self.alpha:
                 return ALPHA
             raise node.error("`α` is the normalising constant of a derivation; name a parameter `alpha` instead")
-        variable = self.names.variables.get(node.text)
-        if node.text in self.names.waiting:
-            raise self.names.not_yet(node)
-        if variable not in self.names.declared:
-            return self.names.parameter(node, self.use)
-        if any(value.number is None for value in variable.values):
-            raise node.error(
-                f"the values of `{node.text}` are not numbers; for its distribution write `P({node.text})`"
-            )
-        return sympy.Symbol(node.text)
+        if (variable := names.variables.get(name)) in names.declared:
+            if not variable.is_numeric:
+                raise node.error(f"the values of `{name}` are not numbers; for its distribution write `P({name})`")
+            return value_of(variable)
+        if self.is_constant(node, "pi", "π", "inf"):
+            return sympy.oo if name == "inf" else sympy.pi
+        return parameter(names, node, self.use)
+
+    def is_constant(self, node: Node, *spellings: str) -> bool:
+        """Whether a name stands for the constant of that name, since nothing so far has made it anything else."""
+        names, name = self.names, node.text
+        if node.kind != "NAME" or name not in spellings or name in self.bound or name in names.parameters:
+            return False
+        if names.variables.get(name) in names.declared:
+            return False
+        names.numbers.setdefault(name, node.span)
+        return True
+
+    def standing_alone(self, node: Node) -> None:
+        """`pi` is a parameter where it stands alone as a chance, or is given a value."""
+        if (name := node.bare()).text in ("pi", "π", "inf") and not self.names.variable(name.text):
+            parameter(self.names, name, self.use)
+
+    def _power(self, node: Node, exponent: Expr) -> Expr:
+        is_exp = self.is_constant(node.children[0], "e")
+        return self._checked(node, Call.of("exp", exponent) if is_exp else Power(self.term(node.children[0]), exponent))
 
     def _checked(self, node: Node, term: Expr) -> Expr:
         """Work out what is already constant, so that `1/0` and `9^9^9` are refused where they stand."""
         inner = Ratio(ONE, term.args[1]) if isinstance(term, Ratio) else term
-        if not any(isinstance(part, Prob | Alpha | Vector | Random) for part in nodes(inner)):
+        if not any(isinstance(part, Prob | Summary | Over | Alpha | Vector | Random) for part in nodes(inner)):
             with errors_at(node):
-                evaluate(inner)
+                calculate(inner)
         return term
 
-    def _product(self, node: Node) -> Expr:
-        first, *rest = node.children
-        if rest[0].kind not in ("TIMES", "OVER"):
-            self._check_juxtaposition(first, rest[0], divided=False)  # before `Prob` can become a parameter
-        factors = [self.term(first)]
-        before, divided = first, False
-        items = iter(rest)
-        for item in items:
-            operator = item.kind if item.kind in ("TIMES", "OVER") else None
-            operand = next(items) if operator else item
-            if operator is None:
-                self._check_juxtaposition(before, operand, divided)
-            factor = self.term(operand)
-            divided = operator == "OVER"
+    def _product(self, node: Node, parts: Sequence[Node]) -> Expr:
+        factors: list[Expr] = []
+        operator, before, divided = None, parts[0], False
+        for i, operand in enumerate(parts):
+            if operand.kind in ("TIMES", "OVER", "MOD"):
+                operator = operand.kind
+                continue
+            if factors and operator is None:
+                self._check_juxtaposition(operand, divided)
+            is_followed = i + 1 < len(parts) and parts[i + 1].kind not in ("TIMES", "OVER", "MOD")
+            sign = _SUM_SIGN.fullmatch(operand.text) if is_followed and operand.kind == "NAME" else None
+            if is_followed and not sign:  # before `Prob` can become a parameter
+                self._check_not_a_call(operand.children[1] if operand.kind == "signed" else operand, parts[i + 1])
+            factor = self._summed(node, parts[i:], sign) if sign else self.term(operand)
+            divided = operator in ("OVER", "MOD")
             if not divided:
                 factors.append(factor)
+            elif operator == "MOD":
+                factors = [self._checked(node, Call.of("mod", multiply(factors), factor))]
             elif _unsigned(before).kind == operand.kind == "NUMBER" and isinstance(_magnitude(factors[-1]), Number):
-                factors[-1] = self._fraction(node, factors[-1], factor)
-                divided = False
+                factors[-1], divided = self._fraction(node, factors[-1], factor), False
             else:
                 factors = [self._checked(node, Ratio(multiply(factors), factor))]
-            before = operand
+            operator, before = None, operand
+            if sign:
+                break
         return factors[0] if len(factors) == 1 else Product(*factors)
+
+    def _summed(self, node: Node, parts: Sequence[Node], sign: re.Match[str]) -> Expr:
+        """`sum_a P(B, a)`: as on paper, the sign reaches to the end of its product."""
+        first, *rest = parts
+        if sign[2]:
+            variables = [replace(first, text=sign[2])]
+        else:
+            below, *rest = rest
+            variables = list(below.children[0].children if below.kind == "group" else below.children)
+        if not rest or not variables or any(name.kind not in NAMED for name in variables):
+            raise first.error("write `sum_a P(B, a)`, or for a range `sum(i^2 for i in 1..6)`")
+        return self.over("sum" if sign[1] in ("sum", "Σ") else "prod", variables, lambda: self._product(node, rest))
 
     def _fraction(self, node: Node, top: Expr, bottom: Number) -> Expr:
         """`1/3` is one number, spelt as it was typed."""
@@ -174,29 +226,49 @@ class Arithmetic(ABC):
             return Number(top.value / bottom.value, f"{top.text}/{bottom.text}")
         return self._checked(node, Ratio(top, bottom))
 
-    def _check_juxtaposition(self, left: Node, right: Node, divided: bool) -> None:
-        start = next(part for part in right.walk() if not part.children or part.kind in ("group", "call"))
+    @staticmethod
+    def _check_juxtaposition(right: Node, divided: bool) -> None:
+        start = _start(right)
         if start.kind == "NUMBER" and not start.span.text[0].isalpha():  # A loop's index is a name as typed.
             raise start.error("a number cannot follow another factor directly; write `*` between them")
         if divided:
             raise right.error("it is not clear whether this is above or below the `/`; add brackets")
-        if left.kind == "NAME" and start.kind == "group" and left.span.end == start.span.start:
-            self._check_not_a_call(left, start.bare())
 
-    def _check_not_a_call(self, name: Node, inside: Node) -> None:
-        """`q(1 - q)` is a product, but `Prob(a)` and `log(2)` are not."""
-        if inside.kind == "NAME" and name.text == "p" and inside.text not in self.names.parameters:
-            raise name.error(f"`p` is a parameter here, so write this probability as `P({inside.text})`")
-        if name.text in self.names.parameters or name.text in self.bound or name.text == "α":
+    def _check_not_a_call(self, name: Node, following: Node) -> None:
+        """`q(1 - q)` is a product, but `Prob(a)`, `frob(0.1)` and `log x` are not."""
+        word, start, names = name.text, _start(following), self.names
+        if name.kind != "NAME":
             return
-        close = nearest(name.text, [*PROBABILITY_WORDS, *FUNCTION_WORDS]) if len(name.text) > 1 else None
-        if name.text in _NOT_FUNCTIONS or inside.kind != "sum" or (close and close.islower()):
+        inside, touches = start.bare(), name.span.end == start.span.start
+        if (
+            word == "p"
+            and start.kind == "group"
+            and touches
+            and inside.kind == "NAME"
+            and inside.text not in names.parameters
+        ):
+            raise name.error(f"`p` is a parameter here, so write this probability as `P({inside.text})`")
+        if (
+            word in names.parameters
+            or word in self.bound
+            or word in ("α", "pi", "π")
+            or names.variable(word) in names.declared
+        ):
+            return
+        if word in FUNCTIONS and len(word) > 1:
+            raise name.error(f"`{word}` takes its argument in brackets, as in `{word}({start.span.text})`")
+        if start.kind != "group" or any(part.text == word for part in inside.names()):
+            return
+        is_factor = is_letter(word) and (not touches or (inside.kind == "sum" and word not in _FUNCTION_LETTERS))
+        if not is_factor:
+            close = nearest(word, [*PROBABILITY_WORDS, *FUNCTION_WORDS]) if len(word) > 1 else None
             hint = f"did you mean `{close}`?" if close else "to multiply, write `*`"
-            raise name.error(f"unknown function `{name.text}`; {hint}")
+            raise name.error(f"unknown function `{word}`; {hint}")
 
     def _call(self, node: Node) -> Expr:
         word, arguments, *extras = node.children
-        function = FUNCTIONS.get(word.text)
+        name = "Phi" if word.text == "Φ" else word.text
+        function = FUNCTIONS.get(name)
         if function is None:
             return self.probability_call(node)
         if extras:
@@ -204,13 +276,13 @@ class Arithmetic(ABC):
         if function.arity not in (None, len(arguments.children)):
             raise node.error(f"`{word.text}` takes {function.arity} argument{'s' * (function.arity != 1)}")
         if word.text != "root":
-            return self._checked(node, Call.of(word.text, *map(self.term, arguments.children)))
+            return self._checked(node, Call.of(name, *map(self.term, arguments.children)))
         return self._root(node, *arguments.children)
 
     def _root(self, node: Node, polynomial: Node, nearby: Node) -> Expr:
         """The name in the polynomial is its own, not a parameter, so the root is worked out at once."""
         outer = self.bound
-        self.bound = {part.text: sympy.Symbol("x" + part.text) for part in polynomial.walk() if part.kind == "NAME"}
+        self.bound = {part.text: sympy.Symbol("x" + part.text) for part in polynomial.names()}
         inner = self.term(polynomial)
         self.bound = outer
         with errors_at(node):
@@ -225,6 +297,7 @@ class Arithmetic(ABC):
         expected = {
             "vector": "a vector stands alone on one side of a fact, as in `P(X) = <0.2, 0.8>`",
             "choice": "`if … else` belongs in a definition with `:=`, or in the argument of a distribution",
+            "ray": "a range needs both ends here",
             "UNKNOWN": "`?` stands only for an unknown entry of a table or a vector",
             "comparison": "a comparison is not a number; for its probability put it inside `P(…)`",
         }
@@ -237,3 +310,7 @@ def _unsigned(node: Node) -> Node:
 
 def _magnitude(term: Expr) -> Expr:
     return term.args[0] if isinstance(term, Negative) else term
+
+
+def _start(node: Node) -> Node:
+    return next(part for part in node.walk() if not part.children or part.kind in ("group", "call", "vector"))

@@ -1,43 +1,26 @@
-"""Events that compare variables: `Weather = sunny`, `D1 + D2 >= 10`, `X in {1, 3}`."""
+"""Reading events that compare variables: `Weather = sunny`, `D1 + D2 >= 10`, `X in {1, 3}`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from math import prod
-from typing import TYPE_CHECKING
+from contextlib import suppress
 
 from flint import fmpq
 
-from symprob.language.arithmetic import errors_at
+from symprob.errors import InputError
+from symprob.language.arithmetic import Arithmetic, errors_at
 from symprob.language.domains import values_of
 from symprob.language.hints import did_you_mean
-from symprob.language.parser import Node
-from symprob.model.names import Use
-from symprob.model.programs import cases_where, possible_values
-from symprob.terms.evaluation import rational
-from symprob.terms.events import (
-    FALSE,
-    TRUE,
-    Comparison,
-    Each,
-    Event,
-    Is,
-    Not,
-    Observed,
-    Test,
-    Variable,
-    Within,
-)
-from symprob.terms.expressions import ONE, ZERO, Call, Expr, Power, Random, Ratio, random_variables
+from symprob.language.parser import NAMED, Node
+from symprob.language.scope import Use, is_letter, lookup
+from symprob.model.expectations import is_listed
+from symprob.model.programs import possible_values
+from symprob.terms.comparisons import Compare, among
+from symprob.terms.events import FALSE, TRUE, Each, Event, Is, Not, any_of
+from symprob.terms.expressions import Call, Choice, Expr, Label, Power, Random, Ratio, parameters, quantities, value_of
 from symprob.terms.printer import CODE
+from symprob.terms.variables import UnlistedError, Variable
 
-if TYPE_CHECKING:
-    from symprob.language.reader import Reader
-
-_FEW_CASES = 1500
 TRUTHS = dict.fromkeys(("true", "yes", "1", "t", "y"), "true") | dict.fromkeys(("false", "no", "0", "f", "n"), "false")
-NAMED = ("NAME", "QUOTED")
-GRID_ADVICE = "for anything else use a grid, as in `theta in {0, 0.01, ..., 1}`"
 CONSTANTS = {"true": TRUE, "false": FALSE, "True": TRUE, "False": FALSE}
 _OPERATORS = {"==": "=", "≠": "!=", "≤": "<=", "≥": ">="}
 
@@ -46,152 +29,149 @@ def operator_of(node: Node) -> str:
     return _OPERATORS.get(node.text, node.text)
 
 
-def comparison(reader: Reader, node: Node) -> Event:
+def comparison(reader: Arithmetic, node: Node) -> Event:
     sides, operators = node.children[::2], tuple(map(operator_of, node.children[1::2]))
-    if operators in (("=",), ("!=",)) and (same := _equality(reader, sides[0].bare(), sides[1].bare())):
-        return same if operators == ("=",) else Not(same)
-    terms = tuple(_side(reader, side) for side in sides)
-    return _event(reader, node, Test(random_variables(*terms), terms, operators, cases_where))
+    if operators in (("=",), ("!=",)):
+        if same := _equality(reader, sides[0].bare(), sides[1].bare()):
+            return same if operators == ("=",) else Not(same)
+        _check_not_a_value(reader, sides[0].bare(), sides[1].bare())
+    terms = [_side(reader, side) for side in sides]
+    for side, term in zip(sides, terms, strict=True):
+        if is_words(term) and (not {*operators} <= {"=", "!="} or not all(map(is_words, terms))):
+            raise not_numbers(side)
+    return _event(reader, node, Compare(terms, operators))
 
 
-def membership(reader: Reader, subject: Node, members: Node) -> Event:
+def membership(reader: Arithmetic, subject: Node, members: Node) -> Event:
     variable = reader.names.variable(subject.text) if subject.kind in NAMED else None
-    if (
-        variable is not None
-        and variable.values
-        and members.kind == "set"
-        and not members.all("ELLIPSIS")
-        and not members.all("range")
-    ):
+    is_plain = members.kind == "set" and not members.all("ELLIPSIS") and not members.all("range")
+    if variable and variable.is_finite and is_plain and variable.name not in reader.names.implied:
         indices = [_index(reader, variable, member) for member in members.children]
-        values = tuple(variable.values[index] for index in indices)
-        return Comparison((variable,), frozenset((i,) for i in indices), (Each(variable), values), ("in",))
+        if variable.is_boolean:
+            return any_of(Is(variable, index) for index in indices)
+        return among(value_of(variable), (variable.values[index] for index in indices))
+    values = values_of(reader, members)
+    if any(value.number is None for value in values) and subject.kind in NAMED and not variable:
+        raise _undeclared(reader, subject)
     term = _side(reader, subject)
-    return _event(
-        reader, subject, Test(random_variables(term), (term, values_of(reader, members)), ("in",), cases_where)
-    )
+    if not is_words(term) and any(value.number is None for value in values):
+        raise members.error(f"the values of `{subject.span.text}` are numbers")
+    return _event(reader, subject, among(term, values))
 
 
-def _side(reader: Reader, node: Node) -> Expr:
+def is_words(term: Expr) -> bool:
+    """Whether some of the term's values are words."""
+    if isinstance(term, Choice):
+        return any(map(is_words, term.args[1:]))
+    if isinstance(term, Random) and isinstance(term.event, Each):
+        return not (term.event.variable.is_numeric or term.event.variable.is_boolean)
+    return isinstance(term, Label)
+
+
+def not_numbers(node: Node) -> InputError:
+    advice = "compare it with `=` or `in`, or define a number for it with `:=`"
+    return node.error(f"the values of `{node.span.text}` are words, which have no order or arithmetic; {advice}")
+
+
+def check_defined(node: Node, term: Expr) -> None:
+    """Refuse a term that divides by 0 for some values of its variables."""
+    if term.has(Ratio, Power, Call) and is_listed(term) and not parameters(term) and not quantities(term):
+        with errors_at(node), suppress(UnlistedError):
+            if None in possible_values(term, {}):
+                raise node.error("for some values this divides by 0, or is not a number")
+
+
+def _side(reader: Arithmetic, node: Node) -> Expr:
+    term = reader.random_term(node, introduces=True)
+    if quantities(term):
+        raise node.error("a probability or a mean cannot stand here; ask for it first, and write its value")
+    return term
+
+
+def _undeclared(reader: Arithmetic, name: Node) -> InputError:
+    hint = did_you_mean(name.text, (variable.name for variable in reader.names.declared))
+    advice = f"; declare it first, as in `{name.text} in {{a, b}}`, `{name.text} in 1..6` or `{name.text} in Real`"
+    return name.error(f"`{name.text}` is not a declared variable{hint or advice}")
+
+
+def _check_not_a_value(reader: Arithmetic, left: Node, right: Node) -> None:
+    """In `Weather = sunny` with both names new, `sunny` could be a value or a number."""
     names = reader.names
-    for name in _arithmetic_names(node):
-        if name.text in names.waiting and name.text not in names.variables:
-            raise names.not_yet(name)
-        if name.text in names.parameters and not _is_fixed(reader, name.text):
-            raise name.error(f"the parameter `{name.text}` may stand in an event only once a fact has fixed it")
-        if not (
-            _is_fixed(reader, name.text)
-            or names.variable(name.text) in names.declared
-            or (name is not node and reader.is_event(name))
+    known = [side.text in names.parameters or names.variable(side.text) in names.declared for side in (left, right)]
+    if left.kind in NAMED and not known[0] and right.kind in (*NAMED, "SIGN") and not known[1]:
+        if not all(side.text[:1].isupper() and is_letter(side.text) for side in (left, right)) or right.text in (
+            "H",
+            "T",
         ):
-            hint = did_you_mean(name.text, (variable.name for variable in names.declared))
-            advice = f"; declare it first, as in `{name.text} in {{a, b}}` or `{name.text} in 1..6`"
-            raise name.error(f"`{name.text}` is not a declared variable{hint or advice}")
-    return reader.random_term(node)
+            raise _undeclared(reader, left)
+    elif right.kind in NAMED and not known[1] and not is_letter(right.text) and not reader.is_constant(right, "inf"):
+        raise right.error(f"the values of `{left.span.text}` are numbers, and `{right.text}` is not known")
 
 
-def _arithmetic_names(node: Node) -> Iterator[Node]:
-    """The names that stand for numbers, and not those inside an event."""
-    if node.kind in NAMED:
-        yield node
-    elif (
-        node.kind in ("sum", "product", "signed", "power", "raised", "group", "list", "call")
-        and node.children[0].text != "has"
-    ):
-        for child in node.children:
-            yield from _arithmetic_names(child)
-
-
-def _event(reader: Reader, node: Node, test: Test) -> Event:
+def _event(reader: Arithmetic, node: Node, compare: Compare) -> Event:
     """A comparison of few cases has them listed now, which also finds any that make no sense."""
-    if unlisted := [variable for variable in test.over if not variable.values]:
-        return _interval(reader, node, test, unlisted[0])
-    if len(test.over) > 1 and prod(len(variable.values) for variable in test.over) > _FEW_CASES:
-        for side in (side for side in test.sides if not isinstance(side, tuple) and side.has(Ratio, Power, Call)):
-            with errors_at(node):
-                if None in possible_values(side, {}):
-                    raise node.error("for some values this divides by 0, or is not a number")
-        return test
-    with errors_at(node):
-        listed = test.tabulated
-    return listed if test.over else TRUE if listed.cases else FALSE
+    reader.names.awaited.update(compare.parameters)
+    if not compare.variables and compare.parameters:
+        raise _undeclared(reader, next(name for name in node.names() if name.text == compare.parameters[0].name))
+    if compare.is_small:
+        with errors_at(node):
+            cases = compare.cases
+        return compare if compare.variables else TRUE if cases else FALSE
+    for side in compare.sides[: 1 if compare.operators == ("in",) else None]:
+        check_defined(node, side)
+    return compare
 
 
-def _interval(reader: Reader, node: Node, test: Test, variable: Variable) -> Event:
-    fewest = {">=": ONE, ">": ZERO}.get(test.operators[0])
-    if variable in reader.names.counts and test.sides == (Random(Each(variable)), fewest):
-        return Not(Observed(variable, ZERO))
-    if variable not in reader.names.chances:
-        raise reader.names.not_yet(Node("NAME", node.span, text=variable.name))
-    own, low, high = Random(Each(variable)), fmpq(0), fmpq(1)
-    for left, operator, right in zip(test.sides, test.operators, test.sides[1:], strict=False):
-        other = right if left == own else left
-        bound = rational(other) if own in (left, right) and (operator[0] in "<>" or test.operators == ("=",)) else None
-        if bound is None:
-            raise node.error(
-                f"`{variable}` is continuous, so compare it with numbers, as in `0.4 < {variable} < 0.6`; {GRID_ADVICE}"
-            )
-        if operator == "=":
-            return Within(variable, max(low, bound), min(high, bound), test.sides, test.operators)
-        low, high = (low, min(high, bound)) if (left == own) == (operator[0] == "<") else (max(low, bound), high)
-    return Within(variable, low, high, test.sides, test.operators)
-
-
-def _is_fixed(reader: Reader, name: str) -> bool:
+def _is_fixed(reader: Arithmetic, name: str) -> bool:
     return name in reader.bound or reader.names.parameters.get(name) in reader.names.constants
 
 
-def _equality(reader: Reader, left: Node, right: Node) -> Event | None:
+def _equality(reader: Arithmetic, left: Node, right: Node) -> Event | None:
     """`X = value` or `X = Y`. None if it is arithmetic."""
     names = reader.names
     for name, other in ((left, right), (right, left)):
-        if name.kind not in NAMED or name.text in reader.bound:
+        if name.kind not in NAMED or (name.text in reader.bound and names.variable(name.text) is None):
             continue
         variable = names.variable(name.text)
-        if variable is None and other.text in CONSTANTS and name.text not in names.owners:
-            variable = names.lookup(name, Use.QUESTION if reader.use is Use.QUESTION else Use.STRUCTURE).variable
-        if variable is None:
-            continue
-        if variable in names.chances:
+        if other.text in CONSTANTS and variable is None and name.text not in names.owners:
+            variable = lookup(names, name, reader.use if reader.use.is_strict else Use.STRUCTURE).variable
+        elif variable in names.provisional and variable not in names.declared and other.text not in CONSTANTS:
             return None
-        if variable in names.counts and (count := _count(reader, variable, other)):
-            return count
+        if variable is None or not variable.is_finite:
+            continue
+        if reader.bound.get(other.text) == value_of(variable) and other.text != name.text:  # `sum_x P(X = x)`
+            return Each(variable)
         second = names.variable(other.text) if other.kind in NAMED else None
         if second and other.text not in variable.indices:
             return _same_value(left, variable, second)
-        if other.children and any(names.variable(part.text) for part in other.walk() if part.kind in NAMED):
-            return None
+        free = [part.text for part in other.names() if not _is_fixed(reader, part.text)]
+        if other.text not in variable.indices and (other.children or variable.is_numeric):
+            if free and all(word in names.parameters or is_letter(word) or names.variable(word) for word in free):
+                return None
+            if not free and variable.name in names.implied and not _has_number(variable, reader.constant(other)):
+                return None
         names.bare_values.discard(variable)
         return Is(variable, _index(reader, variable, other))
     return None
 
 
-def _count(reader: Reader, variable: Variable, node: Node) -> Event | None:
-    """`z = k`, where the count or the number of trials is a parameter. The question may bring a one-letter name."""
-    words = [part for part in node.walk() if part.kind in NAMED and not _is_fixed(reader, part.text)]
-    if any(
-        reader.names.is_known(word.text) or (len(word.text) > 1 and word.text not in reader.names.parameters)
-        for word in words
-    ):
-        return None
-    if variable.values and not words:
-        return None
-    for word in words:
-        reader.names.parameter(word, Use.STRUCTURE)
-    return Observed(variable, reader.random_term(node))
+def _has_number(variable: Variable, wanted: fmpq) -> bool:
+    return any(value.number == wanted for value in variable.values)
 
 
 def _same_value(node: Node, first: Variable, second: Variable) -> Event:
+    """True counts as 1."""
     if first is second:
         return TRUE
-    places = {value.identity: j for j, value in enumerate(second.values)}
-    cases = frozenset((i, places[value.identity]) for i, value in enumerate(first.values) if value.identity in places)
-    if not cases and any(value.number is None for value in first.values):
-        raise node.error(f"`{first}` and `{second}` have no value in common")
-    return Comparison((first, second), cases, (Each(first), Each(second)), ("=",))
+    same = Compare(map(value_of, (first, second)), ("=",))
+    if any(map(is_words, same.sides)):
+        shared = second.is_finite and not first.is_boolean and not second.is_boolean
+        if not (shared and {value.identity for value in first.values} & {value.identity for value in second.values}):
+            raise node.error(f"`{first}` and `{second}` have no value in common")
+    return same
 
 
-def _index(reader: Reader, variable: Variable, node: Node) -> int:
+def _index(reader: Arithmetic, variable: Variable, node: Node) -> int:
     """Which of the variable's values this is: by its spelling, or else as a number."""
     text = node.text
     if text not in variable.indices and text.lower() in TRUTHS:  # `true`, `True` and `TRUE` are one value.

@@ -1,4 +1,4 @@
-"""Lists of values: `{sunny, rain}`, `1..6` and `{0, 0.1, ..., 1}`."""
+"""Reading domains: `{sunny, rain}`, `1..6`, `{0, 0.1, ..., 1}`, `0..` and `Real`."""
 
 from __future__ import annotations
 
@@ -6,14 +6,42 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import sympy
 from flint import fmpq
 
-from symprob.language.arithmetic import Arithmetic, spelled_number
+from symprob.errors import Span
+from symprob.language.arithmetic import Arithmetic, errors_at, spelled_number
 from symprob.language.parser import Node
 from symprob.limits import MAX_VALUES
-from symprob.terms.evaluation import number
-from symprob.terms.events import Value
+from symprob.terms.evaluation import evaluate
+from symprob.terms.expressions import Term
+from symprob.terms.facts import Fact, Relation, Whole
 from symprob.terms.printer import CODE
+from symprob.terms.variables import REAL, Domain, Finite, Integers, Value
+from symprob.terms.writing import number, written
+
+
+def domain_of(reader: Arithmetic, node: Node) -> Domain:
+    if node.span.text in ("Real", "Reals", "ℝ"):
+        return REAL
+    if node.kind in ("range", "ray"):
+        with errors_at(node):
+            ends = [evaluate(reader.term(end), reader.names.constants.get) for end in node.children[::2]]
+        low, high = ends[0], ends[1] if ends[1:] else sympy.oo
+        is_whole = not any(end.has(Term) or (end.is_number and end.is_finite and not end.is_Integer) for end in ends)
+        if is_whole and not (low.is_Integer and high.is_Integer) and low != sympy.oo and high != -sympy.oo:
+            reader.names.awaited.update(low.free_symbols | high.free_symbols)
+            return Integers(low, high)
+    return Finite(values_of(reader, node))
+
+
+def conditions_on(domain: Domain, span: Span) -> list[Fact]:
+    """The ends of a range are whole, and in order."""
+    if not isinstance(domain, Integers):
+        return []
+    facts: list[Fact] = [Whole(written(end), span=span) for end in domain if end.free_symbols]
+    is_bounded = facts and not any(end.is_infinite for end in domain)
+    return [*facts, *([Relation(written(domain.low), "<=", written(domain.high), span=span)] if is_bounded else [])]
 
 
 def values_of(reader: Arithmetic, node: Node) -> tuple[Value, ...]:

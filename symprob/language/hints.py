@@ -88,3 +88,12 @@ def for_token(statement: Span, fault: Span) -> str:
     if not fault.text:
         return "the statement ends too soon"
     return f"`{fault.text}` is not expected here"
+
+
+def is_slip(name: str, other: str) -> bool:
+    """Whether one letter added, dropped, changed or swapped with the next makes one name of the other."""
+    if abs(len(name) - len(other)) > 1 or name == other:
+        return False
+    start = next((i for i, (a, b) in enumerate(zip(name, other, strict=False)) if a != b), min(len(name), len(other)))
+    a, b = name[start:], other[start:]
+    return a[1:] in (b, b[1:]) or a == b[1:] or (a[:2] == b[:2][::-1] and a[2:] == b[2:])

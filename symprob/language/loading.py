@@ -17,14 +17,15 @@ from symprob.language.formats import datasets
 from symprob.language.hints import did_you_mean
 from symprob.language.parser import Node
 from symprob.language.reader import Reader
+from symprob.language.scope import Use, declare
 from symprob.limits import MAX_STATES
 from symprob.model.documents import Vocabulary
 from symprob.model.knowledge import Knowledge
-from symprob.model.names import Use
-from symprob.terms.events import Each, Value, Variable, row_number
+from symprob.terms.events import Each
 from symprob.terms.expressions import Random
 from symprob.terms.facts import Fact
-from symprob.terms.nodes import Column, Records, Table
+from symprob.terms.nodes import DataColumn, Records, Tabulated
+from symprob.terms.variables import Finite, Value, Variable, row_number
 
 _OPTIONS = {"load": (), "data": (), "learn": ("smoothing",), "documents": ("smoothing", "for")}
 
@@ -66,8 +67,7 @@ def _declare(knowledge: Knowledge, name: str, values: Sequence[str], span: Span)
     place = Node("NAME", span, text=name)
     if knowledge.names.variable(name) in knowledge.mechanisms:
         raise place.error(f"`{name}` already has a distribution or a definition")
-    knowledge.names.declare(place, Variable(name, _values(values, span)))
-    return knowledge.names.variables[name]
+    return declare(knowledge.names, place, Variable(name, Finite(_values(values, span))))
 
 
 def network(knowledge: Knowledge, source: Source, span: Span) -> list[Fact]:
@@ -83,7 +83,7 @@ def network(knowledge: Knowledge, source: Source, span: Span) -> list[Fact]:
         )
         knowledge.notices += (f"{Path(source.name).name}: {rows} rescaled",)
     return [
-        Table(variables[n.name], tuple(map(variables.__getitem__, n.parents)), n.weights, n.totals, span=span)
+        Tabulated(variables[n.name], tuple(map(variables.__getitem__, n.parents)), n.weights, n.totals, span=span)
         for n in bif.nodes
     ]
 
@@ -95,7 +95,7 @@ def _column(
     names = knowledge.names
     known = known or names.variable(name)
     truths = [TRUTHS.get(text.lower()) for text in spellings]
-    if known is None or (known in names.provisional and None in truths):
+    if known is None or not known.is_finite or (known in names.provisional and None in truths):
         boolean = [text.lower() for text in spellings] in (["true"], ["false"])
         known = _declare(
             knowledge,
@@ -129,7 +129,8 @@ def data(knowledge: Knowledge, node: Node) -> Iterator[Fact]:
     path = path_of(node)
     table = datasets.read_data(path)
     record = Variable(
-        f'record of "{path.name}" {len(knowledge.facts)}', tuple(Value(str(i + 1)) for i in range(len(table.rows)))
+        f'record of "{path.name}" {len(knowledge.facts)}',
+        Finite(tuple(Value(str(i + 1)) for i in range(len(table.rows)))),
     )
     counts = list(table.rows.values())
     yield Records(record, (), counts, [sum(counts)], fmpq(0), span=node.span)
@@ -137,7 +138,7 @@ def data(knowledge: Knowledge, node: Node) -> Iterator[Fact]:
         variable, indices = _column(knowledge, name, spellings, node)
         if variable in knowledge.parents:
             raise node.error(f"`{name}` is already in the network; to count a network's tables, write `learn`")
-        yield Column(
+        yield DataColumn(
             variable, (record,), Random(Each(record)), tuple(indices[row[i]] for row in table.rows), span=node.span
         )
 
@@ -170,7 +171,7 @@ def learn(knowledge: Knowledge, node: Node) -> Iterator[Fact]:
         for row, count in table.rows.items():
             counts[row_number({member: columns[member][1][row[columns[member][0]]] for member in family})] += count
         totals = [sum(counts[i : i + width]) for i in range(0, size, width)]
-        yield Table(variable, family[:-1], counts, totals, smoothing, span=node.span)
+        yield Tabulated(variable, family[:-1], counts, totals, smoothing, span=node.span)
 
 
 def documents(knowledge: Knowledge, node: Node) -> list[Fact]:
@@ -186,6 +187,6 @@ def documents(knowledge: Knowledge, node: Node) -> list[Fact]:
         categories, groups = [categories[index], rest], [[index], [i for i in range(len(groups)) if i != index]]
     variable = _declare(knowledge, corpus.variable, categories, node.span)
     sizes = [sum(corpus.sizes[i] for i in group) for group in groups]
-    prior = Table(variable, (), sizes, [sum(sizes)], fmpq(0), span=node.span)
+    prior = Tabulated(variable, (), sizes, [sum(sizes)], fmpq(0), span=node.span)
     knowledge.names.vocabulary = Vocabulary(corpus, groups, replace(prior, smoothing=_smoothing(knowledge, node)))
     return [prior]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symprob.errors import InputError, Source, Span
 from symprob.language import hints
@@ -11,6 +11,7 @@ from symprob.language.grammar import moves
 from symprob.language.tokens import Token, retag, split
 from symprob.limits import MAX_NESTING
 
+NAMED = ("NAME", "QUOTED")
 _PUNCTUATION = frozenset(
     {"LPAR", "RPAR", "LSQB", "RSQB", "LBRACE", "RBRACE", "OPEN_VECTOR", "CLOSE_VECTOR", "COMMA", "COLON", "END"}
 )
@@ -38,6 +39,9 @@ class Node:
             yield (node := stack.pop())
             stack.extend(reversed(node.children))
 
+    def names(self) -> list[Node]:
+        return [part for part in self.walk() if part.kind in NAMED]
+
     def bare(self) -> Node:
         """This node without the brackets around it."""
         node = self
@@ -49,7 +53,22 @@ class Node:
 def parse(source: Source, parameters: Container[str] = ()) -> Iterator[Node]:
     """Each statement in turn. `parameters` may grow meanwhile: it tells `p(a)` from `p(1 - p)`."""
     for tokens in split(source):
-        yield _statement(retag(tokens, parameters), tokens[0].span.to(tokens[-1].span))
+        statement = _statement(retag(tokens, parameters), tokens[0].span.to(tokens[-1].span))
+        is_asked = len(tokens) > 1 and tokens[-1].kind == "UNKNOWN" and tokens[-2].text != "="
+        yield _asked(statement, tokens[-1].span) if is_asked else statement
+
+
+def _asked(node: Node, mark: Span) -> Node:
+    """A claim that ends in `?` is to be proved, and is never a fact."""
+    if node.kind in ("start", "loop"):
+        return replace(node, children=(*node.children[:-1], _asked(node.children[-1], mark)))
+    body = node.children[0]
+    if node.kind != "said" or body.kind == "weights" or body.bare().kind == "membership":
+        raise InputError("this cannot be asked; to state it, leave out the `?`", mark)
+    claims = ("independent", "perpendicular", "exclusive", "comparison")
+    if body.kind in claims or (body.kind == "list" and any(part.bare().kind in claims for part in body.children)):
+        body = Node("prove", body.span, (Node("PROVE", mark, text="prove"), body))
+    return replace(node, children=(body, *node.children[1:]))
 
 
 def _statement(tokens: list[Token], whole: Span) -> Node:

@@ -1,78 +1,35 @@
-"""`tree`, `table`, `graph` and `plot`, with their names resolved."""
+"""Reading `tree`, `table`, `graph` and `plot`."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from math import prod
 from typing import Any
 
 from flint import fmpq
 
-from symprob.errors import Span
-from symprob.language.comparisons import NAMED
-from symprob.language.parser import Node
-from symprob.language.questions import Draw, Question
-from symprob.language.reader import Reader
+from symprob.language.parser import NAMED, Node
+from symprob.language.reader import Reader, is_probability
 from symprob.language.relations import rows_of
-from symprob.language.statements import ask
+from symprob.language.scope import Use
 from symprob.model.knowledge import Knowledge
-from symprob.model.names import Use
-from symprob.terms.evaluation import rational, to_sympy
+from symprob.model.pictures import MAX_PARTS, Case, DrawBreakdown, DrawGraph, DrawPlot, Level
+from symprob.model.questions import Question
+from symprob.terms.evaluation import rational
 from symprob.terms.events import TRUE, Each, Event, as_value, conjuncts
 from symprob.terms.expressions import Expr, Prob, row_variables
-from symprob.terms.facts import Exclusion, Fact
+from symprob.terms.facts import Exclusion
+from symprob.terms.functions import to_sympy
+from symprob.terms.variables import Reals
 
-MAX_PARTS = 1_024
 MAX_CASES = 12
-
-
-@dataclass(frozen=True)
-class Level:
-    """The cases that a tree or a table splits into, and those of them that were named. Any, if none was."""
-
-    cases: tuple[Event, ...]
-    named: frozenset[Event] | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class DrawBreakdown(Draw):
-    """A `tree` or a `table`, of some levels or for one question. Without a `population`, a round one is chosen."""
-
-    word: str
-    items: tuple[Event, ...]
-    given: Event
-    levels: tuple[Level, ...]
-    asked: Prob | None
-    population: Expr | None
-    is_counted: bool
-
-
-@dataclass(frozen=True, kw_only=True)
-class DrawGraph(Draw):
-    """The whole network, or as much of it as lies above the variables that it is `about`."""
-
-    about: Prob
-
-
-@dataclass(frozen=True)
-class Case:
-    """One column of a plot. Its `knowledge` has its own `assumptions` in it."""
-
-    knowledge: Knowledge = field(repr=False)
-    distribution: Prob
-    span: Span
-    assumptions: tuple[Fact, ...] = ()
-
-
-@dataclass(frozen=True, kw_only=True)
-class DrawPlot(Draw):
-    cases: tuple[Case, ...]
+Ask = Callable[[Knowledge, Node], Question]
 
 
 def read_picture(
-    knowledge: Knowledge, body: Node, use: Use, common: dict[str, Any], methods: Sequence[Node] = ()
+    knowledge: Knowledge, body: Node, use: Use, common: dict[str, Any], methods: Sequence[Node], ask: Ask
 ) -> Question:
     word = body.children[0].text
     for i, method in enumerate(methods):
@@ -90,7 +47,7 @@ def read_picture(
         return _breakdown(reader, knowledge, body, common, is_counted=bool(methods))
     for of in body.all("OF"):
         raise of.error("`of` goes with `tree` or `table`")
-    return _graph(reader, body, common) if word == "graph" else _plot(reader, knowledge, body, common)
+    return _graph(reader, body, common) if word == "graph" else _plot(reader, knowledge, body, common, ask)
 
 
 def _graph(reader: Reader, body: Node, common: dict[str, Any]) -> Question:
@@ -104,7 +61,7 @@ def _graph(reader: Reader, body: Node, common: dict[str, Any]) -> Question:
 def _probability(reader: Reader, body: Node, subject: Node) -> Prob:
     """`X | e`, or the same inside `P(…)`."""
     conditions = body.all("condition")
-    if not _is_probability(subject):
+    if not is_probability(subject):
         listed = subject if subject.kind == "list" else Node("list", subject.span, (subject,))
         return Prob(reader.listed(listed), reader.listed(conditions[0].children[1]) if conditions else TRUE)
     if conditions:
@@ -113,17 +70,13 @@ def _probability(reader: Reader, body: Node, subject: Node) -> Prob:
     return prob
 
 
-def _is_probability(node: Node) -> bool:
-    return node.bare().kind == "call" and node.bare().children[0].text in ("P", "Pr", "p")
-
-
-def _plot(reader: Reader, knowledge: Knowledge, body: Node, common: dict[str, Any]) -> Question:
+def _plot(reader: Reader, knowledge: Knowledge, body: Node, common: dict[str, Any], ask: Ask) -> Question:
     cases: list[Case] = []
     for node in (child.bare() for child in body.all("list")[0].children):
         if len(cases) >= MAX_CASES:
             raise node.error(f"a plot has at most {MAX_CASES} cases")
         if node.kind == "case":
-            cases += _bracketed(knowledge, body.children[0], node)
+            cases += _bracketed(knowledge, body.children[0], node, ask)
             continue
         prob = _probability(reader, body, node)
         if node.kind in NAMED and (value := as_value(prob.event)) and value[0].is_boolean:
@@ -131,13 +84,13 @@ def _plot(reader: Reader, knowledge: Knowledge, body: Node, common: dict[str, An
         if not prob.event.is_variable:
             raise node.error("`plot` takes a variable, as in `plot theta | z = 1`")
         _check_single(prob.given, body)
-        if prob.event.variables[0] not in reader.names.chances:
+        if not isinstance(prob.event.variables[0].domain, Reals):
             rows_of(reader, node, [], prob.event.variables)
         cases.append(Case(knowledge, prob, node.span))
     return DrawPlot(**common, cases=tuple(cases))
 
 
-def _bracketed(knowledge: Knowledge, word: Node, case: Node) -> list[Case]:
+def _bracketed(knowledge: Knowledge, word: Node, case: Node, ask: Ask) -> list[Case]:
     """A case is read as a plot of its own, so that what it assumes holds for it alone."""
     picture = Node("picture", case.span, (word, *case.all("list"), *case.all("condition")))
     plot = ask(knowledge, Node("start", case.span, (Node("said", case.span, (picture, *case.all("assuming"))),)))
@@ -161,7 +114,7 @@ def _check_single(given: Event, node: Node) -> None:
 def _question(reader: Reader, body: Node) -> Prob | None:
     """The question in `tree P(d | t)`."""
     listed = body.all("list")[0]
-    if not _is_probability(listed):
+    if not is_probability(listed):
         return None
     prob = _probability(reader, body, listed)
     _check_single(prob.given, listed)

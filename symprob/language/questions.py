@@ -1,138 +1,79 @@
-"""Questions, with their names resolved."""
+"""Reading questions."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from importlib import import_module
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
+import sympy
 from flint import fmpq
 
-from symprob.errors import Span
-from symprob.language.comparisons import NAMED, operator_of
+from symprob.language.comparisons import operator_of
 from symprob.language.hints import did_you_mean
 from symprob.language.independence import exclusion, independence
-from symprob.language.parser import Node
-from symprob.language.reader import Reader
-from symprob.language.relations import rows_of
+from symprob.language.parser import NAMED, Node
+from symprob.language.reader import Reader, is_probability
+from symprob.language.relations import paired_rows, rows_of
+from symprob.language.scope import Use, boolean, lookup
+from symprob.language.words import LOCATIONS
 from symprob.model.knowledge import Knowledge
-from symprob.model.names import Use
+from symprob.model.questions import (
+    METHODS,
+    RULES,
+    ApplyRules,
+    Evaluate,
+    Express,
+    Factorise,
+    ListAtoms,
+    Locate,
+    ProveChain,
+    ProveFact,
+    Question,
+)
 from symprob.terms.evaluation import rational
-from symprob.terms.events import TRUE, Each, Variable, all_of
-from symprob.terms.expressions import ALPHA, Caption, Expr, Named, Number, Prob, Product, Random, Vector, row_variables
+from symprob.terms.events import TRUE, Each, all_of
+from symprob.terms.expressions import (
+    ALPHA,
+    Expr,
+    Number,
+    Prob,
+    Product,
+    Random,
+    Summary,
+    Vector,
+    quantities,
+    row_variables,
+    value_of,
+)
 from symprob.terms.expressions import nodes as nodes_of
-from symprob.terms.facts import Exclusion, Fact, Independence
+from symprob.terms.variables import Integers, Reals, Variable
 
-METHODS = ("bayes", "normalization", "enumeration", "elimination", "odds", "updating", "frequencies")
-RULES = ("complement", "addition", "definition", "product", "chain", "bayes", "total", "independence", "normalization")
 _SPELLINGS = {"normalisation": "normalization"}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Question:
-    """`knowledge` is what stood above the question, and what it assumes."""
-
-    knowledge: Knowledge = field(repr=False)
-    span: Span
-    label: str | None
-    assumptions: tuple[Fact, ...]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Evaluate(Question):
-    """A number, or one for each of `rows`."""
-
-    term: Expr
-    rows: list[dict[Variable, int]]
-    method: str | None = None
-    method_span: Span | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class ListAtoms(Evaluate):
-    """`atoms`: the rows of a joint distribution, known or not."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Locate(Question):
-    """`mode`, `quantile` or `hdi` of a distribution, or a continuous `posterior` itself."""
-
-    term: Expr
-    distribution: Prob
-    word: str
-    level: fmpq | None = None
-    method: str | None = None
-    method_span: Span | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class ProveChain(Question):
-    """`sides[0] operators[0] sides[1] …`, in each of `rows`."""
-
-    sides: tuple[Expr, ...]
-    operators: tuple[str, ...]
-    rows: list[dict[Variable, int]]
-
-
-@dataclass(frozen=True, kw_only=True)
-class ProveFact(Question):
-    claim: Independence | Exclusion
-
-
-@dataclass(frozen=True, kw_only=True)
-class Express(Question):
-    term: Expr
-    using: tuple[Prob, ...]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Factor(Question):
-    term: Prob
-
-
-@dataclass(frozen=True, kw_only=True)
-class ApplyRules(Question):
-    """`rewrite`. Each rule comes with its place, for the error if it does not apply."""
-
-    term: Expr
-    rules: tuple[tuple[str, Span], ...]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Draw(Question):
-    """A picture. model/pictures.py has the kinds."""
-
-
-def read_question(knowledge: Knowledge, statement: Node, use: Use, assumptions: tuple[Fact, ...]) -> Question:
+def read_question(
+    knowledge: Knowledge, statement: Node, use: Use, ask: Callable[[Knowledge, Node], Question]
+) -> Question:
     said = statement.children[-1]
     body = said.children[0]
     label = next((node.text for node in statement.all("LABEL")), None)
-    common: dict[str, Any] = {
-        "knowledge": knowledge,
-        "span": statement.span,
-        "label": label,
-        "assumptions": assumptions,
-    }
+    common: dict[str, Any] = {"knowledge": knowledge, "span": statement.span, "label": label, "assumptions": ()}
     methods = [name for clause in said.all("by") for name in clause.all("NAME")]
     word = "" if body.kind == "list" else body.children[0].text
     if methods and word not in ("", "rewrite") and body.kind != "picture":
         raise methods[0].error(f"`{word}` takes no method")
     if body.kind == "picture":
-        question: Question = import_module("symprob.language.pictures").read_picture(
-            knowledge, body, use, common, methods
-        )
-        knowledge.add(())
-        return question
-    question = _READERS[word](
-        Reader(knowledge.names, use if word in ("", "atoms") else Use.STRUCTURE), body, methods, common
-    )
+        from symprob.language.pictures import read_picture
+
+        question = read_picture(knowledge, body, use, common, methods, ask)
+    else:
+        reader = Reader(knowledge.names, use if word in ("", "atoms") else Use.STRUCTURE)
+        question = _READERS[word](reader, body, methods, common)
     knowledge.add(())  # A name may have turned out to be a variable, which changes what an independence says.
-    return (
-        replace(question, assumptions=tuple(fact for fact in knowledge.facts if fact.assumed))
-        if assumptions
-        else question
-    )
+    if not said.all("assuming"):
+        return question
+    return replace(question, assumptions=tuple(fact for fact in knowledge.facts if fact.assumed))
 
 
 def _one(listed: Node) -> Node:
@@ -142,7 +83,7 @@ def _one(listed: Node) -> Node:
 
 
 def _evaluate(reader: Reader, body: Node, methods: list[Node], common: dict[str, Any]) -> Question:
-    if (call := _one(body).bare()).kind == "call" and call.children[0].text in ("mode", "quantile", "hdi"):
+    if (call := _one(body).bare()).kind == "call" and call.children[0].text in LOCATIONS:
         if methods:
             raise methods[0].error(f"`{call.children[0].text}` takes no method")
         return _locate(reader, call, common)
@@ -151,9 +92,11 @@ def _evaluate(reader: Reader, body: Node, methods: list[Node], common: dict[str,
         raise methods[1].error("a question takes one method")
     if methods:
         common = common | {"method": _named(methods[0], METHODS, "method"), "method_span": methods[0].span}
-    if isinstance(term, Prob) and term.event.is_variable and term.event.variables[0] in reader.names.chances:
+    if isinstance(term, Prob) and term.event.is_variable and isinstance(term.event.variables[0].domain, Reals):
         rows_of(reader, body, [], row_variables(Prob(term.given)), single=True)
         return Locate(**common, term=term, distribution=term, word="posterior")
+    if quantities(term) and term.has(sympy.oo):
+        raise body.error("`inf` can stand in a comparison, but not in arithmetic on probabilities")
     return Evaluate(**common, term=term, rows=rows_of(reader, body, [term], row_variables(term)))
 
 
@@ -172,25 +115,23 @@ def _locate(reader: Reader, call: Node, common: dict[str, Any]) -> Question:
             level = reader.random_term(node := last.pop())
             if not 0 < reader.constant(node) <= 1:
                 raise node.error("this is a probability above 0, such as `95%`")
-    variables = [reader.names.boolean(name, reader.use) if name.kind in NAMED else None for name in subjects]
+    variables = [boolean(reader.names, name, reader.use) if name.kind in NAMED else None for name in subjects]
     for name, variable in zip(subjects, variables, strict=True):
         if variable is None or (name.text in reader.names.owners and variable.name != name.text):
             raise name.error(f"`{word}` takes the name of a variable; define one with `:=`")
-        if word == "quantile" and any(value.number is None for value in variable.values):
+        if word == "quantile" and not variable.is_numeric:
             raise name.error("a quantile needs values that are numbers")
-        if not variable.values and (variable not in reader.names.chances or len(subjects) > 1):
-            raise (
-                name.error(f"`{word}` takes a continuous variable alone")
-                if variable in reader.names.chances
-                else reader.names.not_yet(name)
-            )
+        if isinstance(variable.domain, Reals) and len(subjects) > 1:
+            raise name.error(f"`{word}` takes a continuous variable alone")
+        if isinstance(variable.domain, Integers):
+            rows_of(reader, name, [], [variable])
     if word != "mode" and len(subjects) > 1:
         raise subjects[1].error(f"`{word}` takes one variable")
     each = [Each(variable) for variable in variables if variable]
     condition = reader.listed(replace(call.children[1], children=tuple(given))) if given else TRUE
     rows_of(reader, call, [], row_variables(Prob(condition)), single=True)
     distribution = Prob(all_of(each, commas=True), condition)
-    term = Named(Caption(word, tuple(map(Random, each)), condition, level), distribution)
+    term = Summary(word, tuple(map(Random, each)), condition, level)
     return Locate(
         **common, term=term, distribution=distribution, word=word, level=None if level is None else rational(level)
     )
@@ -201,9 +142,9 @@ def _atoms(reader: Reader, body: Node, _: list[Node], common: dict[str, Any]) ->
     for name in body.children[1].children:
         if name.kind not in NAMED:
             raise name.error("`atoms` takes the names of variables or events")
-        variables += reader.names.lookup(name, reader.use).variables
+        variables += lookup(reader.names, name, reader.use).variables
         if name.text not in reader.names.in_facts and name.text in reader.names.variables:
-            reader.names.boolean(name, reader.use)
+            boolean(reader.names, name, reader.use)
     term = Prob(all_of(map(Each, dict.fromkeys(variables)), commas=True))
     return ListAtoms(**common, term=term, rows=rows_of(reader, body, [term], row_variables(term)))
 
@@ -214,8 +155,10 @@ def _terms(reader: Reader, nodes: Sequence[Node], *, variables: bool = False) ->
     for node in nodes:  # `Toothache` is a variable even if `toothache` comes later.
         reader.term(node)
     terms = list(map(reader.term, nodes))
-    capitals = any(variable.is_boolean for variable in row_variables(*terms)) or any(term.has(ALPHA) for term in terms)
-    for call in (part for node in nodes for part in node.walk() if part.kind == "call" and (variables or capitals)):
+    is_scaled = any(term.has(ALPHA) for term in terms)
+    capitals = is_scaled or any(variable.is_boolean for variable in row_variables(*terms))
+    calls = [part for node in nodes for part in node.walk() if part.kind == "call" and is_probability(part)]
+    for call in calls if variables or capitals else ():
         listed = (
             item
             for part in call.children[1:]
@@ -227,7 +170,12 @@ def _terms(reader: Reader, nodes: Sequence[Node], *, variables: bool = False) ->
                 and name.text in reader.names.variables
                 and (variables or name.text not in reader.names.in_facts)
             ):
-                reader.names.boolean(name, reader.use)
+                boolean(reader.names, name, reader.use)
+    # α needs a distribution, so in `P(theta | D) = α …` the new name is a variable.
+    if is_scaled and calls and not row_variables(Prob(reader.term(calls[0]).event)):
+        new = [name for name in calls[0].children[1].all("NAME") if name.text not in reader.names.in_facts]
+        found = {name.text: lookup(reader.names, name, reader.use).variable for name in new}
+        reader.bound = {name: value_of(variable) for name, variable in found.items() if variable.is_boolean}
     return list(map(reader.term, nodes))
 
 
@@ -243,7 +191,7 @@ def _prove(reader: Reader, body: Node, _: list[Node], common: dict[str, Any]) ->
     reader.alpha = True
     sides = tuple(_terms(reader, chain.children[::2]))
     variables = row_variables(*sides)
-    rows = rows_of(reader, chain, sides, variables)
+    rows = paired_rows(reader, chain, sides)
     for node, side in zip(chain.children[::2], sides, strict=True):
         if any(isinstance(part, Vector) and (len(part.args) != len(rows) or not variables) for part in nodes_of(side)):
             raise node.error("a vector needs one entry for each row of a distribution such as `P(Cavity | e)`")
@@ -269,7 +217,7 @@ def _factor(reader: Reader, body: Node, _: list[Node], common: dict[str, Any]) -
     (term,) = _terms(reader, [_one(body.children[1])], variables=True)
     if not isinstance(term, Prob):
         raise body.children[1].error("`factor` takes a joint probability, as in `factor P(A, B, C)`")
-    return Factor(**common, term=term)
+    return Factorise(**common, term=term)
 
 
 def _rewrite(reader: Reader, body: Node, methods: list[Node], common: dict[str, Any]) -> Question:

@@ -2,51 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
-from math import prod
+from itertools import pairwise
 
-from symprob.language.arithmetic import Arithmetic
-from symprob.language.comparisons import CONSTANTS, NAMED, comparison, membership
-from symprob.language.parser import Node
-from symprob.language.summaries import SUMMARIES, summary
-from symprob.limits import MAX_NESTING, MAX_ROWS
-from symprob.model.names import Names, Use
-from symprob.terms.evaluation import written
-from symprob.terms.events import (
-    TRUE,
-    And,
-    Each,
-    Event,
-    Iff,
-    Implies,
-    Is,
-    Not,
-    Or,
-    Xor,
-    all_of,
-    conjuncts,
-    negation,
-    worlds,
+from symprob.language.arithmetic import Arithmetic, errors_at
+from symprob.language.comparisons import (
+    CONSTANTS,
+    check_defined,
+    comparison,
+    is_words,
+    membership,
+    not_numbers,
+    operator_of,
 )
+from symprob.language.hints import did_you_mean, nearest
+from symprob.language.parser import NAMED, Node
+from symprob.language.scope import Use, boolean, is_letter, letters_of, lookup, open_variable, parameter, real_variable
+from symprob.language.words import LOCATIONS, MOMENTS
+from symprob.limits import MAX_NESTING
+from symprob.model.names import Names, capital
+from symprob.terms.events import TRUE, And, Each, Event, Iff, Implies, Is, Not, Or, Xor, all_of, conjuncts, negation
 from symprob.terms.expressions import (
-    ZERO,
+    Call,
     Choice,
+    Expect,
     Expr,
     Label,
-    Named,
+    Over,
     Prob,
+    Product,
     Random,
     Ratio,
     add,
     multiply,
-    nodes,
     probabilities,
-    rewrite,
+    random_variables,
+    value_of,
+    variables_in,
 )
 from symprob.terms.printer import CODE
+from symprob.terms.rows import written_out
 from symprob.terms.spelling import under_bar
+from symprob.terms.variables import Reals, Variable, worlds
+from symprob.terms.writing import written
 
 _EVENT_KINDS = ("negation", "conjunction", "disjunction", "implication", "membership", "comparison")
 _JOINING = ("group", "list", "negation", "postfix", "power", "conjunction", "disjunction", "implication", "choice")
@@ -63,41 +64,76 @@ class Reader(Arithmetic):
 
     def __init__(self, names: Names, use: Use, *, alpha: bool = False) -> None:
         super().__init__(names, use, alpha=alpha)
-        self._random: bool | None = None
+        self.words = True  # whether the branches of an `if` may be words
+        # Inside an expression in random variables: whether fixed parameters become numbers, and names may be new.
+        self._random: tuple[bool, bool] | None = None
 
-    def random_term(self, node: Node, fixed: bool = True, *, means: bool = False) -> Expr:
-        """An expression in the values of random variables. With `fixed`, parameters that have values become those.
-
-        With `means`, it may hold summaries, as `(X - E[X])^2` does.
-        """
-        outer, self._random = self._random, fixed
+    def random_term(self, node: Node, *, fixed: bool = True, introduces: bool = False) -> Expr:
+        """With `fixed`, parameters that have values become those. If it `introduces`, a new capital is a variable."""
+        outer, self._random = self._random, (fixed, introduces and self.use is not Use.KNOWN)
         try:
-            term = self.term(node)
+            return self.term(node)
         finally:
             self._random = outer
-        if probabilities(rewrite(term, lambda part: ZERO if means and isinstance(part, Named) else None)):
-            raise node.error("a probability or a mean cannot stand here; ask for it first, and write its value")
-        return term
 
     def term(self, node: Node) -> Expr:
         if self._random is None:
             return super().term(node)
-        names = self.names
         if node.kind == "choice":
-            yes, _, test, _, no = node.children
-            labels = all(part.kind in (*NAMED, "SIGN") and not self._is_quantity(part.text) for part in _branches(node))
-            branches = (
-                Label(part.bare().text) if labels and part.bare().kind != "choice" else self.term(part)
-                for part in (yes, no)
-            )
-            return Choice(Random(self.event(test)), *branches)
-        if node.kind in NAMED and node.text not in self.bound:
-            if (variable := names.variable(node.text)) is not None and variable in names.declared:
-                names.provisional.discard(variable)
-                return Random(Each(variable))
-            if self._random and names.parameters.get(node.text) in names.constants:
-                return written(names.constants[names.parameters[node.text]], decimals=True)
-        return Random(self.event(node)) if self.is_event(node) and node.kind != "group" else super().term(node)
+            return self._choice(node)
+        if (
+            node.kind in NAMED
+            and node.text not in self.bound
+            and (named := self._named(node, *self._random)) is not None
+        ):
+            return named
+        if self.is_event(node) and node.kind != "group":
+            return Random(self.event(node))
+        term = super().term(node)
+        if node.kind not in ("group", "list") and any(
+            map(is_words, term.operands if isinstance(term, Call) else term.args)
+        ):
+            variables = {variable.name for variable in random_variables(term) if is_words(value_of(variable))}
+            raise not_numbers(next((name for name in node.names() if name.text in variables), node))
+        return term
+
+    def _choice(self, node: Node) -> Expr:
+        yes, _, test, _, no = node.children
+        labels = self.words and all(
+            p.kind in (*NAMED, "SIGN") and not self._is_quantity(p.text) for p in _branches(node)
+        )
+        branches = (Label(p.bare().text) if labels and p.bare().kind != "choice" else self.term(p) for p in (yes, no))
+        return Choice(Random(self.event(test)), *branches)
+
+    def _named(self, node: Node, fixed: bool, introduces: bool) -> Expr | None:
+        names, name = self.names, node.text
+        if (variable := names.variable(name)) is not None and variable in names.declared:
+            names.provisional.discard(variable)
+            return value_of(variable)
+        if name in names.parameters:
+            value = names.constants.get(names.parameters[name]) if fixed else None
+            return None if value is None else written(value, decimals=True)
+        if not introduces or name in CONSTANTS or name in ("pi", "π", "inf", "α"):
+            return None
+        if open_variable(names, name):
+            return value_of(real_variable(names, node, self.use))
+        if self.is_event(node):
+            return None
+        if (pieces := letters_of(node)) and len(pieces) <= 3 and any(piece[0].isupper() for piece in pieces[1:]):
+            return self._run_together(node, pieces)
+        if self.use.is_strict and not is_letter(name) and nearest(name, [*names.events(), *names.parameters]):
+            raise node.error(f"unknown name `{name}`{did_you_mean(name, [*names.events(), *names.parameters])}")
+        if "A" <= name[0] <= "Z":
+            return value_of(real_variable(names, node, self.use))
+        return parameter(names, node, Use.STRUCTURE if self.use.is_strict and is_letter(name) else self.use)
+
+    def _run_together(self, node: Node, pieces: Sequence[str]) -> Expr:
+        """`XY` and `aX` are products, if those variables are known or stand alone in the same line."""
+        line = node.span.source.lines[node.span.line - 1]
+        for piece in (piece for piece in pieces if piece[0].isupper()):
+            if not (self.names.is_known(piece) or piece in self.names.parameters or re.search(rf"\b{piece}\b", line)):
+                raise node.error(f"for the product write `{'*'.join(pieces)}`; for one variable, `{node.text} in Real`")
+        return Product(*(self.term(replace(node, text=piece)) for piece in pieces))
 
     def _is_quantity(self, name: str) -> bool:
         return name in self.names.parameters or self.names.variable(name) in self.names.declared
@@ -119,43 +155,95 @@ class Reader(Arithmetic):
 
     def probability_call(self, node: Node) -> Expr:
         word, listed, *_ = node.children
-        if word.text in ("sum", "prod"):
-            return self._over(node)
-        if loops := node.all("over"):
-            raise loops[0].error("`for` with no `in` belongs in `sum(…)` or `prod(…)`")
-        if word.text in SUMMARIES:
-            return summary(self, node)
+        if word.text in ("sum", "prod", "integral"):
+            loops = node.children[2:]
+            if node.all("condition") or any(loop.all("IN") for loop in loops):
+                raise node.error(f"write `{word.text}(P(a, H) for H)` or `{word.text}(i^2 for i in 1..6)`")
+            variables = [name for loop in loops for name in loop.names()]
+            return self.over(word.text, variables, lambda: self._joined(word.text, listed))
+        if stray := node.all("over"):
+            raise stray[0].error("`for` with no `in` belongs in `sum(…)` or `prod(…)`")
+        if word.text in MOMENTS:
+            return self._moment(node)
         if word.text not in ("P", "Pr", "p", "odds"):
             advice = {
                 "has": "is an event, so it stands inside `P(…)`",
-                **dict.fromkeys(("mode", "quantile", "hdi"), "is a whole question"),
+                **dict.fromkeys(LOCATIONS, "is a whole question"),
             }
             raise word.error(f"`{word.text}(…)` {advice.get(word.text, 'is a distribution, so it follows `X ~`')}")
+        if self._random is not None and word.text != "odds":
+            return self._plainly(node)
         event = self.event(listed) if word.text == "odds" else self.listed(listed)
         if self.names.left_out and not conjuncts(event) and self._is_left_out(listed):
             raise listed.error(_NO_DOCUMENT)
-        given = self.listed(node.all("condition")[0].children[1]) if node.all("condition") else TRUE
-        prob = Prob(event, given)
-        return Ratio(prob, Prob(negation(event), given)) if word.text == "odds" else prob
+        prob = Prob(event, self._condition(node))
+        return Ratio(prob, Prob(negation(event), prob.given)) if word.text == "odds" else prob
 
-    def _over(self, node: Node) -> Expr:
-        """`sum(P(a, H) for H)`, written out term by term. A `for … in` has been written out already."""
-        word, listed, *loops = node.children
-        if node.all("condition") or any(loop.all("IN") for loop in loops):
-            raise node.error(f"write `{word.text}(P(a, H) for H)` or `{word.text}(i^2 for i in 1..6)`")
-        variables = []
-        for name in (name for loop in loops for name in loop.all("NAME")):
-            variables.append(self.names.boolean(name, self.use))
-            if variables[-1].name != name.text or not variables[-1].values:
-                raise name.error(f"`{name.text}` is not a variable whose values can be listed")
+    def _plainly(self, node: Node) -> Expr:
+        outer, self._random = self._random, None
+        try:
+            return self.term(node)
+        finally:
+            self._random = outer
+
+    def _condition(self, call: Node) -> Event:
+        return next((self.listed(condition.children[1]) for condition in call.all("condition")), TRUE)
+
+    def _joined(self, word: str, listed: Node) -> Expr:
         terms = [self.term(item) for item in listed.children]
-        if (
-            prod(len(variable.values) for variable in variables) * sum(1 for term in terms for _ in nodes(term))
-            > 10 * MAX_ROWS
-        ):
-            raise node.error(f"this has more than {MAX_ROWS:,} terms")
-        terms = [self.names.instantiate(term, world) for world in worlds(variables) for term in terms]
-        return add(terms) if word.text == "sum" else multiply(terms)
+        for item in (item for item, term in zip(listed.children, terms, strict=True) if is_words(term)):
+            raise not_numbers(item)
+        return multiply(terms) if word == "prod" else add(terms)
+
+    def _moment(self, node: Node) -> Expr:
+        word, listed = node.children[0].text, node.children[1]
+        if len(listed.children) != MOMENTS[word]:
+            usage = (
+                f"write `{word}[X, Y]`"
+                if MOMENTS[word] > 1
+                else f"`{word}` takes one expression, as in `{word}[X | e]`"
+            )
+            raise listed.error(usage)
+        operands = tuple(self.random_term(child, introduces=True) for child in listed.children)
+        moment = Expect(word, operands, self._condition(node))
+        for child, operand in zip(listed.children, operands, strict=True):
+            if is_words(operand):
+                raise not_numbers(child)
+            if probabilities(operand):
+                raise child.error("a probability cannot stand here; ask for it first, and write its value")
+            if moment.given is TRUE:
+                check_defined(child, operand)
+        if not variables_in(*operands):
+            example = next((name.text for name in listed.names()), "x")
+            advice = f"a variable starts with a capital or is declared, as in `{example} in Real`, before its first use"
+            raise listed.error(f"there is no random variable in this; {advice}")
+        return moment
+
+    def over(self, word: str, variables: Sequence[Node], body: Callable[[], Expr]) -> Expr:
+        """In the body, each of these names stands for each value of its variable: `a` for those of `A`."""
+        found: dict[str, Variable] = {}
+        for name in variables:
+            own = self.names.variable(name.text) or self.names.variable(capital(name.text))
+            variable = own or boolean(self.names, name, self.use)
+            if capital(name.text) != capital(variable.name) or isinstance(variable.domain, Reals) != (
+                word == "integral"
+            ):
+                kind = "continuous variable" if word == "integral" else "variable whose values can be listed"
+                raise name.error(f"`{name.text}` is not a {kind}")
+            found[name.text] = variable
+        outer = self.bound
+        self.bound = outer | {name: value_of(variable) for name, variable in found.items()}
+        try:
+            term = body()
+        finally:
+            self.bound = outer
+        if not found:
+            return term
+        if word != "prod" and self._random is None:
+            return Over.of(found.values(), term)
+        with errors_at(variables[0]):
+            terms = written_out(Over.of(found.values(), term), self.names.literal)
+            return terms if word == "sum" else multiply(self.names.instantiate(term, w) for w in worlds(found.values()))
 
     def _words(self, node: Node) -> Event:
         from symprob.language.formats.datasets import words_of
@@ -188,19 +276,42 @@ class Reader(Arithmetic):
 
     def listed(self, node: Node) -> Event:
         """What stands between the commas of P(…)."""
+        for before, item in pairwise(node.children):
+            if before.kind == "comparison" and item.kind != "comparison":
+                self._check_not_a_list(before, item)
         items = tuple(map(self.item, node.children))
         self.names.commas |= len(items) > 1
         return And(items, commas=True) if len(items) > 1 else items[0]
 
+    def _check_not_a_list(self, before: Node, item: Node) -> None:
+        variable = self.names.variable(before.children[0].text)
+        is_value = item.kind in ("NUMBER", "signed") or (
+            variable and variable.is_finite and item.text in variable.indices
+        )
+        if is_value and operator_of(before.children[1]) == "=":
+            subject, value = before.children[0].span.text, before.children[-1].span.text
+            raise item.error(
+                f"a comma means `and`; for either value write `{subject} in {{{value}, {item.span.text}}}`"
+            )
+
+    def _runs_through(self, node: Node) -> Event | None:
+        """The variable that a sum runs through under this name."""
+        bound = self.bound.get(node.text) if node.kind in NAMED else None
+        return bound.event if isinstance(bound, Random) else None
+
     def item(self, node: Node) -> Event:
         """An event, or a variable that stands for each of its values."""
+        if each := self._runs_through(node):
+            return each
+        if self.bound and node.kind == "conjunction":
+            return And(tuple(self._runs_through(part) or self.event(part) for part in node.children[::2]))
         if node.kind in (*NAMED, "SIGN", "NUMBER"):
             if node.text in CONSTANTS and not (node.kind == "QUOTED" and node.text in self.names.owners):
                 return CONSTANTS[node.text]
             if node.kind == "NAME" and (letter := under_bar(node.text)):
                 self.names.complement = self.names.complement or "ᶜ"
                 return Not(self.event(replace(node, text=letter)))
-            return self.names.aliases.get(node.text) or self.names.lookup(node, self.use)
+            return lookup(self.names, node, self.use)
         return self.event(node)
 
     def event(self, node: Node) -> Event:
@@ -214,6 +325,8 @@ class Reader(Arithmetic):
         parts = node.children
         match node.kind:
             case "NAME" | "QUOTED" | "SIGN" | "NUMBER":
+                if self._runs_through(node):
+                    raise node.error(f"`{node.text}` runs through its values here, so join it by `,` or `&` alone")
                 return self._when_true(node, self.item(node))
             case "group" | "list" if len(parts) == 1:
                 return self.event(parts[0])
@@ -230,6 +343,7 @@ class Reader(Arithmetic):
                 self.names.complement = "ᶜ" if parts[1].text == "ᶜ" else "′"
                 return Not(self.event(parts[0]))
             case "power" if parts[2].span.text.strip("{}()") in ("c", "C"):
+                self._check_not_a_conjunction(node)
                 self.names.complement = "ᶜ"
                 return Not(self.event(parts[0]))
             case "conjunction":
@@ -250,6 +364,15 @@ class Reader(Arithmetic):
                 return member if parts[1].kind == "IN" else Not(member)
         raise self._not_an_event(node)
 
+    def _check_not_a_conjunction(self, node: Node) -> None:
+        left, _, right = node.children
+        if right.kind == "NAME" and (self.names.is_known(right.text)):
+            a, c = left.span.text, right.text
+            # Beside an event `C`, `A^c` is still the complement.
+            is_tight = left.span.end + 1 == right.span.start and c == "c" and c not in self.names.owners
+            if not is_tight or c in self.names.in_facts:
+                raise node.error(f"`{c}` is an event, so write `~{a}` for the complement, or `{a} & {c}` for both")
+
     def _note_sets(self, operator: Node) -> None:
         if operator.text in ("∩", "∪"):
             self.names.complement = self.names.complement or "ᶜ"
@@ -257,7 +380,7 @@ class Reader(Arithmetic):
     def _when_true(self, node: Node, item: Event) -> Event:
         if not isinstance(item, Each):
             return item
-        if not item.variable.values:
+        if not item.variable.is_finite:
             raise node.error(f"`{node.text}` is a variable, not an event; compare it with a number")
         if not item.variable.is_boolean:
             example = CODE(Is(item.variable, 0))
@@ -292,8 +415,8 @@ class Reader(Arithmetic):
             "MINUS": "for one event without the other write `a & ~b`; a name with `-` goes in double quotes",
             "CARET": "for both events write `&`; the complement is `A^c`",
         }
-        numeric = [self.names.variable(part.text) for part in node.walk() if part.kind in NAMED]
-        if operator in hints and numeric and all(v and v.values and v.values[0].number is not None for v in numeric):
+        numeric = [self.names.variable(part.text) for part in node.names()]
+        if operator in hints and numeric and all(v and v.is_numeric for v in numeric):
             return node.error(
                 f"this is a number; compare it with one, or define `S := {node.span.text}` and ask `P(S)`"
             )
@@ -302,3 +425,7 @@ class Reader(Arithmetic):
         if node.kind == "product" and operator not in hints:
             return node.error("join events with `&` or `,`; a name of several words goes in double quotes")
         return node.error(hints.get(operator, "an event is expected here"))
+
+
+def is_probability(node: Node) -> bool:
+    return node.bare().kind == "call" and node.bare().children[0].text in ("P", "Pr", "p")

@@ -3,51 +3,89 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from math import prod
+from dataclasses import replace
+from itertools import count, pairwise
+from typing import Literal
 
-from symprob.language.arithmetic import errors_at
-from symprob.language.comparisons import NAMED, operator_of
+import sympy
+from flint import fmpq
+
+from symprob.errors import Span
+from symprob.language.arithmetic import errors_at, spelled_number
+from symprob.language.comparisons import operator_of
 from symprob.language.independence import read_as_independence
-from symprob.language.parser import Node
-from symprob.language.reader import Reader
+from symprob.language.parser import NAMED, Node
+from symprob.language.reader import Reader, is_probability
+from symprob.language.scope import Use, boolean, reconsider
 from symprob.limits import MAX_ROWS
-from symprob.model.names import Use
-from symprob.terms.evaluation import evaluate, number, rational
-from symprob.terms.events import Each, Variable, conjuncts, worlds
+from symprob.model.names import Names
+from symprob.terms.evaluation import evaluate, rational
+from symprob.terms.events import TRUE, Each, conjuncts
 from symprob.terms.expressions import (
     ZERO,
+    Compound,
     Expr,
+    Latent,
+    Over,
     Prob,
+    Product,
+    Random,
     Ratio,
     add,
     parameters,
-    probabilities,
+    quantities,
     row_variables,
 )
 from symprob.terms.facts import Fact, Relation
+from symprob.terms.variables import Finite, Variable, are_finite, count_worlds, worlds
+from symprob.terms.writing import number
 
 
 def rows_of(
     reader: Reader, node: Node, terms: Sequence[Expr], variables: Sequence[Variable], *, single: bool = False
 ) -> list[dict[Variable, int]]:
     """The rows that these variables give. No other variable may stand in the terms' arithmetic."""
-    for symbol in parameters(*terms):
-        if (stray := reader.names.variable(symbol.name)) in reader.names.declared and stray not in variables:
-            place = next((part for part in node.walk() if part.text == symbol.name), node)
-            raise place.error(f"`{stray}` is a random variable, not a number; it belongs inside `P(…)`")
+    for stray in (variable for term in terms for variable in loose_variables(term) if variable not in variables):
+        place = next((part for part in node.names() if part.text == stray.name), node)
+        raise place.error(f"`{stray}` is a random variable, not a number; it belongs inside `P(…)`")
     for variable in variables:
         if single:
             raise node.error(f"give `{variable}` a value in this condition")
-        if variable in reader.names.chances:
-            raise node.error(
-                f"`{variable}` is continuous: ask for `P({variable} | …)` alone, or compare it with a number"
-            )
-        if not variable.values:
-            raise reader.names.not_yet(Node("NAME", node.span, text=variable.name))
-    if prod(len(variable.values) for variable in variables) > MAX_ROWS:
+        if not isinstance(variable.domain, Finite):
+            awaited = sorted(map(str, {name for end in variable.domain for name in end.free_symbols}))
+            why = f" until `{awaited[0]}` has one" if awaited else ""
+            raise node.error(f"the values of `{variable}` cannot be listed{why}; compare it with a number")
+    if count_worlds(variables) > MAX_ROWS:
         raise node.error(f"this has more than {MAX_ROWS:,} rows")
     return list(worlds(variables))
+
+
+def loose_variables(term: Expr) -> list[Variable]:
+    """The variables that stand in the term's own arithmetic, outside any sum over them."""
+    if isinstance(term, Over):
+        return [variable for variable in loose_variables(term.body) if variable not in term.variables]
+    if isinstance(term, Random):
+        return list(term.event.variables)
+    return [v for part in term.args for v in loose_variables(part)] if isinstance(term, Compound) else []
+
+
+def paired_rows(reader: Reader, node: Node, sides: Sequence[Expr]) -> list[dict[Variable, int]]:
+    """The rows of a comparison. In `P(Y) = P(X)`, where each side has variables of its own, those go value by value."""
+    own = [
+        [v for v in row_variables(side) if not all(v in row_variables(o) for o in sides if row_variables(o))]
+        for side in sides
+    ]
+    first, *others = [variables for variables in own if variables] or [[]]
+    if not others or not all(are_finite(variables) for variables in own):
+        return rows_of(reader, node, sides, row_variables(*sides))
+    partners = [(a, b) for variables in others for a, b in zip(first, variables, strict=False) if a is not b]
+    places = {b: {value.identity: i for i, value in enumerate(b.values)} for _, b in partners}
+    if any(len(variables) != len(first) for variables in others) or any(
+        b in first or {value.identity for value in a.values} != places[b].keys() for a, b in partners
+    ):
+        raise node.error("the two sides run through different values; give each variable a value, or use `for`")
+    rows = rows_of(reader, node, [], [variable for variable in row_variables(*sides) if variable not in places])
+    return [row | {b: places[b][a.values[row[a]].identity] for a, b in partners} for row in rows]
 
 
 def relations(reader: Reader, node: Node) -> list[Fact]:
@@ -61,36 +99,77 @@ def relations(reader: Reader, node: Node) -> list[Fact]:
     if operators == ["="] and sides[1].kind == "range":
         left, limits = reader.term(sides[0]), cell_values(reader, sides[1])
         return [fact for operator, limit in limits for fact in _single_number(reader, node, left, operator, limit)]
+    _check_not_two_facts(sides, operators)
+    _settle_kinds(reader, sides)
     terms = [reader.term(side) for side in sides]
     links = [(left, operator, right) for (left, right), operator in zip(pairwise(terms), operators, strict=True)]
     if len(terms) > 2 and set(operators) == {"="}:
         # In `P(a) = P(b) = 1/3`, each is given as 1/3.
-        value = min(reversed(terms), key=lambda term: (bool(probabilities(term)), bool(parameters(term))))
-        links = links if probabilities(value) else [(term, "=", value) for term in terms if term is not value]
+        value = min(reversed(terms), key=lambda term: (bool(quantities(term)), bool(parameters(term))))
+        links = links if quantities(value) else [(term, "=", value) for term in terms if term is not value]
     return [fact for left, operator, right in links for fact in _single_number(reader, node, left, operator, right)]
 
 
+def _settle_kinds(reader: Reader, sides: Sequence[Node]) -> None:
+    """What a name that is a whole side must be."""
+    names = reader.names
+    for side in (side for side in sides if side.kind == "NAME"):
+        others = [other for other in sides if other is not side]
+        is_valued = not any(other.names() for other in others)
+        if is_valued and side.text in names.implied and side.text not in names.hindsight and len(sides) == 2:
+            raise reconsider(names, side, None)
+        if is_valued or (any(map(is_probability, others)) and side.text != "inf"):
+            reader.standing_alone(side)
+        for other in filter(is_probability, others):  # `P(a) = a` names the chance after its event.
+            if [name.text for name in other.names()] == [side.text] and not names.variable(side.text):
+                reader.term(other)
+                names.parameters.setdefault(side.text, sympy.Symbol(side.text))
+
+
+def _check_not_two_facts(sides: Sequence[Node], operators: Sequence[str]) -> None:
+    """`P(a) = 0.5 P(b) = 0.3` may be a chain, or two facts with nothing between them."""
+    for before, middle, after in zip(sides, sides[1:], sides[2:], strict=False):
+        parts = middle.children if middle.kind == "product" and after.kind != "call" else ()
+        if len(parts) < 2 or parts[-2].kind in ("TIMES", "OVER") or parts[-2].span.end == parts[-1].span.start:
+            continue
+        is_too_large = (
+            is_probability(before)
+            and parts[0].kind == "NUMBER"
+            and len(parts) == 2
+            and spelled_number(parts[0]).value > 1
+        )
+        if parts[-1].kind in (*NAMED, "call") and not is_too_large and ({*operators} == {"="} or before.kind == "call"):
+            first, second = parts[0].span.to(parts[-2].span).text, parts[-1].span.text
+            raise middle.error(f"for two facts write `{first}; {second}`, and for a product `{first} * {second}`")
+
+
 def _single_number(reader: Reader, node: Node, left: Expr, operator: str, right: Expr) -> Iterator[Fact]:
-    variables = row_variables(left, right)
-    true = {variable: variable.indices["true"] for variable in variables if variable.is_boolean}
-    for row in rows_of(reader, node, (left, right), [variable for variable in variables if variable not in true]):
-        sides = [reader.names.instantiate(side, row | true) for side in (left, right)]
-        yield Relation(sides[0], operator, sides[1], span=node.span)
+    true = {variable: variable.indices["true"] for variable in row_variables(left, right) if variable.is_boolean}
+    left, right = (reader.names.instantiate(side, true) for side in (left, right))
+    if left.has(sympy.oo) or right.has(sympy.oo):
+        if (sympy.oo, operator) not in ((right, "<"), (right, "<="), (left, ">"), (left, ">=")):
+            raise node.error("a fact can say only that something is less than `inf`")
+        left, operator, right = (left, "=", left) if right == sympy.oo else (right, "=", right)
+    for row in paired_rows(reader, node, (left, right)):
+        yield Relation(
+            reader.names.instantiate(left, row), operator, reader.names.instantiate(right, row), span=node.span
+        )
     for name, value in ((left, right), (right, left)):
-        if operator == "=" and name.is_Symbol and not probabilities(value):
+        if operator == "=" and name.is_Symbol and not quantities(value) and name not in reader.names.constants:
             with errors_at(node):
                 fixed = evaluate(value, reader.names.constants.get)
-            if fixed.is_Rational:
-                reader.names.constants.setdefault(name, fixed)
+            if fixed.is_Rational and name in reader.names.awaited:
+                raise reconsider(reader.names, replace(node, text=name.name), fixed)
+            reader.names.constants |= {name: fixed} if fixed.is_Rational else {}
 
 
 def _distribution(reader: Reader, node: Node) -> Prob:
     """The left of `P(T | d) = <…>`, where a capitalised name before the bar is a variable."""
-    if node.kind != "call" or node.children[0].text not in ("P", "Pr", "p"):
+    if node.kind != "call" or not is_probability(node):
         raise node.error("a distribution such as `P(Weather)` is expected here")
     for name in node.children[1].children:
         if name.kind in NAMED and name.text[:1] == name.text[:1].upper() and name.text not in reader.names.owners:
-            reader.names.boolean(name, Use.STRUCTURE)
+            boolean(reader.names, name, Use.STRUCTURE)
     prob = Reader(reader.names, Use.STRUCTURE).term(node)
     assert isinstance(prob, Prob)
     if not row_variables(prob):
@@ -122,6 +201,7 @@ def cell_values(reader: Reader, node: Node) -> list[tuple[str, Expr]]:
 
 
 def single_value(reader: Reader, node: Node) -> Expr:
+    reader.standing_alone(node)
     value = reader.term(node)
     if row_variables(value):
         raise node.error("a single number is expected here")
@@ -137,11 +217,17 @@ def weights(reader: Reader, node: Node) -> list[Fact]:
         weighted = [(row, single_value(reader, cell)) for row, cell in _entries(reader, prob, left, right)]
     else:
         weight = reader.term(right)
+        if (used := {*loose_variables(weight), *row_variables(weight)}) and used.isdisjoint(prob.event.variables):
+            if not all(variable.is_boolean for variable in row_variables(Prob(prob.event))):
+                raise right.error("the weight must depend on the variable before the bar")
+            prob = Prob(reader.event(left.children[1]), prob.given)
         if set(row_variables(weight)) - set(row_variables(prob)):
             raise right.error("the weight has a variable that the distribution on the left does not")
         rows = rows_of(reader, node, [weight], row_variables(prob))
         weighted = [(row, reader.names.instantiate(weight, row)) for row in rows]
     conditions = [part.variable for part in conjuncts(prob.given) if isinstance(part, Each)]
+    if not all(part.is_variable for part in conjuncts(prob.event)):
+        return list(_up_to_a_constant(reader.names, prob, weighted, right, node.span))
     groups: dict[tuple[int, ...], list[tuple[Expr, Expr]]] = {}
     for row, weight in weighted:
         groups.setdefault(tuple(map(row.__getitem__, conditions)), []).append(
@@ -150,13 +236,29 @@ def weights(reader: Reader, node: Node) -> list[Fact]:
     return [fact for group in groups.values() for fact in _normalised(right, node, group)]
 
 
-def _normalised(place: Node, node: Node, weighted: list[tuple[Expr, Expr]]) -> Iterator[Fact]:
+def _numbers(place: Node, weights: Sequence[Expr]) -> list[fmpq]:
     with errors_at(place):
-        values = [rational(weight) for _, weight in weighted]
-    numbers = [value for value in values if value is not None]
-    if any(value < 0 for value in numbers) or (len(numbers) == len(values) and not any(numbers)):
+        numbers = [value for value in map(rational, weights) if value is not None]
+    if any(value < 0 for value in numbers) or (len(numbers) == len(weights) and not any(numbers)):
         raise place.error("weights cannot be negative, or all 0")
-    if len(numbers) == len(values):
+    return numbers
+
+
+def _up_to_a_constant(
+    names: Names, prob: Prob, weighted: list[tuple[dict[Variable, int], Expr]], place: Node, span: Span
+) -> Iterator[Fact]:
+    """A likelihood need not sum to 1, so all that is said is that some constant above 0 gives it."""
+    _numbers(place, [weight for _, weight in weighted])
+    name = next(name for i in count(1) if not names.is_known(name := f"c_{i}") and name not in names.parameters)
+    scale = names.parameters[name] = Latent(name)
+    yield Relation(scale, ">", ZERO, span=span)
+    for row, weight in weighted:
+        table: Literal["conditional"] | None = None if prob.given is TRUE else "conditional"
+        yield Relation(names.instantiate(prob, row), "=", Product(weight, scale), table, span=span)
+
+
+def _normalised(place: Node, node: Node, weighted: list[tuple[Expr, Expr]]) -> Iterator[Fact]:
+    if len(numbers := _numbers(place, [weight for _, weight in weighted])) == len(weighted):
         total = sum(numbers[1:], numbers[0])
         shares = [number(value / total) for value in numbers]
     else:

@@ -11,9 +11,10 @@ from symprob.language.arithmetic import Arithmetic
 from symprob.language.domains import values_of
 from symprob.language.parser import Node
 from symprob.limits import MAX_REPEATS
-from symprob.terms.events import Value
+from symprob.terms.variables import Value
 
 Bindings = Mapping[str, Value]
+_AGGREGATES = ("sum", "prod", "min", "max")
 
 
 class Expander:
@@ -53,10 +54,16 @@ class Expander:
             return self._name(node, bindings)
         if node.kind == "call" and (loops := [loop for loop in node.all("over") if loop.all("IN")]):
             return self._comprehension(node, loops[-1:] if len(loops) == 1 else loops, bindings)
+        if node.kind == "network" or (node.kind == "call" and node.children[0].text in _AGGREGATES):
+            word, listed, *rest = node.children
+            for item in (item for item in listed.children if word.kind == "NETWORK" and list(_ranges(item))[1:]):
+                raise item.error("for pairs write `for i in 1..3: network A[i] -> B[i]`; for all, loop over both")
+            parts = (self._list(listed, bindings, is_event=False), *(self.expand(part, bindings) for part in rest))
+            return replace(node, children=(word, *parts))
         if node.kind in ("list", "set"):
-            return replace(
-                node, children=tuple(item for child in node.children for item in self._items(child, bindings))
-            )
+            return self._list(node, bindings)
+        if _is_logical(node):
+            return replace(node, children=tuple(self._operand(child, bindings) for child in node.children))
         return replace(node, children=tuple(self.expand(child, bindings) for child in node.children))
 
     def _name(self, node: Node, bindings: Bindings) -> Node:
@@ -72,14 +79,36 @@ class Expander:
             indices.append(index.text if value is None else str(value))
         return Node("NAME", node.span, text=f"{node.children[0].text}[{', '.join(indices)}]")
 
-    def _items(self, node: Node, bindings: Bindings) -> Iterator[Node]:
-        """An item with `[1..3]` in it, outside any inner list, stands for one item for each index."""
-        ranged = next(_ranges(node), None)
-        if ranged is None:
+    def _items(self, node: Node, bindings: Bindings, is_event: bool = False) -> Iterator[Node]:
+        """An item with `[1..3]` in it, outside any inner list, stands for one item for each index.
+
+        Ranges in two names go together, index by index. Two in one name give every pair.
+        """
+        ranged = list(_ranges(node, is_event))
+        if not ranged:
             yield self.expand(node, bindings)
             return
-        for value in self._values(ranged, bindings):
-            yield from self._items(_replaced(node, ranged, _literal(ranged, value)), bindings)
+        columns = [self._values(part, bindings) for part in ranged]
+        if len(set(map(len, columns))) > 1:
+            raise node.error("the ranges here go together, index by index, so they must be of one length")
+        for values in zip(*columns, strict=True):
+            item = node
+            for part, value in zip(ranged, values, strict=True):
+                item = _replaced(item, part, _literal(part, value))
+            yield from self._items(item, bindings, is_event)
+
+    def _operand(self, node: Node, bindings: Bindings) -> Node:
+        """Under `not` or `or`, `X[1..3] = 1` is one event: that each of them is 1."""
+        if next(_ranges(node, is_event=True), None) is None:
+            return self.expand(node, bindings)
+        return Node("group", node.span, (self._list(replace(node, kind="list", children=(node,)), bindings),))
+
+    def _list(self, node: Node, bindings: Bindings, is_event: bool = True) -> Node:
+        """An empty range of events is the certain event."""
+        items = tuple(item for child in node.children for item in self._items(child, bindings, is_event))
+        if not items and node.children[0].kind not in ("comparison", "membership"):
+            raise node.error("this range is empty")
+        return replace(node, children=items or (Node("NAME", node.span, text="true"),))
 
     def _comprehension(self, call: Node, loops: list[Node], bindings: Bindings) -> Node:
         """`for i in 1..3` repeats the list that it follows: the arguments, or else the condition."""
@@ -101,16 +130,28 @@ class Expander:
         return replace(call, children=tuple(parts))
 
 
-def _ranges(node: Node) -> Iterator[Node]:
+def _is_logical(node: Node) -> bool:
+    """`~R[1..3]` is not: it is short for a list of literals."""
+    if node.kind == "negation":
+        return node.children[1].kind != "indexed"
+    return node.kind in ("conjunction", "disjunction", "implication")
+
+
+def _ranges(node: Node, is_event: bool = False) -> Iterator[Node]:
+    """The ranges that repeat an item. In an event, those under a connective repeat only their own operand."""
     if node.kind == "indexed":
-        yield from node.children[1].all("range")
-    elif node.kind not in ("list", "set"):
+        yield from node.children[1].all("range")[:1]
+    elif node.kind == "group" and len(node.children[0].children) == 1 and node.bare().kind != "indexed":
+        yield from _ranges(node.bare(), is_event)
+    elif node.kind not in ("list", "set") and not (is_event and _is_logical(node)):
         for child in node.children:
-            yield from _ranges(child)
+            yield from _ranges(child, is_event)
 
 
 def _replaced(node: Node, old: Node, new: Node) -> Node:
-    return new if node is old else replace(node, children=tuple(_replaced(child, old, new) for child in node.children))
+    if node is old or old.span.start < node.span.start or node.span.end < old.span.end:
+        return new if node is old else node
+    return replace(node, children=tuple(_replaced(child, old, new) for child in node.children))
 
 
 def _literal(node: Node, value: Value) -> Node:

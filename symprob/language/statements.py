@@ -3,28 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from symprob.errors import InputError, Source, Span
 from symprob.files import read_text
-from symprob.language.comparisons import NAMED
-from symprob.language.domains import values_of
+from symprob.language.domains import conditions_on, domain_of
 from symprob.language.hints import for_statement
+from symprob.language.implied import list_values
 from symprob.language.independence import exclusion, independence
-from symprob.language.mechanisms import NotYetError, definition, distributed, edges
-from symprob.language.parser import Node, parse
-from symprob.language.questions import Question, read_question
+from symprob.language.mechanisms import definition, distributed, edges
+from symprob.language.parser import NAMED, Node, parse
+from symprob.language.questions import read_question
 from symprob.language.reader import Reader
 from symprob.language.relations import relations, weights
 from symprob.language.repetition import Expander
-from symprob.language.summaries import SUMMARIES
+from symprob.language.scope import HindsightError, Use, declare, open_variable, with_hindsight
 from symprob.language.tables import table
 from symprob.model.knowledge import Knowledge
-from symprob.model.names import Use
-from symprob.terms.events import Variable
+from symprob.model.names import Names
+from symprob.model.questions import Question
 from symprob.terms.facts import Fact
-from symprob.terms.nodes import Mechanism
+from symprob.terms.functions import FUNCTIONS
+from symprob.terms.variables import REAL, Finite, Variable
 
 _ASKING = ("prove", "express", "request", "picture")
 
@@ -82,63 +84,56 @@ def tell(knowledge: Knowledge, statement: Node) -> None:
         _add(knowledge, body, statement.span.source.cited)
 
 
-def _add(knowledge: Knowledge, body: Node, cited: Span | None = None, *, assumed: bool = False) -> list[Fact]:
+def _add(knowledge: Knowledge, body: Node, cited: Span | None = None, *, assumed: bool = False) -> None:
     """Facts that a loaded file brings are `cited` by the line that loads it."""
-    fixed = len(knowledge.names.constants)
+
+    def state(knowledge: Knowledge) -> None:
+        facts = list(_facts(knowledge, body))
+        knowledge.add([replace(f, span=cited or f.span, assumed=assumed) for f in facts] if cited or assumed else facts)
+        if knowledge.names.implied:
+            list_values(knowledge, facts)
+
+    if body.kind == "file" and body.children[0].text == "load" and not body.children[1].text.lower().endswith(".bif"):
+        _load(knowledge, body)
+        return
+    knowledge.remember(state)
     try:
-        facts, waits = list(_facts(knowledge, body)), False
-    except NotYetError as postponed:
-        facts, waits = list(postponed.facts), True
-    if cited or assumed:
-        facts = [replace(fact, span=cited or fact.span, assumed=assumed) for fact in facts]
-    if waits:
-        targets = body.children[0].children if body.kind == "distributed" else body.children[:1]
-        knowledge.names.waiting.update((target.text, cited or body.span) for target in targets)
-        knowledge.waiting += ((body, facts),)
-    knowledge.add(facts)
-    if knowledge.waiting and len(knowledge.names.constants) > fixed:
-        _try_again(knowledge)
-    return facts
+        state(knowledge)
+    except HindsightError:
+        _read_again(knowledge)
 
 
-def _try_again(knowledge: Knowledge) -> None:
-    """Read again the statements that were waiting for a parameter's value."""
-    waiting, knowledge.waiting, knowledge.names.waiting = knowledge.waiting, (), {}
-    stand_ins = {fact for _, facts in waiting for fact in facts}
-    for fact in stand_ins:
-        if isinstance(fact, Mechanism):
-            knowledge.names.forget(fact.variable)
-    if stand_ins:
-        knowledge.rebuild(fact for fact in knowledge.facts if fact not in stand_ins)
-    for body, _ in waiting:
-        _add(knowledge, body, body.span.source.cited)
+def _read_again(knowledge: Knowledge) -> None:
+    """Read every statement again with what is known of the names now, so that the order of facts does not matter."""
+    told = list(knowledge.told)
+    while True:
+        implied = {name for name in knowledge.names.implied if name in knowledge.names.hindsight}
+        knowledge.names, knowledge.notices = with_hindsight(knowledge.names), ()
+        knowledge.names.implied |= {name for name in implied if name in knowledge.names.variables}
+        knowledge.rebuild(())
+        with suppress(HindsightError):
+            for state in told:
+                state(knowledge)
+            return
 
 
 def ask(knowledge: Knowledge, statement: Node) -> Question:
     """The question, with its own copy of the knowledge and its assumptions in that."""
     use = Use.STRUCTURE if knowledge.is_empty else Use.QUESTION
     knowledge = knowledge.copy()
-    knowledge.names.left_out = ()
     said = statement.children[-1]
-    assumed: list[Fact] = []
     for clause in said.all("assuming"):
-        assumed += _add(knowledge, _expander(knowledge).expand(clause.children[1], {}), assumed=True)
+        _add(knowledge, _expander(knowledge).expand(clause.children[1], {}), assumed=True)
     _check_not_a_slip(said.children[0])
-    body = _expander(knowledge, use).expand(said.children[0], {})
-    if (body := _with_waiting(knowledge, body) if knowledge.waiting else body) is not said.children[0]:
+    if (body := _expander(knowledge, use).expand(said.children[0], {})) is not said.children[0]:
         said = replace(said, children=(body, *said.children[1:]))
         statement = replace(statement, children=(*statement.children[:-1], said))
-    return read_question(knowledge, statement, use, tuple(assumed))
-
-
-def _with_waiting(knowledge: Knowledge, node: Node, inside: bool = False) -> Node:
-    """A definition with a free parameter has no list of values, but a mean can use its formula in its place."""
-    for body, _ in knowledge.waiting if inside and node.kind in NAMED else ():
-        if body.kind == "definition" and body.children[0].text == node.text:
-            formula = Node("list", node.span, (_with_waiting(knowledge, body.children[2], inside),))
-            return Node("group", node.span, (formula,))
-    inside = inside or (node.kind == "call" and node.children[0].text in SUMMARIES)
-    return replace(node, children=tuple(_with_waiting(knowledge, child, inside) for child in node.children))
+    while True:
+        knowledge.names.left_out = ()
+        try:
+            return read_question(knowledge, statement, use, ask)
+        except HindsightError:
+            _read_again(knowledge)
 
 
 def _check_not_a_slip(body: Node) -> None:
@@ -151,7 +146,7 @@ def _facts(knowledge: Knowledge, node: Node) -> Iterable[Fact]:
     reader = Reader(knowledge.names, Use.FACT)
     match node.kind:
         case "list":
-            return _listed(reader, node)
+            return _listed(knowledge, reader, node)
         case "independent" | "perpendicular":
             return [independence(reader, node)]
         case "exclusive":
@@ -161,11 +156,11 @@ def _facts(knowledge: Knowledge, node: Node) -> Iterable[Fact]:
         case "table":
             return table(reader, node, list(knowledge.facts))
         case "network":
-            return [edges(reader, node)]
+            return [edges(knowledge, node)]
         case "distributed":
             return distributed(knowledge, node)
         case "definition":
-            return definition(knowledge, node)
+            return definition(knowledge, node.children[0], node.children[2], node.span)
         case "bif":
             from symprob.language.loading import network
 
@@ -177,38 +172,48 @@ def _from_file(knowledge: Knowledge, node: Node) -> Iterable[Fact]:
     from symprob.language import loading
 
     word, path = node.children[0].text, loading.path_of(node)
+    with _errors_of_file(node):
+        if word == "load":
+            return loading.network(knowledge, Source(read_text(path), str(path), loaded_by=node.span), node.span)
+        return list(
+            {"data": loading.data, "learn": loading.learn, "documents": loading.documents}[word](knowledge, node)
+        )
+
+
+@contextmanager
+def _errors_of_file(node: Node) -> Iterator[None]:
     try:
-        if word != "load":
-            return list(
-                {"data": loading.data, "learn": loading.learn, "documents": loading.documents}[word](knowledge, node)
-            )
-        text = read_text(path)
+        yield
     except InputError as error:
         raise (error if error.span else node.children[1].error(error.message)) from None
-    outer = node.span.source
-    source = Source(text, str(path), loaded_by=node.span)
-    if path.suffix.lower() == ".bif":
-        return loading.network(knowledge, source, node.span)
-    if any(Path(name).resolve() == path.resolve() for name in outer.loading):
+
+
+def _load(knowledge: Knowledge, node: Node) -> None:
+    from symprob.language.loading import path_of
+
+    path = path_of(node)
+    with _errors_of_file(node):
+        source = Source(read_text(path), str(path), loaded_by=node.span)
+    if any(Path(name).resolve() == path.resolve() for name in node.span.source.loading):
         raise node.children[1].error("this file is already being loaded")
     for statement in parse(source, knowledge.names.parameters):
         if not is_question(statement) and not is_loop_of_questions(statement):
             tell(knowledge, statement)
-    return []
 
 
-def _listed(reader: Reader, node: Node) -> list[Fact]:
+def _listed(knowledge: Knowledge, reader: Reader, node: Node) -> list[Fact]:
     parts = _claims(node) or list(node.children)
     *names, last = parts
     if last.kind == "membership" and all(name.kind in NAMED for name in names):
-        _declare(reader, [*names, last.children[0]], last)
-        return []
+        return _declare(reader, [*names, last.children[0]], last)
     facts: list[Fact] = []
     for part in parts:
-        if part.kind == "comparison":
+        if part.kind == "comparison" and _is_definition(knowledge.names, part):
+            facts += definition(knowledge, part.children[0], part.children[2], part.span)
+        elif part.kind == "comparison":
             facts += relations(reader, part)
         elif part.kind == "membership":
-            _declare(reader, [part.children[0]], part)
+            facts += _declare(reader, [part.children[0]], part)
         elif part.kind == "NUMBER":
             raise reader.misplaced(node)
         elif part.kind == "implication" and part.children[0].kind == "call":
@@ -220,10 +225,37 @@ def _listed(reader: Reader, node: Node) -> list[Fact]:
     return facts
 
 
-def _declare(reader: Reader, names: list[Node], node: Node) -> None:
+def _is_definition(names: Names, node: Node) -> bool:
+    """Whether this is `Y = X^2`, with a variable X and a new Y."""
+    name, sign, body, *more = node.children
+    if more or name.kind not in NAMED or sign.text != "=" or name.text in names.parameters:
+        return False
+
+    def has_variable(part: Node) -> bool:
+        if part.kind == "call" and part.children[0].text not in (*FUNCTIONS, "sum", "prod"):
+            return False
+        if part.kind in NAMED:
+            return names.variable(part.text) in names.declared or bool(open_variable(names, part.text))
+        return any(map(has_variable, part.children))
+
+    is_new = not names.is_known(name.text) or names.variable(name.text) is None or name.text in names.implied
+    is_new = is_new and name.text not in names.in_facts and name.text not in names.owners
+    return (
+        (is_new or name.text in names.hindsight)
+        and has_variable(body)
+        and name.text not in [p.text for p in body.names()]
+    )
+
+
+def _declare(reader: Reader, names: list[Node], node: Node) -> list[Fact]:
     for name in names:
         if name.kind not in NAMED or node.children[1].kind != "IN":
             raise name.error("`in` declares a variable, as in `Die in 1..6`; for a range write `0.2 <= P(a) <= 0.3`")
-    values = values_of(reader, node.children[2])
+    domain = domain_of(reader, node.children[2])
     for name in names:
-        reader.names.declare(name, Variable(name.text, values))
+        narrowed = reader.names.hindsight.get(name.text, (None,))[0]
+        if isinstance(domain, Finite) or not isinstance(narrowed, Variable) or narrowed.domain == domain:
+            declare(reader.names, name, Variable(name.text, domain))
+        if domain == REAL and name.text not in reader.names.hindsight:
+            reader.names.implied.add(name.text)
+    return conditions_on(domain, node.span)

@@ -13,12 +13,13 @@ from symprob.language.arithmetic import errors_at
 from symprob.language.parser import Node
 from symprob.language.reader import Reader
 from symprob.language.relations import cell_values
-from symprob.terms.evaluation import COMPARE, evaluate, is_zero, rational, written
+from symprob.terms.evaluation import COMPARE, evaluate, is_zero, rational
 from symprob.terms.events import TRUE, Event, all_of, variables_of
-from symprob.terms.expressions import ONE, ZERO, Expr, Number, Prob, Ratio, add, multiply, probabilities
+from symprob.terms.expressions import ONE, ZERO, Expr, Number, Prob, Ratio, add, multiply, quantities
 from symprob.terms.facts import Exclusion, Fact, Relation
 from symprob.terms.printer import CODE
 from symprob.terms.space import Space
+from symprob.terms.writing import written
 
 
 class Cell(NamedTuple):
@@ -106,7 +107,7 @@ def _headers(reader: Reader, nodes: Sequence[Node], repeats: bool = False) -> li
 
 def _cell(reader: Reader, row: Event, column: Event, node: Node) -> Cell:
     said = cell_values(reader, node)
-    if probabilities(*(value for _, value in said)):
+    if quantities(*(value for _, value in said)):
         raise node.error("a cell holds a number, a formula in parameters, a range such as `0.1..0.2`, or `?`")
     return Cell(row, column, said[0][1], node, ()) if len(said) == 1 else Cell(row, column, None, node, tuple(said))
 

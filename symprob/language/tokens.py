@@ -9,8 +9,16 @@ from dataclasses import dataclass
 from symprob.errors import InputError, Source, Span, UnfinishedError
 from symprob.language import hints
 from symprob.language.grammar import token_pattern
-from symprob.language.words import FUNCTION_WORDS, INFIX_WORDS, OPERATOR_WORDS, PROBABILITY_WORDS, STATEMENT_WORDS
+from symprob.language.words import (
+    FUNCTION_WORDS,
+    INFIX_WORDS,
+    MOMENTS,
+    OPERATOR_WORDS,
+    PROBABILITY_WORDS,
+    STATEMENT_WORDS,
+)
 from symprob.limits import MAX_NESTING
+from symprob.terms.functions import FUNCTIONS
 from symprob.terms.spelling import normalize
 
 # One character for one, so that places in the text do not move.
@@ -28,6 +36,7 @@ _LOOK_ALIKES = {
     "⟩": "〉\u232a",
     "≤": "⩽≦",
     "≥": "⩾≧",
+    "Σ": "∑",
     "∩": "⋂",
     "∪": "⋃",
     "∧": "⋀",
@@ -41,10 +50,10 @@ _CLOSERS = {"LPAR": "RPAR", "LSQB": "RSQB", "LBRACE": "RBRACE"}
 _DEPTHS = dict.fromkeys(_CLOSERS, 1) | dict.fromkeys(_CLOSERS.values(), -1)
 _SPECIAL = {"EOF", "STRAY", "QUOTED"}
 _WORDS = {*OPERATOR_WORDS, *INFIX_WORDS, *STATEMENT_WORDS}
-_WITH_SQUARE_BRACKETS = {*PROBABILITY_WORDS, "E", "Var", "SD", "Cov"}
+_WITH_SQUARE_BRACKETS = {*PROBABILITY_WORDS, *MOMENTS, "exp", "log", "ln", "sqrt"}
 _IN_AN_INDEX = {"PLUS", "MINUS", "TIMES", "COMMA", "DOTS", "LPAR", "RPAR"}
 _SIGNS = {"NOT", "PLUS", "MINUS"}
-_ATOMS = {"NUMBER", "NAME", "QUOTED", "SIGN", "UNKNOWN"}
+_ATOMS = {"NUMBER", "NAME", "QUOTED", "SIGN", "UNKNOWN", "INFINITY"}
 _ENDS = _ATOMS | {"RPAR", "RSQB", "RBRACE", "CLOSE_VECTOR", "PRIME", "FACTORIAL", "PERCENT", "RAISED"}
 _STARTS = _ATOMS | {"LPAR", "LSQB", "OPEN_VECTOR", "CALL", "INDEXED", "ROOT"}
 
@@ -236,7 +245,7 @@ def _name(tokens: list[Token], i: int, parameters: Container[str]) -> str:
     if bracket == "LPAR":
         return "CALL" if is_call else "NAME"
     touches = tokens[i].touches(tokens[i + 1])
-    if is_call and name in _WITH_SQUARE_BRACKETS and not (touches and _is_index(tokens, i)):
+    if is_call and name in _WITH_SQUARE_BRACKETS and (name in FUNCTIONS or not (touches and _is_index(tokens, i))):
         return "CALL"
     return "INDEXED" if touches and name not in parameters else "NAME"
 

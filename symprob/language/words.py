@@ -1,5 +1,6 @@
 """The words of the language, and the kind of token that each becomes. Only the operators are reserved."""
 
+from symprob.model.distributions.families import FAMILIES
 from symprob.terms.functions import FUNCTIONS
 from symprob.terms.spelling import RESERVED
 
@@ -8,7 +9,7 @@ OPERATOR_WORDS = {word: "BAR" if word.lower() == "given" else word.upper() for w
 # These count only after an operand.
 INFIX_WORDS = {
     word: word.upper()
-    for word in ("in", "if", "else", "for", "by", "assuming", "using", "of", "smoothing", "proportional")
+    for word in ("in", "if", "else", "for", "by", "assuming", "using", "of", "smoothing", "proportional", "mod")
 }
 
 # These count only at the start of a statement.
@@ -27,7 +28,8 @@ STATEMENT_WORDS = {
 
 # These count only before a bracket.
 PROBABILITY_WORDS = frozenset({"P", "Pr"})
+MOMENTS = {"E": 1, "Var": 1, "SD": 1, "Cov": 2, "Corr": 2}
+LOCATIONS = ("mode", "quantile", "hdi")
 FUNCTION_WORDS = frozenset(
-    {*FUNCTIONS, "sum", "prod", "odds", "E", "Var", "SD", "Cov", "mode", "quantile", "hdi", "has"}
-    | {"Uniform", "Bernoulli", "Binomial", "Hypergeometric", "Draw", "Beta"}
+    {*FUNCTIONS, "Φ", "sum", "prod", "integral", "odds", *MOMENTS, *LOCATIONS, "has", *FAMILIES, "Draw"} - {"mod"}
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from math import prod
@@ -12,28 +12,32 @@ import sympy
 from flint import fmpq
 
 from symprob.limits import check_time
-from symprob.model.distributions.families import FAMILIES
+from symprob.model.distributions.conditions import in_case
+from symprob.model.distributions.families import FAMILIES, values_for
 from symprob.model.graph import Graph, ancestors, is_structure
 from symprob.model.network import Network
 from symprob.model.parameters import Definitions
-from symprob.model.programs import function_of, kind_of, plain, values_as_data
-from symprob.terms.evaluation import number, to_fmpq, to_sympy, uses_decimals
-from symprob.terms.events import TRUE, Each, Variable, as_value, as_world, restrict, row_number
+from symprob.model.programs import kind_of, plain, values_as_data
+from symprob.terms.evaluation import as_sympy, calculate, in_world, rational
+from symprob.terms.events import as_value, as_world
 from symprob.terms.expressions import (
     ONE,
-    ZERO,
+    Call,
     Choice,
     Expr,
+    Label,
     Number,
+    Power,
     Random,
     Ratio,
     Sum,
-    random_variables,
-    rewrite,
     subtract,
 )
 from symprob.terms.facts import Fact, Relation
-from symprob.terms.nodes import Column, Definition, Distributed, Drawn, Records, Table
+from symprob.terms.functions import UndefinedError
+from symprob.terms.nodes import DataColumn, Definition, Distributed, Drawn, Records, Tabulated
+from symprob.terms.variables import Variable, World, are_finite, row_number
+from symprob.terms.writing import number, spelt, uses_decimals
 
 # The index of each parent's value.
 Case = tuple[int, ...]
@@ -45,13 +49,13 @@ class Cpts:
     """`others` are the facts that are neither structure nor an entry of a table."""
 
     def __init__(self, facts: Sequence[Fact], variables: Iterable[Variable] = ()) -> None:
+        self.facts = facts
         self.graph = graph = Graph(facts)
         self.definitions = Definitions(facts)
         self.parents = {variable: parents for variable, parents in graph.parents.items() if graph.is_placed(variable)}
         self.stated: dict[Variable, dict[Case, dict[int, Relation]]] = {}
         self.others: list[Fact] = []
         self.because: dict[Variable, Sequence[Fact]] = dict(graph.sources)
-        self._functions: dict[Expr, tuple[Callable[..., Any], tuple[Variable, ...]]] = {}
         self._rows: dict[Hashable, Row] = {}
         self._complete: dict[Variable, bool] = {}
         loose = {v for fact in facts for v in fact.variables if v not in self.parents}.union(
@@ -108,8 +112,10 @@ class Cpts:
         if variable not in self._complete:
             fact = self.graph.mechanisms.get(variable)
             if variable not in self.parents or fact is not None:
-                gaps = isinstance(fact, Table) and not fact.smoothing and 0 in fact.totals
+                gaps = isinstance(fact, Tabulated) and not fact.smoothing and 0 in fact.totals
                 self._complete[variable] = variable in self.parents and not gaps
+            elif not are_finite((variable, *self.parents[variable])):
+                self._complete[variable] = False
             else:
                 rows, width = self.stated.get(variable, {}), len(variable.values)
                 whole = sum(len(row) >= width - 1 for row in rows.values())
@@ -119,35 +125,38 @@ class Cpts:
     def is_complete_given(self, variable: Variable, fixed: Mapping[Variable, int]) -> bool:
         """Whether a counted table has all the rows that agree with these values."""
         fact = self.graph.mechanisms.get(variable)
-        return isinstance(fact, Table) and all(
+        return isinstance(fact, Tabulated) and all(
             total or any(fixed.get(parent, index) != index for parent, index in zip(fact.parents, case, strict=True))
             for case, total in zip(self.cases(variable), fact.totals, strict=True)
         )
 
     def is_numeric(self, variable: Variable) -> bool:
+        """Whether all that is known of its table is fractions."""
         fact = self.graph.mechanisms.get(variable)
         if isinstance(fact, Distributed):
-            whole = fact.family == "Beta" or not variable.values  # Its parameters are dealt with apart.
-            return whole or not any(self.definitions.evaluate(name).free_symbols for name in fact.parameters)
+            terms = [term for term in fact.arguments if not isinstance(term, Number | Random)]
+            if not all(isinstance(self.value(name), fmpq) for name in fact.parameters):
+                return False
+            if not any(term.has(Call, Power, sympy.NumberSymbol, sympy.CRootOf) for term in terms):
+                return True
+            values = (self.argument(term, fact, case) for case in self.cases(variable) for term in terms)
+            return not any(isinstance(value, sympy.Expr) for value in values)
         rows = self.stated.get(variable, {}).values()
         return all(isinstance(self.value(_stated(entry)), fmpq) for row in rows for entry in row.values())
 
     def value(self, term: Expr) -> Any:
-        if isinstance(term, Number):
-            return term.value
-        value = self.definitions.evaluate(term)
-        return to_fmpq(value) if value.is_Rational else value
+        return calculate(term, self.definitions.value)
 
     def row(self, variable: Variable, case: Case, only: Collection[int] | None = None) -> Row:
         """The entries of one row, or of them those in `only`. An entry that is left out is 0."""
         fact, width = self.graph.mechanisms.get(variable), len(variable.values)
         if isinstance(fact, Distributed):
             if case or only is not None:
-                return self._family_row(fact, case, only, lambda term: self._at(term, fact, case))
+                return self._family_row(fact, case, only)
             if (kind := kind_of(fact)) not in self._rows:  # A hundred dice have one row.
-                self._rows[kind] = self._family_row(fact, case, None, lambda term: self._at(term, fact, case))
+                self._rows[kind] = self._family_row(fact, case, None)
             return dict(self._rows[kind])
-        if isinstance(fact, Table):
+        if isinstance(fact, Tabulated):
             start, extra = row_number(dict(zip(fact.parents, case, strict=True))), fact.smoothing or fmpq(0)
             total = fact.totals[start] + extra * width
             if not total:
@@ -177,9 +186,11 @@ class Cpts:
         return row
 
     def defined_index(self, fact: Definition, case: Case) -> int:
-        if isinstance(fact, Column):
+        if isinstance(fact, DataColumn):
             return fact.indices[case[0]]
-        return self._places[fact.variable].get(self._at(fact.term, fact, case), -1)
+        value = self.argument(fact.term, fact, case)
+        data = value.name if isinstance(value, Label) else plain(value) if isinstance(value, fmpq) else None
+        return self._places[fact.variable].get(data, -1)
 
     @cached_property
     def _places(self) -> dict[Variable, dict[Any, int]]:
@@ -189,78 +200,43 @@ class Cpts:
     def _data(self) -> dict[Variable, list[Any]]:
         return _Data()
 
-    def _at(self, term: Expr, fact: Distributed | Definition, case: Case) -> Any:
-        """An argument's value for these values of the parents."""
+    def argument(self, term: Expr, fact: Distributed | Definition, case: Case) -> Any:
+        """A term's value for these values of the parents, or None if it has none. An unlisted parent stays in it."""
         if isinstance(term, Number):
-            return plain(term.value)
-        if term not in self._functions:
-            if term.free_symbols:
-                return self.value(self._spelt(term, fact, case))
-            self._functions[term] = function_of(term, own := random_variables(term)), own
-        function, own = self._functions[term]
-        return function(*(case if own == fact.parents else (case[fact.parents.index(v)] for v in own)))
+            return term.value
+        listed = {parent: index for parent, index in zip(fact.parents, case, strict=True) if parent.is_finite}
+        try:
+            return calculate(term, in_world(listed, self.definitions.value))
+        except UndefinedError:
+            return None
 
-    def chance_row(
-        self, fact: Distributed, case: Case, only: Collection[int] | None, pairs: Mapping[Variable, tuple[Any, Any]]
-    ) -> Row:
-        """A row in terms of continuous chances, each given as the pair of itself and its complement."""
-        term, world = fact.arguments[-1], dict(zip(fact.parents, case, strict=True))
-        while isinstance(term, Choice):
-            term = term.args[1 if restrict(term.args[0].event, world) is TRUE else 2]
-        chance = next((variable for variable in random_variables(term) if variable in pairs), None)
-        pair = (
-            _with_complement(self._at(term, fact, case))
-            if chance is None
-            else pairs[chance][:: 1 if isinstance(term, Random) else -1]
-        )
-        return self._family_row(fact, case, only, lambda argument: self._at(argument, fact, case), pair)
-
-    def _family_row(
-        self,
-        fact: Distributed,
-        case: Case,
-        only: Collection[int] | None,
-        at: Callable[[Expr], Any],
-        chance: tuple[Any, ...] | None = None,
-    ) -> Row:
+    def _family_row(self, fact: Distributed, case: Case, only: Collection[int] | None) -> Row:
         places = self._places[fact.variable]
         if fact.members:
-            return {
-                places[v.name if v.number is None else plain(v.number)]: fmpq(1, len(fact.members))
-                for v in fact.members
-            }
-        family = FAMILIES[fact.family]
-        whole = [at(term) for term in fact.arguments[: family.whole]]
-        chances = [chance] if chance else [_with_complement(at(term)) for term in fact.arguments[family.whole :]]
-        if not all(isinstance(n, int) for n in whole) or not family.is_valid(*whole) or None in chances:
+            share = fmpq(1, len(fact.members))
+            return {places[v.name if v.number is None else plain(v.number)]: share for v in fact.members}
+        arguments = tuple(self.argument(term, fact, case) for term in fact.arguments)
+        support = () if None in arguments else values_for(fact.family, arguments)
+        if not support:
             return {0: fmpq(1)}  # A fact of the same line says that these values of the parents do not occur.
-        support = family.support(*whole)
-        values = (
-            support if only is None else [k for k in map(self._data[fact.variable].__getitem__, only) if k in support]
-        )
+        values = support if only is None else [k for i in only if (k := self._data[fact.variable][i]) in support]
+        mass, terms = FAMILIES[fact.family].mass, list(map(spelt, arguments))
         row = {}
         for k in values:
             check_time()
-            row[places[k]] = family.mass(k, *whole, *chances)
+            row[places[k]] = calculate(mass(number(fmpq(k)), *terms))
         return row
 
-    def _spelt(self, term: Expr, fact: Distributed | Definition, case: Case) -> Expr:
-        """An argument with the parents' values put in."""
-        world = dict(zip(fact.parents, case, strict=True))
+    @staticmethod
+    def arguments(fact: Distributed, world: World) -> list[Expr]:
+        """The arguments as a derivation writes them, with these values of the parents put in."""
 
-        def change(node: Expr) -> Expr | None:
-            if isinstance(node, Choice):
-                return rewrite(node.args[1 if restrict(node.args[0].event, world) is TRUE else 2], change)
-            if isinstance(node, Random) and isinstance(node.event, Each):
-                value = node.event.variable.values[world[node.event.variable]]
-                return number(value.number or fmpq(0), decimals="/" not in value.name)
-            return (ONE if restrict(node.event, world) is TRUE else ZERO) if isinstance(node, Random) else None
+        def put(term: Expr) -> Expr:
+            new = in_case(term, world)
+            value = rational(new) if new.args and new != term and not isinstance(term, Choice) else None
+            return new if value is None else number(value, uses_decimals(new))
 
-        spelt = rewrite(term, change)
-        value = (
-            self.value(spelt) if spelt is not term and not spelt.free_symbols and not isinstance(term, Choice) else None
-        )
-        return number(value, uses_decimals(spelt)) if isinstance(value, fmpq) and spelt.args else spelt
+        return list(map(put, fact.arguments))
 
     def term(self, variable: Variable, case: Case, index: int) -> tuple[Expr, tuple[Fact, ...]]:
         """An entry as a derivation writes it, and the facts that give it."""
@@ -273,11 +249,11 @@ class Cpts:
             plain_numbers = all(isinstance(term, Number) for term in terms)
             return number(value, uses_decimals(*terms)) if plain_numbers else subtract(ONE, *terms), facts
         if isinstance(fact, Distributed) and not fact.members and value != 0:
-            spelt = [self._spelt(term, fact, case) for term in fact.arguments]
-            formula = FAMILIES[fact.family].spelt(number(variable.values[index].number or fmpq(0)), *spelt)
-            short = fact.family in ("Uniform", "Bernoulli") and not formula.free_symbols
-            return number(value, uses_decimals(*spelt)) if short else formula, (fact,)
-        if isinstance(fact, Table) and fact.smoothing is not None:
+            arguments = self.arguments(fact, dict(zip(fact.parents, case, strict=True)))
+            formula = FAMILIES[fact.family].mass(number(variable.values[index].number or fmpq(0)), *arguments)
+            short = isinstance(value, fmpq) and not formula.has(Call) and not formula.free_symbols
+            return number(value, uses_decimals(*arguments)) if short else formula, (fact,)
+        if isinstance(fact, Tabulated) and fact.smoothing is not None:
             start, width = row_number(dict(zip(fact.parents, case, strict=True))), len(variable.values)
             count, total = fact.weights[start * width + index], fact.totals[start]
             if not fact.smoothing:
@@ -286,7 +262,7 @@ class Cpts:
             return Ratio(*(Sum(number(fmpq(n)), number(extra, decimals=True)) for n, extra in pairs)), (fact,)
         if isinstance(fact, Drawn) and value:
             return Number(value, f"{fact.counts[index] - case.count(index)}/{sum(fact.counts) - len(case)}"), (fact,)
-        return number(value, decimals=isinstance(fact, Table)), (fact,)
+        return number(value, decimals=isinstance(fact, Tabulated)), (fact,)
 
 
 class _Data(dict[Variable, list[Any]]):
@@ -302,14 +278,3 @@ class _Places(dict[Variable, dict[Any, int]]):
 def _stated(fact: Relation) -> Expr:
     assert fact.entry is not None
     return fact.entry[1]
-
-
-def _with_complement(chance: Any) -> tuple[Any, Any] | None:
-    if chance is None or isinstance(chance, str):
-        return None
-    chance = chance if isinstance(chance, sympy.Expr) else fmpq(chance + 0)
-    return (chance, 1 - chance) if isinstance(chance, sympy.Expr) or 0 <= chance <= 1 else None
-
-
-def as_sympy(entry: Any) -> Expr:
-    return to_sympy(entry) if isinstance(entry, fmpq) else entry

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from symprob.terms.events import Variable
-from symprob.terms.nodes import Table
+from symprob.terms.nodes import Tabulated
+from symprob.terms.variables import Variable
 
 if TYPE_CHECKING:
     from symprob.language.formats.datasets import Corpus
@@ -17,9 +17,9 @@ class Vocabulary(NamedTuple):
 
     corpus: Corpus
     groups: Sequence[Sequence[int]]
-    prior: Table
+    prior: Tabulated
 
-    def table(self, word: str) -> Table | None:
+    def table(self, word: str) -> Tabulated | None:
         """None if no document has the word."""
         counts = self.corpus.counts(word)
         if counts is None:
@@ -29,6 +29,6 @@ class Vocabulary(NamedTuple):
             weight for count, size in zip(having, self.prior.weights, strict=True) for weight in (count, size - count)
         ]
         parents = (self.prior.variable,)
-        return Table(
+        return Tabulated(
             Variable(f'has("{word}")'), parents, weights, self.prior.weights, self.prior.smoothing, span=self.prior.span
         )

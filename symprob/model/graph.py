@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
 from symprob.algebra.tables.forward import in_order
-from symprob.terms.events import Variable
-from symprob.terms.facts import Fact
+from symprob.terms.events import variables_of
+from symprob.terms.facts import Fact, Independence
 from symprob.terms.nodes import Definition, Edges, Mechanism
+from symprob.terms.space import connected
+from symprob.terms.variables import Variable
 
 
 def is_structure(fact: Fact) -> bool:
@@ -49,6 +52,7 @@ class Graph:
                 parents[child][parent] = None
         own = {variable: fact.parents for variable, fact in self.mechanisms.items()}
         self.parents = {variable: tuple(found) for variable, found in parents.items()} | own
+        self._facts = facts
 
     def __bool__(self) -> bool:
         return bool(self.parents)
@@ -60,7 +64,20 @@ class Graph:
     @cached_property
     def network(self) -> list[Variable]:
         """The nodes, and the inputs and definitions above them, parents first."""
-        return ancestors((v for v in self.order if v in self.nodes or v in self._inputs), self.parents)
+        members = self.nodes | self._inputs
+        return ancestors((v for v in self.order if v in members or v in self._free_inputs), self.parents)
+
+    @cached_property
+    def _free_inputs(self) -> set[Variable]:
+        """The inputs of definitions. One that stated facts relate to a node may lie below it, so is not among them."""
+        inputs = {v for fact in self.definitions.values() for v in fact.parents if v not in self.mechanisms}
+        inputs -= self.nodes
+        if not inputs or not self.nodes:
+            return set()
+        stated = (fact for fact in self._facts if fact.span and not is_structure(fact))
+        below = {v: set(ancestors([v], self.parents)) for fact in self.definitions.values() for v in [fact.variable]}
+        groups = connected([u for v in fact.variables for u in below.get(v, [v])] for fact in stated)
+        return inputs.difference(*(group for group in groups if not self.nodes.isdisjoint(group)))
 
     @cached_property
     def order(self) -> dict[Variable, int]:
@@ -71,3 +88,17 @@ class Graph:
 def ancestors(variables: Iterable[Variable], parents: dict[Variable, tuple[Variable, ...]]) -> list[Variable]:
     """These variables and all above them, parents first."""
     return in_order(variables, lambda variable: parents.get(variable, ()))
+
+
+def within(fact: Fact, kept: frozenset[Variable]) -> Fact | None:
+    """What a fact says of these variables, which include their ancestors."""
+    if isinstance(fact, Edges):
+        paths = [
+            *((variable,) for variable in fact.variables if variable in kept),
+            *(arc for arc in arcs(fact) if arc[1] in kept),
+        ]
+        return replace(fact, paths=tuple(paths)) if paths else None
+    if isinstance(fact, Independence) and kept.issuperset(variables_of(fact.given)):
+        groups = [part for group in fact.groups if (part := tuple(m for m in group if kept.issuperset(m.variables)))]
+        return replace(fact, groups=tuple(groups)) if len(groups) > 1 else None
+    return fact if kept.issuperset([fact.variable] if isinstance(fact, Mechanism) else fact.variables) else None

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
+from threading import RLock
 
 from symprob.errors import InputError
-from symprob.language.independence import is_undecided, promote
-from symprob.language.parser import Node
+from symprob.model.definitions import unlisted_definitions
 from symprob.model.graph import ancestors, arcs, is_structure
+from symprob.model.independence import is_undecided, promote
 from symprob.model.names import Names
-from symprob.terms.events import Variable
+from symprob.terms.events import Each, Event
 from symprob.terms.facts import Fact, Independence
 from symprob.terms.nodes import Definition, Edges, Mechanism
 from symprob.terms.space import connected
+from symprob.terms.variables import Variable
 
 
 def split(facts: Iterable[Fact]) -> list[tuple[Fact, ...]]:
@@ -23,8 +25,21 @@ def split(facts: Iterable[Fact]) -> list[tuple[Fact, ...]]:
     return [tuple(facts[i] for i in sorted(i for i in group if type(i) is int)) for group in connected(links)]
 
 
-def _renamed(edges: Edges, new: dict[Variable, Variable]) -> Edges:
-    return replace(edges, paths=tuple(tuple(new.get(variable, variable) for variable in path) for path in edges.paths))
+def _renamed(fact: Fact, new: dict[Variable, Variable]) -> Fact:
+    """Only arrows and independences can mention a variable whose kind is still open."""
+
+    def members(events: Iterable[Event]) -> tuple[Event, ...]:
+        return tuple(
+            Each(new[e.variables[0]]) if len(e.variables) == 1 and e.variables[0] in new else e for e in events
+        )
+
+    if isinstance(fact, Edges):
+        return replace(
+            fact, paths=tuple(tuple(new.get(variable, variable) for variable in path) for path in fact.paths)
+        )
+    if isinstance(fact, Independence) and not new.keys().isdisjoint(fact.variables):
+        return replace(fact, groups=tuple(map(members, fact.groups)), given=members(fact.given))
+    return fact
 
 
 @dataclass(eq=False)
@@ -37,8 +52,10 @@ class Component:
 
 class Knowledge:
     """`parents` is the network so far, which must stay free of cycles. `notices` are for the user to read once.
+    `unlisted` are the definitions that no table can hold.
 
-    `waiting` has the statements that need a value for some parameter, each with the facts that stand for it meanwhile.
+    `told` has a way to state each statement again, for when a later one changes what a name means.
+    Copies share a `lock`, since they share what has been worked out.
     """
 
     def __init__(self) -> None:
@@ -46,7 +63,9 @@ class Knowledge:
         self.facts: dict[Fact, int] = {}
         self.parents: dict[Variable, tuple[Variable, ...]] = {}
         self.mechanisms: dict[Variable, Mechanism] = {}
-        self.waiting: tuple[tuple[Node, Sequence[Fact]], ...] = ()
+        self.unlisted: list[Definition] = []
+        self.told: list[Callable[[Knowledge], object]] = []
+        self.lock = RLock()
         self.notices: tuple[str, ...] = ()
         self._with_children: set[Variable] = set()
         self._components: dict[Component, None] = {}
@@ -86,7 +105,7 @@ class Knowledge:
         names = self.names
         if names.replaced:
             new, names.replaced = names.replaced, {}
-            self.rebuild(_renamed(fact, new) if isinstance(fact, Edges) else fact for fact in self.facts)
+            self.rebuild(_renamed(fact, new) for fact in self.facts)
         words, names.pending = names.pending, []
         for fact in (*words, *facts):
             self._enter(fact)
@@ -111,6 +130,7 @@ class Knowledge:
             self.parents.setdefault(variable, ())
         if isinstance(fact, Mechanism):
             self.mechanisms[fact.variable] = fact
+            self.unlisted = unlisted_definitions([*self.unlisted, fact])
         for parent, child in arcs(fact):
             if parent not in self.parents[child]:
                 if parent is child or (child in self._with_children and child in ancestors([parent], self.parents)):
@@ -125,9 +145,24 @@ class Knowledge:
                     fact.span,
                 )
 
+    def has_arrow(self, variable: Variable) -> bool:
+        return bool(self.parents.get(variable)) or variable in self._with_children
+
+    def remember(self, tell: Callable[[Knowledge], object]) -> None:
+        if self._shared:
+            self._stop_sharing()
+        self.told.append(tell)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "lock"}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state, lock=RLock())
+
     def rebuild(self, facts: Iterable[Fact]) -> None:
         """Start again from these facts, with the same names."""
-        facts, kept = list(facts), {name: vars(self)[name] for name in ("names", "waiting", "notices")}
+        facts, kept = list(facts), {name: vars(self)[name] for name in ("names", "notices", "lock")}
+        kept["told"] = list(self.told)
         vars(self).update(vars(Knowledge()) | kept)
         for fact in facts:
             self._enter(fact)

@@ -14,9 +14,11 @@ from symprob.algebra.tables.forward import in_order
 from symprob.errors import LimitError
 from symprob.limits import check_time
 from symprob.model.graph import Graph
-from symprob.terms.events import Each, Event, Variable, all_of, as_value, conjuncts, variables_of
+from symprob.terms.comparisons import Compare
+from symprob.terms.events import Each, Event, all_of, as_value, conjuncts, variables_of
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation
 from symprob.terms.space import Axis, Space, axes_of, connected
+from symprob.terms.variables import Variable
 
 
 class _Statement(NamedTuple):
@@ -33,6 +35,14 @@ def _whole_variable(member: Event) -> Variable | None:
         return member.variable
     found = as_value(member)
     return found[0] if found and len(found[0].values) == 2 else None
+
+
+def _states(axis: Axis, parts: Sequence[Event]) -> list[int]:
+    """The states that some conditions leave. Of a variable with no list of values, only how many is of use."""
+    if all(part.is_listed for part in parts):
+        return axis.matching(all_of(parts))
+    is_fixed = len(axis.variables) == 1 and any(isinstance(part, Compare) and part.point is not None for part in parts)
+    return [-1] if is_fixed else []
 
 
 class Network:
@@ -195,7 +205,7 @@ class Network:
         for part in conjuncts(condition):
             axes = [] if part.is_variable else self.axes([part])
             own.setdefault(axes[0] if len(axes) == 1 else None, []).append(part)
-        states = {axis: axis.matching(all_of(parts)) for axis, parts in own.items() if axis}
+        states = {axis: _states(axis, parts) for axis, parts in own.items() if axis}
         fixed = {axis: matching[0] for axis, matching in states.items() if len(matching) == 1}
         fixed |= {axis: -1 for axis in self.axes(each) if self._fixes({*variables_of(each)}, axis)}
         others = [part for axis, parts in own.items() if axis not in fixed for part in parts]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from symprob.terms.evaluation import evaluate
-from symprob.terms.expressions import Expr, parameters
+from symprob.terms.expressions import Expr, Latent, parameters
 from symprob.terms.facts import Fact, Relation
 
 
@@ -14,9 +14,11 @@ class Definitions:
         self.given: dict[Expr, tuple[Expr, Relation]] = {}
         self._values: dict[Expr, Expr] = {}
         for fact in facts:
-            if isinstance(fact, Relation) and fact.operator == "=" and not fact.probabilities:
+            if isinstance(fact, Relation) and fact.operator == "=" and not fact.quantities:
                 for name, value in ((fact.left, fact.right), (fact.right, fact.left)):
-                    if name.is_Symbol and name not in self.given and name not in self._behind(value):
+                    # An answer may be a formula in a parameter, so none gives way to a latent unknown.
+                    free = name.is_Symbol and name not in self.given and (name.has(Latent) or not value.has(Latent))
+                    if free and name not in self._behind(value):
                         self.given[name] = value, fact
                         break
 
@@ -37,4 +39,4 @@ class Definitions:
 
     def evaluate(self, term: Expr) -> Expr:
         """The term as ordinary SymPy, in probabilities and in the parameters that are not defined."""
-        return evaluate(term, self.value if self.given else lambda _: None)
+        return evaluate(term, self.value) if self.given else evaluate(term)

@@ -14,26 +14,12 @@ from flint import fmpq
 from symprob.algebra.tables.forward import Apply, Choose, Fold, Op, apply, fold, in_order, run
 from symprob.errors import LimitError
 from symprob.limits import MAX_VALUES
-from symprob.terms.evaluation import COMPARE, evaluate, to_fmpq, to_sympy
-from symprob.terms.events import (
-    And,
-    Comparison,
-    Constant,
-    Each,
-    Event,
-    Iff,
-    Implies,
-    Is,
-    Not,
-    Or,
-    Test,
-    Variable,
-    Xor,
-    conjuncts,
-)
+from symprob.terms.comparisons import Compare
+from symprob.terms.evaluation import COMPARE, calculate, operate
+from symprob.terms.events import And, Constant, Each, Event, Iff, Implies, Is, Not, Or, Xor, conjuncts
 from symprob.terms.expressions import Call, Choice, Expr, Label, Negative, Number, Power, Product, Random, Ratio, Sum
-from symprob.terms.functions import UndefinedError
-from symprob.terms.nodes import Column, Definition, Distributed
+from symprob.terms.nodes import DataColumn, Definition, Distributed
+from symprob.terms.variables import UnlistedError, Variable
 
 _CONNECTIVES = {And: operator.and_, Or: operator.or_, Xor: operator.ne, Iff: operator.eq, Implies: operator.le}
 _FEW_CASES = 20_000
@@ -68,14 +54,10 @@ def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
     return guarded
 
 
-def _by_sympy(node: Expr, *values: Any) -> fmpq:
-    value = node.evaluated(
-        *node.args[: isinstance(node, Call)],
-        *(to_sympy(fmpq(int(v) if v is True or v is False else v)) for v in values),
-    )
-    if not value.is_Rational:
-        raise UndefinedError("this is not a fraction")
-    return to_fmpq(value)
+def _operate(node: Expr, *values: Any) -> fmpq:
+    if not isinstance(value := operate(node, [fmpq(value + 0) for value in values]), fmpq):
+        raise UnlistedError("this takes values that are not fractions, in too many combinations")
+    return value
 
 
 def _chain(operators: tuple[str, ...], *values: Any) -> bool | None:
@@ -99,7 +81,7 @@ class Compiler:
     def variable(self, variable: Variable) -> Op:
         if variable not in self._ops:
             fact = self._definitions.get(variable)
-            if isinstance(fact, Column):
+            if isinstance(fact, DataColumn):
                 self._ops[variable] = apply(fact.indices.__getitem__, self.variable(fact.parents[0]))
             elif fact is not None:
                 places = {value: i for i, value in enumerate(values_as_data(variable))}
@@ -114,23 +96,19 @@ class Compiler:
                 return apply(lambda: event.holds)
             case Is():
                 return apply(partial(operator.eq, event.index), self.variable(event.variable))
-            case Comparison():
-                return apply(lambda *case: case in event.cases, *map(self.variable, event.over))
-            case Test() if event.operators == ("in",):
-                members = {value.name if value.number is None else plain(value.number) for value in event.sides[1]}
+            case Compare() if event.is_small:
+                return apply(lambda *case: case in event.cases, *map(self.variable, event.variables))
+            case Compare(operators=("in",)):
+                members = {m.name if isinstance(m, Label) else plain(calculate(m)) for m in event.sides[1].operands}
                 return apply(members.__contains__, self.term(event.sides[0]))
-            case Test(sides=(Call(name="min" | "max") as call, Number() as bound), operators=(sign,)) if (
+            case Compare(sides=(Call(name="min" | "max") as call, Number() as bound), operators=(sign,)) if (
                 sign in COMPARE
             ):
                 return self._extreme(call, sign, plain(bound.value))
-            case Test():
+            case Compare():
                 return apply(_guarded(partial(_chain, event.operators)), *map(self.term, event.sides))
             case Not():
                 return apply(operator.not_, self.event(event.event))
-        if type(event) not in _CONNECTIVES:
-            raise LimitError(
-                "a continuous chance, or a count with a parameter in it, can be joined to other events only by `&`"
-            )
         return fold(_guarded(_CONNECTIVES[type(event)]), [self.event(part) for part in event.parts])
 
     def _extreme(self, call: Call, sign: str, bound: Any) -> Op:
@@ -144,10 +122,13 @@ class Compiler:
             if not isinstance(term.event, Each):
                 return self.event(term.event)
             return apply(_guarded(values_as_data(term.event.variable).__getitem__), self.variable(term.event.variable))
+        if term.is_Symbol:
+            raise UnlistedError(f"this needs a value for `{term}`")
         if isinstance(term, Label):
             return apply(lambda: term.name)
         if not term.has(Random, Label):
-            value = term.value if isinstance(term, Number) else to_fmpq(evaluate(term))
+            if not isinstance(value := calculate(term), fmpq):
+                raise UnlistedError(f"{term} is not a fraction, and the values here cannot be listed")
             return apply(partial(plain, value))
         operands = [self.term(arg) for arg in (term.operands if isinstance(term, Call) else term.args)]
         if isinstance(term, Choice):
@@ -157,14 +138,13 @@ class Compiler:
         folds = {Sum: operator.add, Product: operator.mul, "min": min, "max": max}
         if joining := folds.get(term.name if isinstance(term, Call) else type(term)):
             return fold(_guarded(joining), operands)  # type: ignore[arg-type]
-        functions = {Negative: operator.neg, Ratio: lambda a, b: fmpq(a + 0) / (b + 0)}
-        return apply(_guarded(functions.get(type(term)) or partial(_by_sympy, term)), *operands)  # type: ignore[arg-type]
+        return apply(_guarded(operator.neg if isinstance(term, Negative) else partial(_operate, term)), *operands)
 
     def allowed(self, condition: Event) -> dict[Op, Collection[Any]]:
         """What a condition asks of each op. A conjunct about one variable restricts that variable itself."""
         allowed: dict[Op, Collection[Any]] = {}
         for part in conjuncts(condition):
-            if len(part.variables) == 1 and not isinstance(part, Test):
+            if len(part.variables) == 1:
                 op, values = self.variable(part.variables[0]), set(indices_where(part))
                 allowed[op] = values.intersection(allowed.get(op, values))
             else:
@@ -173,6 +153,7 @@ class Compiler:
 
 
 def _anything(variable: Variable) -> Op:
+    _ = variable.values  # One that has none fails now.
     return Choose((), 0, lambda *_: [(i, 1) for i in range(len(variable.values))])
 
 
@@ -196,23 +177,11 @@ def function_of(item: Expr | Event, variables: Iterable[Variable]) -> Callable[.
     return function
 
 
-def cases_where(test: Test) -> frozenset[tuple[int, ...]]:
-    if prod(len(variable.values) for variable in test.over) > MAX_VALUES:
-        raise LimitError(
-            f"this compares more than {MAX_VALUES:,} combinations of values; give the variables distributions with `~`"
-        )
-    holds = function_of(test, test.over)
-    truths = {case: holds(*case) for case in product(*(range(len(variable.values)) for variable in test.over))}
-    if None in truths.values():
-        raise UndefinedError("for some values this divides by 0, or is not a number")
-    return frozenset(case for case, truth in truths.items() if truth)
-
-
 def indices_where(event: Event) -> list[int]:
     """The values for which an event about one variable holds."""
     if isinstance(event, Is):
         return [event.index]
-    if isinstance(event, Comparison):
+    if isinstance(event, Compare):
         return sorted(index for (index,) in event.cases)
     return list(filter(function_of(event, event.variables), range(len(event.variables[0].values))))
 

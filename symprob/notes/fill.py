@@ -25,6 +25,7 @@ from symprob.render.typeset.documents import Output
 from symprob.render.typeset.tex import BeamerWriter, TexWriter, packages
 from symprob.render.typeset.typst import TypstError, as_pdf
 from symprob.render.typeset.writer import Writer
+from symprob.terms.outcomes import say
 
 _BLANK = "_" * 6
 _TWO_COLUMNS = 20
@@ -168,7 +169,10 @@ class Notes:
         for statement in self._statements(model, piece):
             if question := model.take(statement):
                 result = model.answer(question)
-                if result.status in FAILURES and "may-fail" not in options.words:
+                result.verify()
+                if result.fault:
+                    self.failures.append(str(self._error(say(result.outcome.why), piece, statement.span)))
+                elif result.status in FAILURES and "may-fail" not in options.words:
                     advice = "if that is meant, give the block the option `may-fail`"
                     self.failures.append(str(self._error(f"this is {result.status}; {advice}", piece, statement.span)))
                 is_exercise = self.hide_solutions and "keep" not in options.words
@@ -199,6 +203,7 @@ class Notes:
         if question is None:
             raise InputError("an inline value is one question, such as `P(a | b)`; facts go in a block")
         result = model.answer(question)
+        result.verify()
         spelt = stated(result, model.knowledge)
         words = inline_value(result, options, spelt)
         if self.hide_solutions and spelt is None and "keep" not in options.words:

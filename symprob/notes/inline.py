@@ -12,8 +12,9 @@ from symprob.render.blocks import Phrase
 from symprob.render.describe import Describer
 from symprob.terms.expressions import Expr, Prob, Vector
 from symprob.terms.facts import Relation
+from symprob.terms.outcomes import say
 from symprob.terms.printer import Printable
-from symprob.terms.results import Result, say
+from symprob.terms.results import Result
 
 
 def stated(result: Result, knowledge: Knowledge) -> Expr | None:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from symprob.render.style import Token
+from symprob.terms.derivations import Step
 from symprob.terms.facts import Fact
 from symprob.terms.pictures import Picture
 from symprob.terms.printer import Printable
-from symprob.terms.results import Step
 
 # Running text. Neighbours that are not strings make one formula.
 Phrase = tuple[str | Printable | Token, ...]

@@ -9,7 +9,7 @@ import sympy
 
 from symprob.render.blocks import Phrase, joined
 from symprob.render.style import Figures, Style
-from symprob.terms.evaluation import approximate, decimal, evaluate, to_fmpq, written
+from symprob.terms.evaluation import evaluate
 from symprob.terms.expressions import (
     Call,
     Expr,
@@ -25,9 +25,10 @@ from symprob.terms.expressions import (
     nodes,
 )
 from symprob.terms.facts import Fact, Relation
-from symprob.terms.functions import FUNCTIONS
+from symprob.terms.functions import FUNCTIONS, to_fmpq
+from symprob.terms.outcomes import Outcome
 from symprob.terms.printer import CODE, Printable, Sign
-from symprob.terms.results import Outcome
+from symprob.terms.writing import approximate, decimal, written
 
 EQUALS, ABOUT = Sign("="), Sign("~=")
 _ARITHMETIC = (Number, Sum, Negative, Product, Ratio, Power, Label)

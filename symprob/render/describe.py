@@ -8,7 +8,7 @@ from math import prod
 
 import sympy
 
-from symprob.errors import Source, Span
+from symprob.errors import InternalError, Source, Span
 from symprob.render import decimals as values
 from symprob.render.blocks import (
     GAP,
@@ -29,12 +29,16 @@ from symprob.render.blocks import (
 )
 from symprob.render.decimals import ABOUT, EQUALS, as_term, between, valued
 from symprob.render.style import MAX_ROWS, Figures, Style, Token
-from symprob.terms.evaluation import decimal, evaluate, tidy, to_fmpq, written
-from symprob.terms.events import Variable
+from symprob.terms.derivations import Step
+from symprob.terms.evaluation import evaluate
 from symprob.terms.expressions import ZERO, Expr, Number, Prob, Vector
 from symprob.terms.facts import Fact, Relation
+from symprob.terms.functions import to_fmpq
+from symprob.terms.outcomes import Cited, Outcome, cite
 from symprob.terms.printer import CODE, Printable
-from symprob.terms.results import Cited, Clash, Outcome, Result, Row, Step, cite
+from symprob.terms.results import Clash, Result, Row
+from symprob.terms.variables import Variable
+from symprob.terms.writing import decimal, tidy, written
 
 FAILURES = ("contradictory", "undefined", "unknown")
 _MAX_WITNESS_ROWS = 16
@@ -90,8 +94,8 @@ class Describer:
         return () if value is None else valued(as_term(value), self.style)
 
     def result(self, result: Result) -> Iterator[Block]:
-        brief = self.style.detail == "answer"
-        table = None
+        brief, table = self.style.detail == "answer", None
+        result.verify(with_steps=not brief)
         if result.picture is not None and not result.steps:
             yield self.heading(result)
             yield Figure(result.picture)
@@ -323,3 +327,7 @@ def _value_name(variable: Variable, index: int) -> Phrase:
     if value.number is not None:
         return (Figures(value.number, value.name),)
     return (Token("value", value.name),)
+
+
+def exit_status(result: Result) -> int:
+    return InternalError.status if result.fault else int(result.status in FAILURES)

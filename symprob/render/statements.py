@@ -12,12 +12,12 @@ from pathlib import Path
 from symprob.errors import InputError, Source
 from symprob.language import tokens
 from symprob.language.arithmetic import spelled_number
-from symprob.language.comparisons import NAMED, operator_of
-from symprob.language.parser import Node
+from symprob.language.comparisons import operator_of
+from symprob.language.parser import NAMED, Node
 from symprob.language.reader import Reader
+from symprob.language.scope import Use
 from symprob.language.statements import repetitions
 from symprob.model.knowledge import Knowledge
-from symprob.model.names import Use
 from symprob.render.blocks import BESIDE, Block, Passage, Phrase, Statements, Table, joined
 from symprob.render.style import Figures, Token
 from symprob.terms.events import Is

@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeVar
 
-from symprob.terms.evaluation import decimal
-from symprob.terms.events import And, Event, Value, conjuncts
+from symprob.terms.events import And, Event, conjuncts
 from symprob.terms.expressions import Compound, Expr, Number, Prob
 from symprob.terms.printer import Piece, Printable, Printer
+from symprob.terms.variables import Value
+from symprob.terms.writing import decimal
 
 Detail = Literal["answer", "normal", "full"]
 Notation = Literal["logic", "sets", "commas"]

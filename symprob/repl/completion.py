@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from symprob.language import words
-from symprob.language.questions import METHODS, RULES
 from symprob.model.names import Names
+from symprob.model.questions import METHODS, RULES
 from symprob.repl.commands import COMMANDS
 from symprob.repl.symbols import SYMBOLS
-from symprob.terms.events import Variable
 from symprob.terms.printer import CODE
 from symprob.terms.spelling import NAME
+from symprob.terms.variables import Variable
 
 _FILE_WORDS = "|".join(word for word, kind in words.STATEMENT_WORDS.items() if kind == "FILE")
 _JOINING = (words.OPERATOR_WORDS, words.INFIX_WORDS)
@@ -94,4 +94,9 @@ def _words(before: str, names: Names) -> Iterator[tuple[str, str]]:
 
 
 def _values(variables: Iterable[Variable]) -> Iterator[tuple[str, str]]:
-    return ((CODE.value(value), f"value of {variable.name}") for variable in variables for value in variable.values)
+    return (
+        (CODE.value(value), f"value of {variable.name}")
+        for variable in variables
+        if variable.is_finite
+        for value in variable.values
+    )

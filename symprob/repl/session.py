@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from symprob.api import Model
 from symprob.errors import InputError, LimitError
-from symprob.language.questions import Question
 from symprob.language.statements import is_question, is_surely_question
-from symprob.limits import time_limit
+from symprob.limits import effort
+from symprob.model.questions import Question
 from symprob.repl.entries import Entry
 from symprob.terms.facts import Fact
 
 MAX_UNDO = 100
 # Stating a fact should never feel like asking a hard question. A question checks again, with its full time.
-CHECK_SECONDS = 2.0
+_EFFORT_FOR_A_CHECK = 30_000
 
 
 class State(NamedTuple):
@@ -127,7 +127,7 @@ class Session:
             state, replies, added = _read(start, plan, new, first, refused)
             change = Change(state, list(replies.values()), list(added))
             try:
-                with time_limit(CHECK_SECONDS):
+                with effort(_EFFORT_FOR_A_CHECK):
                     conflict = state.model.conflict() if added else ()
             except LimitError:
                 return replace(change, unchecked=True)
@@ -141,7 +141,7 @@ class Session:
 
     def _was_contradictory(self) -> bool:
         try:
-            with time_limit(CHECK_SECONDS):
+            with effort(_EFFORT_FOR_A_CHECK):
                 return bool(self.state.model.conflict())
         except LimitError:
             return True

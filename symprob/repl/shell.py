@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING
 
 from symprob.errors import InputError, LimitError, Source
 from symprob.files import read_text
-from symprob.language.questions import Question
-from symprob.render.describe import FAILURES
+from symprob.model.questions import Question
+from symprob.render.describe import exit_status
 from symprob.render.style import Detail
 from symprob.repl.entries import Entry, read_entries
 from symprob.repl.export import Answered
 from symprob.repl.screen import Screen, listing, name_facts, relabel
 from symprob.repl.session import Change, Refused, Session
-from symprob.terms.results import Cited, Clash, Result, cite
+from symprob.terms.outcomes import Cited, cite
+from symprob.terms.results import Clash, Result
 
 if TYPE_CHECKING:
     from symprob.homework.practice import Practice
@@ -122,7 +123,7 @@ class Shell:
             self.session.commit(self.session.state._replace(entries=kept))
             raise asked.locate(error) from None
         self.answers.append(Answered(result, change.state))
-        self.status = max(self.status, int(result.status in FAILURES))
+        self.status = max(self.status, exit_status(result))
 
     def show(self, result: Result, detail: Detail) -> None:
         """`:why` must count the steps as they were last shown."""

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from symprob.model.parameters import Definitions
+from symprob.terms.evaluation import evaluate
 from symprob.terms.events import TRUE
-from symprob.terms.expressions import Call, Expr, Power, Prob, Ratio, nodes
+from symprob.terms.expressions import Call, Expect, Expr, Power, Prob, Ratio, Summary, nodes
 from symprob.terms.facts import Relation
 
 
@@ -21,14 +22,18 @@ class Condition(NamedTuple):
 def domain(term: Expr) -> Iterator[tuple[Expr, str]]:
     """The parts that must be other than 0, or at least 0, for the term to be defined. Inner ones come first."""
     for node in reversed(list(nodes(term))):
-        if isinstance(node, Prob) and node.given is not TRUE:
+        if isinstance(node, Prob | Summary) and node.given is not TRUE:
             yield Prob(node.given), "!="
+        if isinstance(node, Expect) and node.word == "Corr":
+            yield from ((Expect("Var", (operand,), node.given), "!=") for operand in node.operands)
+        elif isinstance(node, Call) and node.name in ("log", "ln", "log2", "log10"):
+            yield node.operands[0], ">"
         elif isinstance(node, Ratio):
             yield node.args[1], "!="
         elif isinstance(node, Call) and node.name == "sqrt":
             yield node.operands[0], ">="
         elif isinstance(node, Power):
-            exponent = node.args[1].doit()
+            exponent = evaluate(node.args[1])
             if exponent.is_Rational and exponent < 0:
                 yield node.args[0], "!="
             if exponent.is_Rational and not exponent.is_Integer:

@@ -1,19 +1,22 @@
-"""What both ways of solving offer."""
+"""What every engine offers."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from symprob.terms.events import Variable
+from symprob.errors import LimitError
 from symprob.terms.expressions import Expr
-from symprob.terms.facts import Relation
-from symprob.terms.results import Outcome
+from symprob.terms.facts import Fact
+from symprob.terms.outcomes import Outcome
+from symprob.terms.variables import Variable
 
 
 class Distribution(NamedTuple):
-    """The atomic events of positive probability, and values for the parameters."""
+    """The atomic events of positive probability, and values for the parameters.
+
+    A variable that has no list of values appears as one of the same name that has.
+    """
 
     atoms: list[tuple[dict[Variable, int], Expr]]
     parameters: dict[Expr, Expr]
@@ -23,13 +26,12 @@ class Distribution(NamedTuple):
 Example = Callable[[], Distribution]
 
 
-@dataclass(frozen=True)
-class Judgement:
+class Judgement(NamedTuple):
     """`examples` attain the bounds, where they are attained. `conditions` are those on a formula's parameters."""
 
     outcome: Outcome
     examples: tuple[Example | None, Example | None] = (None, None)
-    conditions: Callable[[], Sequence[Relation]] = tuple
+    conditions: Callable[[], Sequence[Fact]] = tuple
 
 
 class Problem(Protocol):
@@ -46,7 +48,13 @@ class Problem(Protocol):
         """
 
 
+# How an engine that only simplifies the facts hands them on to the others.
+Solve = Callable[[Sequence[Fact], Sequence[Expr]], Problem]
 UNDEFINED = Judgement(Outcome("undefined"))
+
+
+def exactly(value: Expr) -> Judgement:
+    return Judgement(Outcome("exact", value))
 
 
 def between(low: Expr, high: Expr, lowest: Example | None, highest: Example | None) -> Judgement:
@@ -54,3 +62,7 @@ def between(low: Expr, high: Expr, lowest: Example | None, highest: Example | No
         return Judgement(Outcome("exact", low), (lowest, highest))
     attained = lowest is not None, highest is not None
     return Judgement(Outcome("undetermined", bounds=(low, high), attained=attained), (lowest, highest))
+
+
+class InexactError(LimitError):
+    """The facts have a function of a parameter in them that no polynomial describes."""

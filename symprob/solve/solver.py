@@ -2,76 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, cast
 
 import sympy
 
 from symprob.algebra.linear.regions import NotLinearError
 from symprob.errors import LimitError
-from symprob.limits import check_time, time_limit
-from symprob.model.graph import is_structure
-from symprob.model.knowledge import Component, Knowledge, split
-from symprob.model.parameters import Definitions
+from symprob.limits import attempt
+from symprob.model.definitions import Unfolder
+from symprob.model.expectations import in_means
+from symprob.model.knowledge import Component, Knowledge
+from symprob.solve.claims import Claim
 from symprob.solve.conditions import domain
+from symprob.solve.engines import example_of, fits, problem_of
 from symprob.solve.engines.evident import evidently_consistent
-from symprob.solve.engines.linear import LinearProblem
-from symprob.solve.problem import UNDEFINED, Example, Judgement, Problem
-from symprob.terms.evaluation import tidy, written
-from symprob.terms.events import TRUE
+from symprob.solve.plain import as_plain, has_only_probabilities, plain_facts
+from symprob.solve.problem import UNDEFINED, Distribution, Example, Judgement, Problem, exactly
+from symprob.terms.comparisons import identity
+from symprob.terms.evaluation import NEGATED, evaluate
+from symprob.terms.events import TRUE, Each, Event, all_of
 from symprob.terms.expressions import (
     ZERO,
     Call,
+    Expect,
     Expr,
-    Named,
+    Number,
+    Power,
     Prob,
+    nodes,
     parameters,
-    probabilities,
-    replace_probabilities,
+    quantities,
     rewrite,
+    row_variables,
     variables_in,
 )
 from symprob.terms.facts import Fact, Independence, Relation
 from symprob.terms.functions import UndefinedError
-from symprob.terms.results import Outcome
+from symprob.terms.outcomes import Outcome, Words
+from symprob.terms.writing import tidy, written
 
 if TYPE_CHECKING:
+    from symprob.solve.engines.integrals import Integrals
     from symprob.solve.engines.networks import NetworkProblem
 
 _MAX_NEEDS = 6
-_SECONDS_FOR_A_NEED = 1
-
-
-def _polynomial_problem(facts: Sequence[Fact], terms: Sequence[Expr]) -> Problem:
-    from symprob.solve.engines.apart import ApartProblem
-    from symprob.solve.engines.polynomial import PolynomialProblem
-
-    return ApartProblem.of(facts, terms) or PolynomialProblem(facts, terms)
-
-
-def problem_of(facts: Sequence[Fact], terms: Sequence[Expr] = ()) -> Problem:
-    if any(map(is_structure, facts)):
-        from symprob.solve.engines.networks import NetworkProblem
-
-        return NetworkProblem(facts, terms)
-    try:
-        return LinearProblem(facts, terms)
-    except NotLinearError:
-        return _polynomial_problem(facts, terms)
-
-
-def example_of(facts: Sequence[Fact], terms: Sequence[Expr] = ()) -> Example | None:
-    """A distribution over the variables of the facts and terms that fits the facts, if there is one."""
-    try:
-        return problem_of(facts, terms).example()
-    except (UndefinedError, ZeroDivisionError):  # A fact says that its own terms are defined.
-        return None
-
-
-def fits(facts: Sequence[Fact]) -> bool:
-    return all(evidently_consistent(part) or example_of(part) is not None for part in split(facts))
+_EFFORT_FOR_A_NEED = 10_000
+_EFFORT_FOR_A_FIRST_TRY = 10_000
 
 
 class Solver:
@@ -80,8 +57,9 @@ class Solver:
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge = knowledge
         self._judged: dict[Expr, Judgement] = {}
-        self._values: dict[Expr, Expr | None] = {}
-        self._network: tuple[Sequence[Expr], NetworkProblem | None] = (), None
+        self._values: dict[Expr, Outcome] = {}
+        self._rows: dict[Expr, Sequence[Expr | None] | None] = {}
+        self._counterexamples: dict[Hashable, Example | None] = {}
 
     def inconsistent(self) -> Component | None:
         """A component whose facts cannot all hold."""
@@ -128,8 +106,11 @@ class Solver:
     def value(self, term: Expr) -> Expr | None:
         """The value that the facts give the term, if they give it one. This spares the search for bounds."""
         if term not in self._values:
-            self._values[term] = (self._judged.get(term) or self._judge_where_defined(term, None)).outcome.value
-        return self._values[term]
+            self._values[term] = (self._judged.get(term) or self._judge_where_defined(term, None)).outcome
+        return self._values[term].value
+
+    def is_undefined(self, term: Expr) -> bool:
+        return self.value(term) is None and self._values[term].status == "undefined"
 
     def _judge_where_defined(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
         try:
@@ -144,74 +125,97 @@ class Solver:
             return judged
         fixed: dict[Expr, Expr] = {}
         for name in value.free_symbols:
-            with suppress(LimitError):
+            with attempt():
                 found = self.value(name)
                 fixed |= {name: found} if found is not None and found.is_number else {}
-            check_time()
         if not fixed:
             return judged
-        outcome = judged.outcome._replace(value=tidy(value.xreplace(fixed)))
-        return replace(judged, outcome=outcome) if value.free_symbols - fixed.keys() else Judgement(outcome)
+        outcome = judged.outcome._replace(value=tidy(evaluate(written(value), fixed.get)))
+        return judged._replace(outcome=outcome) if value.free_symbols - fixed.keys() else Judgement(outcome)
 
     def _judge(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
-        if (network := self.network(term)) is not None:
-            return network.judge(term, enclosure)
-        if (rooted := rewrite(term, self._deviation)) != term:
-            return self._judge(rooted, enclosure)
+        if not isinstance(term, Prob):
+            if not (quantities(term) or parameters(term)):
+                return exactly(tidy(evaluate(term)))
+            if _has_functions(term) and (judged := self._piece_by_piece(term)):
+                return judged
+        plain = self._plain(term)
+        if (network := self.network(plain)) is not None:
+            return network.judge(plain, enclosure)
         components = self.components(term)
         memo = components[0].memo if components else {}
         key = "problem" if len(components) == 1 else tuple(components)
         # Taken out while in use, so that an interrupted calculation leaves nothing half done behind.
         kept = problem = cast("Problem | None", memo.pop(key, None))
-        if problem is None or not problem.covers(term):
-            problem = problem_of(self.facts(term), [term])
+        if problem is None or not has_only_probabilities(plain) or not problem.covers(plain):
+            problem = problem_of(self.facts(term), [plain])
         try:
-            judged = problem.judge(term, enclosure)
+            judged = problem.judge(plain, enclosure)
         except NotLinearError:
-            judged = self._piece_by_piece(term) or _polynomial_problem(self.facts(term), [term]).judge(term, enclosure)
-        if isinstance(term, Prob) or kept is not None:
+            judged = self._piece_by_piece(plain) or self._as_polynomials(plain).judge(plain, enclosure)
+        finally:
+            if kept is not None and kept is not problem:
+                memo[key] = kept
+        if (isinstance(plain, Prob) and has_only_probabilities(plain)) or kept is not None:
             memo[key] = kept or problem
         return judged
 
-    def _deviation(self, node: Expr) -> Expr | None:
-        """A standard deviation is found as the root of a variance, which spares the system an unknown."""
-        if not isinstance(node, Named) or node.args[0].word != "SD" or node.args[0].given is not TRUE:
-            return None
-        variance = self.value(node.args[1].args[-1])
-        return Call.of("sqrt", written(variance)) if variance is not None and variance.is_Rational else None
+    def _plain(self, term: Expr) -> Expr:
+        if isinstance(term, Prob) and not self.knowledge.mechanisms:
+            return term
+        return as_plain(term, self.knowledge.unlisted, lambda event: self.value(Prob(event)) != 0)
+
+    def _as_polynomials(self, term: Expr) -> Problem:
+        from symprob.solve.engines.polynomial import PolynomialProblem
+
+        return PolynomialProblem(plain_facts(self.facts(term)), [term])
 
     def _piece_by_piece(self, term: Expr) -> Judgement | None:
-        """With linear facts, conditions that are each possible are possible together. So values can be put in."""
-        values = {prob: self.judge(prob).outcome for prob in probabilities(term)} if not isinstance(term, Prob) else {}
-        if any(outcome.status == "undefined" for outcome in values.values()):
-            return UNDEFINED
-        if not values or any(outcome.value is None for outcome in values.values()):
+        """Put in the value of each part, if the parts have numbers and can be defined together."""
+        term = rewrite(term, _without_roots)
+        parts = [] if quantities(term) == [term] else list(dict.fromkeys((*quantities(term), *parameters(term))))
+        values = {part: self.value(part) for part in parts}
+        if not values or not all(value is not None and value.is_number for value in values.values()):
             return None
-        numeric = replace_probabilities(term, lambda prob: written(values[prob].value))
-        value = Definitions(self.facts(term)).evaluate(numeric)
-        return Judgement(Outcome("exact", tidy(value))) if value.is_number else None
+        conditions = {part.given for part in parts if isinstance(part, Prob | Expect)} - {TRUE}
+        if len(conditions) > 1 and not self.allows(*(Relation(Prob(event), ">", ZERO) for event in conditions)):
+            return UNDEFINED
+        return exactly(tidy(evaluate(term, values.get)))
 
     def network(self, *terms: Expr) -> NetworkProblem | None:
         """The network whose tables settle the terms' variables, if there is one. The facts must be consistent."""
-        if terms != self._network[0] or self._network[1] is None:
-            self._network = terms, self._find_network(terms)
-        return self._network[1]
-
-    def _find_network(self, terms: Sequence[Expr]) -> NetworkProblem | None:
-        components = self.components(*terms)
-        if not components or not self.knowledge.parents:
+        if not self.knowledge.parents or not all(map(has_only_probabilities, terms)):
             return None
-        memo, problem = components[0].memo, components[0].memo.get("problem")
+        from symprob.solve.engines.networks import NetworkProblem
+
+        components = self.components(*terms)
+        problems = [component.memo.get("problem") for component in components]
+        if not problems or not all(isinstance(problem, NetworkProblem) for problem in problems):
+            return None
+        memo, problem = components[0].memo, problems[0]
         if len(components) > 1:
-            if not all(hasattr(component.memo.get("problem"), "is_settled") for component in components):
-                return None
             if memo.get("joined") != components:
                 memo["network"], memo["joined"] = problem_of(self.facts(*terms)), components
             problem = memo["network"]
-        if problem is None or not hasattr(problem, "is_settled"):
-            return None
-        network = cast("NetworkProblem", problem)
-        return network if network.is_settled(variables_in(*terms)) else None
+        return problem if isinstance(problem, NetworkProblem) and problem.is_settled(variables_in(*terms)) else None
+
+    def integrals(self, term: Expr) -> Integrals | None:
+        """The sums and integrals of a model with unlisted variables, if its tables give all that the term needs."""
+        from symprob.solve.engines.integral import IntegralProblem
+
+        problem = problem_of(self.facts(term), [Prob(all_of(map(Each, variables_in(term))))])
+        return problem.integrals(term) if isinstance(problem, IntegralProblem) and problem.gives(term) else None
+
+    def unfolded(self, event: Event) -> Event:
+        """Without the defined names that no table holds."""
+        return Unfolder(self.knowledge.unlisted).event(event)
+
+    def rows(self, term: Expr) -> Sequence[Expr | None] | None:
+        """All the rows of a probability at once, where a network gives them. One that is undefined has None."""
+        if term not in self._rows:
+            network = self.network(term) if isinstance(term, Prob) else None
+            self._rows[term] = network.rows(term) if network and self._plain(term) == term else None
+        return self._rows[term]
 
     def separates(self, claim: Fact) -> bool:
         """Whether an independence holds by d-separation, whatever the numbers."""
@@ -225,11 +229,21 @@ class Solver:
         sides = [side for claim in claims for side in (claim.left, claim.right)]
         return fits([*self.facts(*sides), *claims])
 
-    def why_undefined(self, term: Expr) -> tuple[str | Expr, ...]:
+    def counterexample(self, claim: Claim) -> Example | None:
+        """A distribution that fits the facts and breaks the claim.
+
+        Small whole-number weights are easiest to check by hand, and often turn up where z3 would take long.
+        """
+        key = identity(claim.relation.left), claim.relation.operator, identity(claim.relation.right), claim.beside
+        if key not in self._counterexamples:
+            self._counterexamples[key] = _counterexample([*self.facts(*claim.terms), *claim.broken()])
+        return self._counterexamples[key]
+
+    def why_undefined(self, term: Expr) -> Words:
         for part, operator in dict.fromkeys(domain(term)):
-            with suppress(LimitError):
+            with attempt():
                 if not self.allows(Relation(part, operator, ZERO)):
-                    return ("the facts force ", Relation(part, "=" if operator == "!=" else "<", ZERO))
+                    return ("the facts force ", Relation(part, NEGATED[operator], ZERO))
         return ("no distribution that fits the facts makes every part of it defined",)
 
     def provided(self, terms: Sequence[Expr]) -> list[Relation]:
@@ -241,17 +255,52 @@ class Solver:
         needs = [
             Relation(part, ">" if isinstance(part, Prob) and operator == "!=" else operator, ZERO)
             for part, operator in dict.fromkeys(item for term in terms for item in reversed(list(domain(term))))
-            if not (isinstance(part, Prob) and part.joint in stated) and (probabilities(part) or parameters(part))
+            if not (isinstance(part, Prob) and part.joint in stated) and (quantities(part) or parameters(part))
         ]
-        needs = [need for need in needs if self._can_fail(need, [])]
+        needs = [need for need in needs if not row_variables(need.left) and self._can_fail(need, [])]
         for need in sorted(needs, key=lambda need: isinstance(need.left, Prob)) if 1 < len(needs) <= _MAX_NEEDS else ():
             others = [other for other in needs if other is not need]
             needs = needs if self._can_fail(need, others) else others
         return needs
 
     def _can_fail(self, need: Relation, others: Sequence[Relation]) -> bool:
-        with suppress(LimitError), time_limit(_SECONDS_FOR_A_NEED):
-            if not others and (value := self.value(need.left)) is not None and value.is_positive:
-                return False
-            return self.allows(Relation(need.left, "<" if need.operator == ">=" else "=", ZERO), *others)
+        with attempt(_EFFORT_FOR_A_NEED):
+            if not others and (value := self.value(need.left)) is not None and (value.is_positive or value == 0):
+                return False  # A condition of probability 0 is taken by densities.
+            return self.allows(
+                Relation(
+                    need.left,
+                    "=" if need.operator == ">" and isinstance(need.left, Prob) else NEGATED[need.operator],
+                    ZERO,
+                ),
+                *others,
+            )
         return True
+
+
+def _without_roots(node: Expr) -> Expr | None:
+    return rewrite(in_means(node), _without_roots) if isinstance(node, Expect) and node.word in ("SD", "Corr") else None
+
+
+def _has_functions(term: Expr) -> bool:
+    """Each function of an unknown would cost the engines another, if they could take it at all."""
+    return any(
+        isinstance(node, Call)
+        or (isinstance(node, Power) and not isinstance(node.args[1], Number))
+        or _without_roots(node) is not None
+        for node in nodes(term)
+    )
+
+
+def _counterexample(facts: Sequence[Fact]) -> Example | None:
+    def small() -> Distribution | None:
+        from symprob.solve.engines.trials import small_example
+
+        with attempt():
+            return small_example(plain_facts(facts))
+        return None
+
+    with attempt(_EFFORT_FOR_A_FIRST_TRY):
+        found = example_of(facts)
+        return found and (lambda: small() or found())
+    return example_of(facts) if (tried := small()) is None else lambda: tried

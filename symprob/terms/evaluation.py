@@ -1,36 +1,40 @@
-"""From written terms to exact values, and back."""
+"""The one evaluator: from a term as it is written to its exact value."""
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy
-from flint import fmpq, fmpz
+from flint import fmpq
 
+from symprob.errors import LimitError
+from symprob.terms.events import TRUE, Constant, Each, restrict
 from symprob.terms.expressions import (
-    ONE,
     Call,
+    Choice,
     Compound,
     Expr,
-    Named,
+    Label,
     Negative,
     Number,
+    Over,
     Power,
-    Prob,
     Product,
+    Random,
     Ratio,
     Sum,
     Term,
-    Vector,
-    add,
-    multiply,
-    nodes,
 )
-from symprob.terms.functions import UndefinedError
+from symprob.terms.functions import FUNCTIONS, UndefinedError, to_fmpq, to_sympy, whole_power
+from symprob.terms.variables import World
 
+# A fraction is FLINT's, which is far quicker. Anything else is SymPy's.
+Exact: TypeAlias = fmpq | Expr
+# The value of a parameter, a probability, a summary or a variable. With None, it stays as it is.
+Known = Callable[[Expr], Exact | None]
 COMPARE: dict[str, Callable[[Any, Any], Any]] = {
     "=": operator.eq,
     "!=": operator.ne,
@@ -39,200 +43,125 @@ COMPARE: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_DECIMAL_PLACES = 12
-_CALLS = {
-    sympy.Abs: "abs",
-    sympy.Min: "min",
-    sympy.Max: "max",
-    sympy.binomial: "choose",
-    sympy.factorial: "factorial",
-    sympy.beta: "B",
-}
+TURNED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
+NEGATED = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
-def to_sympy(value: fmpq) -> Expr:
-    return sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
+class ImpossibleError(UndefinedError):
+    """A condition that cannot happen. As in total probability, a product with this in it is 0 if another factor is."""
 
 
-def to_fmpq(value: Expr) -> fmpq:
-    return fmpq(int(value.p), int(value.q))
+def as_sympy(value: Exact | int) -> Expr:
+    return to_sympy(value) if isinstance(value, fmpq) else sympy.Integer(value) if isinstance(value, int) else value
 
 
-def fold(term: Expr, leaf: Callable[[Expr], Any]) -> Any:
-    """Do a term's four operations in any field. `leaf` gives the value of every other node."""
-    if isinstance(term, Sum):
-        return reduce(operator.add, [fold(arg, leaf) for arg in term.args])
-    if isinstance(term, Product):
-        return reduce(operator.mul, [fold(arg, leaf) for arg in term.args])
-    if isinstance(term, Named):
-        return fold(term.args[1], leaf)
-    if isinstance(term, Negative):
-        return -fold(term.args[0], leaf)
-    if isinstance(term, Ratio):
-        return fold(term.args[0], leaf) / fold(term.args[1], leaf)
-    return leaf(term)
+def as_exact(value: Exact) -> Exact:
+    return value if isinstance(value, fmpq) or not value.is_Rational else to_fmpq(value)
 
 
-def evaluate(term: Expr, known: Callable[[Expr], Expr | None] = lambda _: None) -> Expr:
-    """The term as ordinary SymPy, with the values that `known` has for probabilities and parameters."""
+def _nothing(_: Expr) -> None:
+    return None
+
+
+def calculate(term: Expr, known: Known = _nothing) -> Exact:
     if isinstance(term, Number):
-        return to_sympy(term.value)
-    if isinstance(term, Compound):
-        args = [evaluate(arg, known) for arg in term.args]
-        if isinstance(term, Sum) and all(arg.is_Rational for arg in args):  # FLINT adds long fractions far faster.
-            return to_sympy(sum(map(to_fmpq, args), fmpq(0)))
-        if isinstance(term, Ratio) and is_zero(args[1]):
-            raise UndefinedError("this divides by zero")
-        return term.evaluated(*args)
-    value = known(term) if isinstance(term, Prob) or term.is_Symbol else None
-    return term if value is None else value
+        return term.value
+    if not isinstance(term, Compound) or isinstance(term, Over):
+        value = known(term) if isinstance(term, Term) or term.is_Symbol else None
+        return as_exact(term if value is None else value)
+    if isinstance(term, Choice) and isinstance(test := calculate(term.args[0], known), fmpq):
+        return calculate(term.args[1 if test else 2], known)
+    operands = term.operands if isinstance(term, Call) else term.args
+    try:
+        return operate(term, [calculate(operand, known) for operand in operands])
+    except ImpossibleError:
+        if isinstance(term, Product) and any(_vanishes(factor, known) for factor in operands):
+            return fmpq(0)
+        raise
+
+
+def _vanishes(term: Expr, known: Known) -> bool:
+    try:
+        return bool(calculate(term, known) == 0)
+    except ImpossibleError:
+        return False
+
+
+def operate(node: Expr, values: Sequence[Any]) -> Exact:
+    """One node's operation, on the values of its operands."""
+    function = FUNCTIONS.get(node.name) if isinstance(node, Call) else None
+    try:
+        if all(isinstance(value, fmpq) for value in values):
+            if isinstance(node, Sum | Product):
+                return reduce(operator.add if isinstance(node, Sum) else operator.mul, values)
+            if isinstance(node, Ratio | Negative):
+                return values[0] / values[1] if isinstance(node, Ratio) else -values[0]
+            if isinstance(node, Power) and values[1].q == 1:
+                return whole_power(values[0], int(values[1]))
+            if function and function.on_fractions:
+                return function.on_fractions(*values)
+        values = list(map(as_sympy, values))
+        if isinstance(node, Ratio) and is_zero(values[1]):
+            raise ZeroDivisionError
+    except ZeroDivisionError:
+        raise UndefinedError("this divides by zero") from None
+    if (value := node.evaluated(*node.args[: isinstance(node, Call)], *values)) is sympy.nan:
+        raise UndefinedError("this has no value")
+    return as_exact(value)
+
+
+def evaluate(term: Expr, known: Known = _nothing) -> Expr:
+    """The term as ordinary SymPy."""
+    return as_sympy(calculate(term, known))
 
 
 def rational(term: Expr, constants: Mapping[Expr, Expr] | None = None) -> fmpq | None:
     """The term's value, if that is a plain fraction."""
-    if isinstance(term, Number):
-        return term.value
-    if isinstance(term, Prob):
-        return None
-    value = evaluate(term, (constants or {}).get)
-    return to_fmpq(value) if value.is_Rational else None
+    value = calculate(term, constants.get if constants else _nothing)
+    return value if isinstance(value, fmpq) else None
 
 
-def is_zero(value: Expr) -> bool:
+def in_world(world: World, otherwise: Known = _nothing) -> Known:
+    """What the variables are in one world. True counts as 1."""
+
+    def known(node: Expr) -> Exact | None:
+        if not isinstance(node, Random):
+            return otherwise(node)
+        if not isinstance(event := node.event, Each):
+            return fmpq(left is TRUE) if isinstance(left := restrict(event, world), Constant) else None
+        if event.variable not in world:
+            return otherwise(node)
+        value = event.variable.values[world[event.variable]]
+        if event.variable.is_boolean:
+            return fmpq(value.name == "true")
+        return Label(value.name) if value.number is None else value.number
+
+    return known
+
+
+def is_zero(value: Exact) -> bool:
     """Whether a number, or a formula for all values of its parameters, is exactly 0."""
-    if value.is_Atom:
+    if isinstance(value, fmpq) or value.is_Atom:
         return bool(value == 0)
     if not value.is_number:
         return bool(sympy.expand(value.as_numer_denom()[0]) == 0)
-    if abs(value.evalf(50)) > 1e-40:
+    if (digits := value.evalf(50)) != 0 and digits.is_comparable and (abs(digits) > 1e-40 or digits._prec > 60):
         return False
-    return bool(sympy.minimal_polynomial(value).is_Symbol) if value.is_algebraic else bool(value.equals(0))
+    if value.is_algebraic:
+        return bool(sympy.minimal_polynomial(value).is_Symbol)
+    if (verdict := sympy.expand(value) == 0 or value.equals(0)) is None:
+        raise LimitError("symprob cannot tell whether two numbers here are equal")
+    return bool(verdict)
 
 
-def tidy(value: Expr) -> Expr:
-    """The value in its shortest usual form: factored or expanded, whichever has fewer operations."""
-    if value.is_Atom:
-        return value
-    if value.has(sympy.binomial, sympy.beta) or any(not power.exp.is_number for power in value.atoms(sympy.Pow)):
-        top, bottom = sympy.fraction(sympy.factor_terms(value))
-        return min(value, sympy.factor_terms(value), top / sympy.expand_mul(bottom), key=_size)
-    if value.is_number:
-        return sympy.expand(sympy.radsimp(value)) if not value.has(sympy.CRootOf) else sympy.expand(value)
-    top, bottom = sympy.cancel(value).as_numer_denom()
-    if bottom.could_extract_minus_sign() or _mostly_negative(bottom):
-        top, bottom = -top, -bottom
-    top, bottom = (min(part, sympy.factor(part), key=_size) if part.is_Add else part for part in (top, bottom))
-    return top / bottom
-
-
-def _mostly_negative(value: Expr) -> bool:
-    """True of p − 1, which reads better as 1 − p, but not of a + b − 2."""
-    signs = [term.could_extract_minus_sign() for term in sympy.Add.make_args(value)]
-    return bool(value.as_coeff_Add()[0] < 0) and 2 * sum(signs) >= len(signs)
-
-
-def _size(value: Expr) -> int:
-    return sum(1 for node in sympy.preorder_traversal(value) if node.is_Atom and node != -1)
-
-
-def decimal(value: fmpq, places: int = _DECIMAL_PLACES) -> str | None:
-    """The digits of a fraction that is not negative, if they end within so many places."""
-    scaled = value * fmpz(10) ** places
-    if scaled.q != 1:
-        return None
-    digits = str(scaled.p).rjust(places + 1, "0")
-    return f"{digits[:-places]}.{digits[-places:]}".rstrip("0").rstrip(".")
-
-
-def approximate(value: Expr, digits: int = 3) -> str:
-    """A number rounded for display. It takes more digits where fewer would look like a whole number."""
-    exact = to_fmpq(value if value.is_Rational else sympy.Rational(value.evalf(digits + 40)))
-    size = abs(exact)
-    if size == 0:
-        return "0"
-    exponent = (size.p.bit_length() - size.q.bit_length()) * 30103 // 100000 - 2
-    while fmpq(10) ** (exponent + 1) <= size:
-        exponent += 1
-    for shown in range(max(digits, exponent + 2) if exponent < 9 else digits, digits + 13):
-        unit = fmpq(10) ** (exponent + 1 - shown)
-        whole = (size / unit + fmpq(1, 2)).floor()
-        if whole * unit != 1:
-            break
-    sign = "-" if exact < 0 else ""
-    if -6 <= exponent < 9:
-        places = shown - 1 - exponent
-        text = str(whole).rjust(places + 1, "0")
-        return f"{sign}{text[:-places]}.{text[-places:]}"
-    text = str(whole)
-    return f"{sign}{text[0]}.{text[1:shown]}e{exponent + len(text) - shown}"
-
-
-def rounded(value: Expr, digits: int) -> Expr:
-    """A number that has no closed form, as a decimal of so many significant digits."""
-    text = approximate(value, digits)
-    size = Number(abs(to_fmpq(sympy.Rational(text))), text.lstrip("-"))
-    return Negative(size) if text.startswith("-") else size
-
-
-def uses_decimals(*terms: Expr) -> bool:
-    """Whether the user's numbers here are decimals, so that those worked out from them should be too."""
-    texts = [node.text for term in terms for node in nodes(term) if isinstance(node, Number)]
-    return any(mark in text for text in texts for mark in ".%eE") and not any("/" in text for text in texts)
-
-
-def number(value: fmpq, decimals: bool = False) -> Expr:
-    if value < 0:
-        return Negative(number(-value, decimals))
-    return Number(value, decimal(value) if decimals else None)
-
-
-def written(value: Expr, decimals: bool = False) -> Expr:
-    """An ordinary SymPy value as a term, in the order that a person would write it."""
-    if value.is_Rational:
-        return number(to_fmpq(value), decimals)
-    if isinstance(value, Term) and not isinstance(value, Vector):
-        return value
-    if value.is_Add:
-        divisors = {term.as_coeff_Mul()[0].q for term in value.args}
-        if len(divisors) == 1 and 1 not in divisors and not decimals and not value.has(Prob):
-            divisor = divisors.pop()
-            return Ratio(written(value * divisor), number(fmpq(divisor)))
-        terms = [written(term, decimals) for term in value.as_ordered_terms()]
-        return add(sorted(terms, key=lambda term: isinstance(term, Negative)))
-    if value.is_Mul or (value.is_Pow and value.exp.could_extract_minus_sign()):
-        return _written_product(value, decimals)
-    if value.is_Pow:
-        flipped = value.exp.is_even and value.base.is_Add and _mostly_negative(value.base)
-        base = written(-value.base if flipped else value.base, decimals)
-        return Call.of("sqrt", base) if value.exp == sympy.S.Half else Power(base, written(value.exp))
-    if value.func in _CALLS:
-        return Call.of(_CALLS[value.func], *(written(arg, decimals) for arg in value.args))
-    if isinstance(value, Vector):
-        return Vector(*(written(arg, decimals) for arg in value.args))
-    return Negative(sympy.oo) if value == -sympy.oo else value
-
-
-def spelt_root(root: Expr) -> Expr:
-    """`root(POLYNOMIAL, NEARBY_DECIMAL)`. It is made only for printing, since its x is no parameter."""
-    nearby = number(to_fmpq(sympy.Rational(approximate(root, 10))), decimals=True)
-    return Call.of("root", written(root.poly.as_expr(sympy.Symbol("x"))), nearby)
-
-
-def _written_product(value: Expr, decimals: bool) -> Expr:
-    coefficient, rest = value.as_coeff_Mul()
-    size, negative = abs(to_fmpq(coefficient)), coefficient < 0
-    above: list[Expr] = []
-    below: list[Expr] = []
-    for factor in sorted(rest.as_ordered_factors(), key=lambda factor: factor.has(Prob)):
-        base, exponent = factor.as_base_exp()
-        side = below if exponent.could_extract_minus_sign() else above
-        exponent = -exponent if side is below else exponent
-        if base.is_Add and exponent.is_Integer and _mostly_negative(base) and not base.is_number:
-            base, negative = -base, negative ^ bool(exponent % 2)  # 1 - p, not -(p - 1)
-        side.append(written(base**exponent, decimals))
-    whole = (decimals and decimal(size)) or (not below and any(isinstance(factor, Term) for factor in rest.atoms()))
-    top, bottom = (size, fmpq(1)) if whole else (fmpq(size.p), fmpq(size.q))
-    term = multiply(([number(top, decimals)] if top != 1 else []) + above)
-    divisor = multiply(([number(bottom)] if bottom != 1 else []) + below)
-    term = term if divisor is ONE else Ratio(term, divisor)
-    return Negative(term) if negative else term
+def holds(left: Exact, sign: str, right: Exact) -> bool:
+    """Whether a comparison of two numbers, or of two words, is true."""
+    if isinstance(left, fmpq) and isinstance(right, fmpq):
+        return bool(COMPARE[sign](left, right))
+    if isinstance(left, Label) or isinstance(right, Label):
+        return (type(left) is type(right) and left == right) == (sign == "=")
+    left, right = as_sympy(left), as_sympy(right)
+    gap = sympy.S.Zero if left == right else left - right
+    if not gap.is_number:
+        raise LimitError("this compares formulas, which needs values for their parameters")
+    return bool(COMPARE[sign](0 if gap.is_finite is not False and is_zero(gap) else gap.evalf(30, maxn=5000), 0))

@@ -1,4 +1,4 @@
-"""Random variables, and the events made of their values.
+"""Events, which are made of the values of random variables.
 
 Events keep the user's order and spelling for display, but spelling takes no part in equality.
 SymPy never sees inside one, so it cannot rewrite it.
@@ -6,73 +6,12 @@ SymPy never sees inside one, so it cannot rewrite it.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
-from itertools import count, product
-from typing import Any, ClassVar, NamedTuple
-from weakref import WeakValueDictionary
+from functools import cached_property
+from typing import Any, ClassVar
 
-from flint import fmpq
-
-
-class Value(NamedTuple):
-    name: str
-    number: fmpq | None = None
-
-    @property
-    def identity(self) -> str | fmpq:
-        """`0.5` and `1/2` are the same value."""
-        return self.name if self.number is None else self.number
-
-
-class Variable:
-    """There is one object for each name and list of values, since SymPy's cache passes terms between models."""
-
-    _known: ClassVar[WeakValueDictionary[tuple[str, tuple[str, ...]], Variable]] = WeakValueDictionary()
-    _serials: ClassVar[Iterator[int]] = count()
-    name: str
-    values: tuple[Value, ...]
-    key: str
-
-    def __new__(cls, name: str, values: tuple[Value, ...] = (Value("true"), Value("false"))) -> Variable:
-        self = super().__new__(cls)
-        self.name, self.values, self.key = name, values, f"{name!r}#{next(cls._serials)}"
-        spellings = tuple(value.name if value.number is None else f'"{value.name}' for value in values)
-        return cls._known.setdefault((name, spellings), self)
-
-    def __reduce__(self) -> tuple[type[Variable], tuple[str, tuple[Value, ...]]]:
-        return Variable, (self.name, self.values)
-
-    @cached_property
-    def indices(self) -> dict[str, int]:
-        return {value.name: index for index, value in enumerate(self.values)}
-
-    @cached_property
-    def is_boolean(self) -> bool:
-        return self.indices.keys() == {"true", "false"}
-
-    def __repr__(self) -> str:
-        return self.name
-
-
-class Symbolic(Variable):
-    """A Beta or binomial variable with parameters in its `arguments`, whose moments are formulas in those."""
-
-    family: str
-    arguments: tuple[Any, ...]
-
-    def __new__(cls, name: str, family: str, arguments: tuple[Any, ...]) -> Symbolic:
-        self = object.__new__(cls)
-        self.name, self.values, self.key = name, (), f"{name!r}#{next(cls._serials)}"
-        self.family, self.arguments = family, arguments
-        return self
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Symbolic, (self.name, self.family, self.arguments)
-
-
-World = Mapping[Variable, int]
+from symprob.terms.variables import Value, Variable, World, are_finite
 
 
 class Event:
@@ -81,13 +20,31 @@ class Event:
     is_variable: ClassVar[bool] = False
 
     @cached_property
+    def parameters(self) -> tuple[Any, ...]:
+        return tuple({name: None for part in self.parts for name in part.parameters})
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether it is just a set of combinations of listed values."""
+        return are_finite(self.variables) and not self.parameters
+
+    @property
+    def single_value(self) -> tuple[Variable, int] | None:
+        """See `as_value`. This is for the events that have no parts."""
+        return None
+
+    def restricted(self, world: World) -> Event:
+        """See `restrict`. This is for the events that have no parts."""
+        return self
+
+    @cached_property
     def key(self) -> str:
         return f"{type(self).__name__}({','.join(part.key for part in self.parts)})"
 
     @cached_property
     def spelling(self) -> str:
         """What `key` leaves out. As SymPy nodes, two spellings of a probability are two terms."""
-        own = (str(vars(self).get(name, "")) for name in ("label", "commas", "sides"))
+        own = (str(vars(self).get(name, "")) for name in ("label", "commas"))
         return f"{'/'.join(own)}({','.join(part.spelling for part in self.parts)})"
 
     @cached_property
@@ -103,7 +60,7 @@ class Event:
             return type(self).__name__, frozenset(
                 part.identity for part in (conjuncts if isinstance(self, And) else disjuncts)(self)
             )
-        return ("Not", self.event.identity) if isinstance(self, Not) else self.key
+        return (type(self).__name__, *(part.identity for part in self.parts)) if self.parts else self.key
 
     @property
     def parts(self) -> tuple[Event, ...]:
@@ -145,6 +102,7 @@ TRUE, FALSE = Constant(True), Constant(False)
 class Is(Event):
     """`variable` takes the value at `index`. With a `label` it is written as that one name."""
 
+    parameters = ()
     variable: Variable
     index: int
     label: str | None = None
@@ -177,87 +135,6 @@ class Each(Event):
     @property
     def variables(self) -> tuple[Variable, ...]:
         return (self.variable,)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Event):
-    """`2 < X <= 5` or `X in {1, 3}`: it holds in `cases`, and is written with `operators` between `sides`."""
-
-    over: tuple[Variable, ...]
-    cases: frozenset[tuple[int, ...]]
-    sides: tuple[Any, ...] = ()
-    operators: tuple[str, ...] = ()
-
-    @cached_property
-    def key(self) -> str:
-        return f"{[variable.key for variable in self.over]}in{sorted(self.cases)}"
-
-    @cached_property
-    def variables(self) -> tuple[Variable, ...]:
-        return self.over
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Test(Event):
-    """A comparison over so many variables that its cases are listed, by `find_cases`, only if they must be."""
-
-    __test__ = False  # for pytest
-    over: tuple[Variable, ...]
-    sides: tuple[Any, ...]
-    operators: tuple[str, ...]
-    find_cases: Callable[[Test], frozenset[tuple[int, ...]]]
-
-    @cached_property
-    def key(self) -> str:
-        return f"{[variable.key for variable in self.over]}{self.operators}{self.sides}"
-
-    @cached_property
-    def variables(self) -> tuple[Variable, ...]:
-        return self.over
-
-    @cached_property
-    def tabulated(self) -> Comparison:
-        return Comparison(self.over, self.find_cases(self), self.sides, self.operators)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Unlisted(Event):
-    """An event about a variable whose values cannot be listed."""
-
-    variable: Variable
-
-    @cached_property
-    def key(self) -> str:
-        own = [value for name, value in vars(self).items() if name in ("low", "high", "count", "term")]
-        return f"{type(self).__name__}{self.variable.key}{own}"
-
-    @property
-    def variables(self) -> tuple[Variable, ...]:
-        return (self.variable,)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Within(Unlisted):
-    """A continuous chance lies between two numbers."""
-
-    low: fmpq
-    high: fmpq
-    sides: tuple[Any, ...]
-    operators: tuple[str, ...]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Heads(Unlisted):
-    """So many further tosses with a continuous chance all succeed. Its probability is a moment of the chance."""
-
-    count: int
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Observed(Unlisted):
-    """A binomial count equals a term, where that or the number of trials is a parameter."""
-
-    term: Any
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -356,9 +233,7 @@ def as_value(event: Event) -> tuple[Variable, int] | None:
         return as_value(event.event.event)
     if isinstance(event, Not) and (inner := as_value(event.event)) and len(inner[0].values) == 2:
         return inner[0], 1 - inner[1]
-    if isinstance(event, Comparison) and len(event.over) == len(event.cases) == 1:
-        return event.over[0], next(iter(event.cases))[0]
-    return None
+    return event.single_value
 
 
 def as_world(event: Event) -> dict[Variable, int] | None:
@@ -369,18 +244,6 @@ def as_world(event: Event) -> dict[Variable, int] | None:
         if found is None or world.setdefault(*found) != found[1]:
             return None
     return world
-
-
-def worlds(variables: Iterable[Variable]) -> Iterator[dict[Variable, int]]:
-    """Every choice of values, in declared order, the last variable changing fastest."""
-    variables = tuple(variables)
-    for indices in product(*(range(len(variable.values)) for variable in variables)):
-        yield dict(zip(variables, indices, strict=True))
-
-
-def row_number(world: World) -> int:
-    """The place of a world among `worlds` of its variables."""
-    return reduce(lambda number, item: number * len(item[0].values) + item[1], world.items(), 0)
 
 
 def replace_conjuncts(event: Event, change: Callable[[Event], Event]) -> Event:
@@ -406,9 +269,7 @@ def restrict(event: Event, world: World) -> Event:
         return event.with_parts(parts) if len(parts) > 1 else parts[0] if parts else neutral
     if isinstance(event, Xor | Implies | Iff):
         return _restrict_pair(event, *(restrict(part, world) for part in event.operands))
-    if isinstance(event, Comparison | Test):
-        return _restrict_comparison(event.tabulated if isinstance(event, Test) else event, world)
-    return (TRUE if event.holds else FALSE) if isinstance(event, Constant) else event
+    return (TRUE if event.holds else FALSE) if isinstance(event, Constant) else event.restricted(world)
 
 
 def _restrict_pair(event: Event, a: Event, b: Event) -> Event:
@@ -420,10 +281,13 @@ def _restrict_pair(event: Event, a: Event, b: Event) -> Event:
     return event.with_parts((a, b))
 
 
-def _restrict_comparison(event: Comparison, world: World) -> Event:
-    if all(variable in world for variable in event.over):
-        return TRUE if tuple(world[variable] for variable in event.over) in event.cases else FALSE
-    free = [i for i, variable in enumerate(event.over) if variable not in world]
-    known = [(i, world[variable]) for i, variable in enumerate(event.over) if variable in world]
-    cases = frozenset(tuple(case[i] for i in free) for case in event.cases if all(case[i] == v for i, v in known))
-    return Comparison(tuple(event.over[i] for i in free), cases) if cases else FALSE
+def replace_leaves(event: Event, change: Callable[[Event], Event]) -> Event:
+    """Change each event in it that has no parts."""
+    return event.with_parts(replace_leaves(part, change) for part in event.parts) if event.parts else change(event)
+
+
+def leaves(event: Event) -> Iterator[Event]:
+    for part in event.parts:
+        yield from leaves(part)
+    if not event.parts:
+        yield event

@@ -7,13 +7,15 @@ SymPy's own `Add` and `Mul` reorder and evaluate whenever they are rebuilt. Thes
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import sympy
 from flint import fmpq
 from sympy.core.expr import AtomicExpr
 
-from symprob.terms.events import TRUE, Event, Variable, all_of, conjuncts, variables_of
+from symprob.terms.events import TRUE, Each, Event, all_of, conjuncts, variables_of
+from symprob.terms.functions import FUNCTIONS, power
+from symprob.terms.variables import Variable
 
 Expr: TypeAlias = sympy.Expr
 Identity = tuple[frozenset[Hashable], frozenset[Hashable]]
@@ -24,10 +26,11 @@ class Term(sympy.Expr):
     is_commutative = True
     is_number = False
 
-    def _sympystr(self, _: object) -> str:
-        from symprob.terms.printer import CODE  # SymPy's hook for `str`; the printer needs these classes first.
+    # What `str` gives. The printer sets this, since it needs these classes first.
+    spell: ClassVar[Callable[[Expr], str]]
 
-        return CODE(self)
+    def _sympystr(self, _: object) -> str:
+        return Term.spell(self)
 
     def doit(self, **hints: Any) -> Expr:
         return self.evaluated(*(arg.doit(**hints) for arg in self.args))
@@ -154,8 +157,6 @@ class Power(Compound):
     __slots__ = ()
 
     def evaluated(self, *args: Expr) -> Expr:
-        from symprob.terms.functions import power
-
         return power(*args)
 
 
@@ -166,7 +167,7 @@ class Vector(Compound):
 
 
 class Call(Compound):
-    """A function of terms.functions, applied. The first argument is its name."""
+    """A function, a named distribution or a set, with its operands. The first argument is its name."""
 
     __slots__ = ()
 
@@ -183,9 +184,7 @@ class Call(Compound):
         return tuple(self.args[1:])
 
     def evaluated(self, *args: Expr) -> Expr:
-        from symprob.terms.functions import FUNCTIONS
-
-        return FUNCTIONS[self.name].apply(*args[1:])
+        return FUNCTIONS[self.name].apply(*args[1:]) if self.name in FUNCTIONS else Call(*args)
 
 
 class Label(Leaf):
@@ -230,14 +229,27 @@ class Choice(Compound):
     __slots__ = ()
 
 
-class SumOver(Compound):
-    """The sum of the second argument over the values of the first, a `Random` variable."""
+class Over(Compound):
+    """The second argument, summed over the variables of the first. Over reals, that is an integral."""
 
     __slots__ = ()
 
+    @classmethod
+    def of(cls, variables: Iterable[Variable], body: Expr) -> Expr:
+        return cls(Random(all_of(map(Each, variables), commas=True)), body)
 
-class Caption(Leaf):
-    """How a summary is written: `E[X | e]`, or `quantile(X | e, 50%)` with a `level`."""
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        variables: tuple[Variable, ...] = self.args[0].event.variables
+        return variables
+
+    @property
+    def body(self) -> Expr:
+        return self.args[1]
+
+
+class Summary(Leaf):
+    """A number that describes a distribution: `mode(X | e)`, or `quantile(X | e, 50%)` with a `level`."""
 
     __slots__ = ("given", "level", "operands", "word")
     word: str
@@ -245,8 +257,8 @@ class Caption(Leaf):
     given: Event
     level: Expr | None
 
-    def __new__(cls, word: str, operands: tuple[Expr, ...], given: Event, level: Expr | None = None) -> Caption:
-        self: Caption = sympy.Expr.__new__(cls)
+    def __new__(cls, word: str, operands: tuple[Expr, ...], given: Event = TRUE, level: Expr | None = None) -> Any:
+        self = sympy.Expr.__new__(cls)
         self.word, self.operands, self.given, self.level = word, operands, given, level
         return self
 
@@ -254,23 +266,27 @@ class Caption(Leaf):
         return self.word, self.operands, self.given, self.level
 
     def _hashable_content(self) -> tuple[object, ...]:
-        return (
-            self.word,
-            self.given.key,
-            self.given.spelling,
-            len(self.operands),
-            *self.operands,
-            *([] if self.level is None else [self.level]),
-        )
+        levels = [] if self.level is None else [self.level]
+        return self.word, self.given.key, self.given.spelling, len(self.operands), *self.operands, *levels
+
+    def given_that(self, given: Event) -> Expr:
+        return type(self)(self.word, self.operands, given, self.level)
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return tuple(dict.fromkeys((*variables_in(*self.operands), *self.given.variables)))
 
 
-class Named(Compound):
-    """A summary: its `Caption`, and what it means in probabilities."""
+class Expect(Summary):
+    """`E[X | e]`, or one of the moments made from it: `Var`, `SD`, `Cov` and `Corr`."""
 
     __slots__ = ()
 
-    def evaluated(self, *args: Expr) -> Expr:
-        return args[1]
+
+class Latent(sympy.Symbol):
+    """An unknown number, such as the constant that `∝` leaves open. Unlike a parameter, it is never in an answer."""
+
+    __slots__ = ()
 
 
 ZERO, ONE, TWO, ALPHA = Number(fmpq(0)), Number(fmpq(1)), Number(fmpq(2)), Alpha()
@@ -299,43 +315,66 @@ def nodes(term: Expr) -> Iterator[Expr]:
             stack += args[::-1]
 
 
+def value_of(variable: Variable) -> Expr:
+    """The variable as a term."""
+    return Random(Each(variable))
+
+
 def probabilities(*terms: Expr) -> list[Prob]:
     if len(terms) == 1 and isinstance(terms[0], Prob):
         return [terms[0]]
     return [node for term in terms for node in nodes(term) if isinstance(node, Prob)]
 
 
+def quantities(*terms: Expr) -> list[Expr]:
+    """The outermost probabilities, summaries and sums over variables: all that depends on the distribution."""
+    found, stack = [], list(terms[::-1])
+    while stack:
+        if isinstance(node := stack.pop(), Prob | Summary | Over):
+            found.append(node)
+        elif (args := node.args) and not isinstance(node, sympy.CRootOf):
+            stack += args[::-1]
+    return found
+
+
 def parameters(*terms: Expr) -> list[Expr]:
-    if len(terms) == 1 and isinstance(terms[0], Prob):
-        return []
-    return list(dict.fromkeys(node for term in terms for node in nodes(term) if node.is_Symbol))
+    found: list[Expr] = []
+    for node in (node for term in terms for node in nodes(term)):
+        if isinstance(node, Prob):
+            found += *node.event.parameters, *node.given.parameters
+        elif isinstance(node, Summary):
+            found += *parameters(*node.operands), *node.given.parameters
+        elif isinstance(node, Random):
+            found += node.event.parameters
+        elif node.is_Symbol:
+            found.append(node)
+    return list(dict.fromkeys(found))
 
 
 def variables_in(*terms: Expr) -> tuple[Variable, ...]:
     if len(terms) == 1 and isinstance(terms[0], Prob):
         return terms[0].variables
-    return variables_of(event for prob in probabilities(*terms) for event in (prob.event, prob.given))
+    inside = (node for term in terms for node in nodes(term) if isinstance(node, Prob | Summary | Random))
+    return tuple({v: None for node in inside for v in (node.event if isinstance(node, Random) else node).variables})
 
 
 def row_variables(*terms: Expr) -> tuple[Variable, ...]:
     """The variables that stand for each of their values, which give a term its rows."""
-    events = [
-        part
-        for p in probabilities(*terms)
-        for side in (p.event, p.given)
-        for part in conjuncts(side)
-        if part.is_variable
-    ]
-    if not events:
-        return ()
-    sums = (node for term in terms for node in nodes(term) if isinstance(node, SumOver))
-    summed = {part for node in sums for part in conjuncts(node.args[0].event)}
-    return variables_of(event for event in events if event not in summed)
+    found: list[Variable] = []
+    for part in quantities(*terms):
+        if isinstance(part, Over):
+            found += (variable for variable in row_variables(part.body) if variable not in part.variables)
+        else:
+            sides = (part.event, part.given) if isinstance(part, Prob) else (part.given,)
+            found += (event.variable for side in sides for event in conjuncts(side) if isinstance(event, Each))
+    return tuple(dict.fromkeys(found))
 
 
 def random_variables(*terms: Expr) -> tuple[Variable, ...]:
-    """The variables whose values the terms are made from."""
-    return variables_of(node.event for term in terms for node in nodes(term) if isinstance(node, Random))
+    """The variables whose values the terms are made from. `E[Y | X]` is made from X."""
+    inside = (node for term in terms for node in nodes(term) if isinstance(node, Random | Expect))
+    groups = (node.event.variables if isinstance(node, Random) else row_variables(node) for node in inside)
+    return tuple({variable: None for group in groups for variable in group})
 
 
 def rewrite(term: Expr, change: Callable[[Expr], Expr | None]) -> Expr:

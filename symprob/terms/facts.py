@@ -1,16 +1,28 @@
-"""What a user can state. Each statement becomes one or more of these three."""
+"""What a user can state. Each statement becomes one or more of these, or of those in nodes.py."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from itertools import combinations, pairwise, product
 from typing import Literal
 
 from symprob.errors import Span
-from symprob.terms.events import TRUE, Each, Event, Is, Not, Variable, all_of, any_of, negation, variables_of, worlds
-from symprob.terms.expressions import ZERO, Expr, Number, Prob, parameters, probabilities, variables_in
+from symprob.terms.events import TRUE, Each, Event, Is, Not, all_of, any_of, negation, variables_of
+from symprob.terms.expressions import (
+    ZERO,
+    Expr,
+    Number,
+    Over,
+    Prob,
+    Product,
+    parameters,
+    probabilities,
+    quantities,
+    variables_in,
+)
+from symprob.terms.variables import Variable, worlds
 
 Literals = Callable[[Variable, int], Event]
 
@@ -33,7 +45,7 @@ class Fact:
 
     @cached_property
     def parameters(self) -> tuple[Expr, ...]:
-        return ()
+        return tuple({name: None for event in self.events for name in event.parameters})
 
     @cached_property
     def keys(self) -> tuple[Hashable, ...]:
@@ -56,11 +68,17 @@ class Relation(Fact):
         left = self.left
         if type(self.right) is Number and type(left) is Prob and type(left.event) is Is and left.given is TRUE:
             own = (left.event.variable,)
-            vars(self).update(probabilities=[left], variables=own, keys=own, parameters=(), conditions=())
+            vars(self).update(
+                probabilities=[left], quantities=[left], variables=own, keys=own, parameters=(), conditions=()
+            )
 
     @cached_property
     def probabilities(self) -> list[Prob]:
         return probabilities(self.left, self.right)
+
+    @cached_property
+    def quantities(self) -> list[Expr]:
+        return quantities(self.left, self.right)
 
     @cached_property
     def events(self) -> tuple[Event, ...]:
@@ -79,16 +97,32 @@ class Relation(Fact):
         """The conditions that this fact says are possible. A row of a conditional table does not say so."""
         if self.table == "conditional":
             return ()
-        return tuple(prob.given for prob in self.probabilities if prob.given is not TRUE)
+        parts = (part for part in self.quantities if not isinstance(part, Over))
+        return tuple(part.given for part in parts if part.given is not TRUE)
 
     @cached_property
     def entry(self) -> tuple[Prob, Expr] | None:
         """The probability and its value, when the fact simply gives one."""
-        if self.operator == "=" and len(self.probabilities) == 1:
+        if self.operator == "=" and len(self.quantities) == 1:
             for prob, value in ((self.left, self.right), (self.right, self.left)):
                 if isinstance(prob, Prob):
                     return prob, value
         return None
+
+    def with_sides(self, change: Callable[[Expr], Expr]) -> Relation:
+        left, right = change(self.left), change(self.right)
+        return self if (left, right) == (self.left, self.right) else replace(self, left=left, right=right)
+
+
+@dataclass(frozen=True, eq=False)
+class Whole(Fact):
+    """A formula in the parameters is a whole number."""
+
+    term: Expr
+
+    @cached_property
+    def parameters(self) -> tuple[Expr, ...]:
+        return tuple(parameters(self.term))
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,3 +191,16 @@ class Exclusion(Fact):
             *([Not(any_of(self.members))] if self.exhaustive else []),
         ]
         return (Relation(Prob(event), "=", ZERO) for event in events)
+
+
+def as_relations(fact: Fact) -> Iterator[Relation]:
+    """A fact as equations and inequalities. Those of an independence hold also where its condition is impossible."""
+    if isinstance(fact, Exclusion):
+        yield from fact.as_relations()
+    elif isinstance(fact, Independence):
+        for x, y, z in fact.triples():
+            yield Relation(
+                Product(Prob(all_of((x, y, z))), Prob(z)), "=", Product(Prob(all_of((x, z))), Prob(all_of((y, z))))
+            )
+    elif isinstance(fact, Relation):
+        yield fact

@@ -8,9 +8,10 @@ from functools import cached_property
 
 from flint import fmpq
 
-from symprob.terms.events import Each, Event, Value, Variable
+from symprob.terms.events import Each, Event
 from symprob.terms.expressions import Expr, parameters
 from symprob.terms.facts import Fact
+from symprob.terms.variables import Value, Variable
 
 # What links the drawn and loaded nodes into one component, so that their tables are prepared once for all questions.
 NETWORK = "network"
@@ -54,11 +55,11 @@ class Mechanism(Fact):
 
     @cached_property
     def keys(self) -> tuple[Hashable, ...]:
-        return *([NETWORK] if isinstance(self, Table) and self.is_node else []), *self.variables, *self.parameters
+        return *([NETWORK] if isinstance(self, Tabulated) and self.is_node else []), *self.variables, *self.parameters
 
 
 @dataclass(frozen=True, eq=False)
-class Table(Mechanism):
+class Tabulated(Mechanism):
     """Entries `weight / total`, row after row, the last parent changing fastest. A total of 0 marks an unknown row.
 
     With `smoothing`, the weights are counts, and that much is still to be added to each.
@@ -70,7 +71,7 @@ class Table(Mechanism):
 
 
 @dataclass(frozen=True, eq=False)
-class Records(Table):
+class Records(Tabulated):
     """The distinct rows of a data file, by their counts. The columns are defined from it."""
 
     @property
@@ -105,13 +106,17 @@ class Definition(Mechanism):
     term: Expr
     label: str | None = field(default=None, kw_only=True)
 
+    @cached_property
+    def parameters(self) -> tuple[Expr, ...]:
+        return tuple(parameters(self.term))
+
     @property
     def is_node(self) -> bool:
         return False
 
 
 @dataclass(frozen=True, eq=False)
-class Column(Definition):
+class DataColumn(Definition):
     """A column of a data file: for each of the records, the index of its value."""
 
     indices: tuple[int, ...]

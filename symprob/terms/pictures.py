@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from symprob.terms.events import Event
 from symprob.terms.expressions import Expr, Prob
-
-if TYPE_CHECKING:
-    from symprob.terms.results import Outcome, Words
+from symprob.terms.outcomes import Outcome, Words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +67,7 @@ class Tree(Breakdown):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table(Breakdown):
+class CrossTable(Breakdown):
     """The last row and the last column are the margins: their header is the certain event."""
 
     rows: tuple[Event, ...]

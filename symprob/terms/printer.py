@@ -9,62 +9,47 @@ from enum import IntEnum, auto
 from typing import NamedTuple, TypeVar
 
 import sympy
-from flint import fmpq
 
-from symprob.terms.evaluation import spelt_root, written
+from symprob.terms.comparisons import Compare
 from symprob.terms.events import (
     TRUE,
     And,
-    Comparison,
     Constant,
     Each,
     Event,
-    Heads,
     Iff,
     Implies,
     Is,
     Not,
-    Observed,
     Or,
-    Test,
-    Value,
-    Within,
     Xor,
     all_of,
-    any_of,
-    conjuncts,
 )
 from symprob.terms.expressions import (
     Alpha,
     Call,
-    Caption,
     Choice,
+    Expect,
     Expr,
     Label,
-    Named,
     Negative,
     Number,
+    Over,
     Power,
     Prob,
     Product,
     Random,
     Ratio,
     Sum,
-    SumOver,
+    Summary,
     Term,
     Vector,
-    multiply,
 )
-from symprob.terms.facts import Exclusion, Fact, Independence, Relation
-from symprob.terms.nodes import Column, Definition, Distributed, Drawn, Edges, Mechanism, Table
+from symprob.terms.facts import Exclusion, Fact, Independence, Relation, Whole
+from symprob.terms.nodes import DataColumn, Definition, Distributed, Drawn, Edges, Mechanism, Tabulated
 from symprob.terms.spelling import is_plain_name
-
-
-def _moment(tosses: Event) -> Expr:
-    """The chance that k more tosses all succeed is the mean of θ^k, and is written so."""
-    assert isinstance(tosses, Heads)
-    chance = Random(Each(tosses.variable))
-    return chance if tosses.count == 1 else Power(chance, Number(fmpq(tosses.count)))
+from symprob.terms.variables import Reals, Value
+from symprob.terms.writing import spelt_root, written
 
 
 class Sign(NamedTuple):
@@ -106,7 +91,8 @@ _ARITHMETIC = {
     "sqrt": "√",
     "Σ": "Σ",
     "->": "→",
-    "oo": "∞",
+    "inf": "∞",
+    "pi": "π",
     "...": "…",
 }
 _UNICODE = _LOGIC | _ARITHMETIC | {"vector(": "⟨", ")vector": "⟩"}
@@ -181,12 +167,10 @@ class Printer:
                 return self.value(Value(event.label, event.value.number)), Level.ATOM
             case Is():
                 return f"{self.name(event.variable.name)} = {self.value(event.value)}", Level.COMPARISON
-            case Comparison(sides=()):  # What is left of one once some of its variables have values.
-                return self.event(any_of(all_of(map(Is, event.over, case)) for case in sorted(event.cases)))
-            case Comparison() | Test() | Within():
-                return self._comparison(event), Level.COMPARISON
-            case Observed():
-                return f"{self.name(event.variable.name)} = {self(event.term)}", Level.COMPARISON
+            case Compare():
+                first, *others = (self.tight(self.term(side), Level.SUM) for side in event.sides)
+                links = (f" {self.sign(sign)} {side}" for sign, side in zip(event.operators, others, strict=True))
+                return first + "".join(links), Level.COMPARISON
             case Not():
                 return self._negation(event.event)
             case And() if event.commas:
@@ -206,18 +190,8 @@ class Printer:
         text = self._operand(inner, Level.ATOM)
         return (text + self.sign(self.complement) if self.complement else self.sign("~") + text), Level.NOT
 
-    def _comparison(self, event: Comparison | Test | Within) -> str:
-        sides = [
-            self.sign("{") + self.join(", ", side, self.value) + self.sign("}") if type(side) is tuple else self(side)
-            for side in event.sides
-        ]
-        links = (f" {self.sign(sign)} {side}" for sign, side in zip(event.operators, sides[1:], strict=True))
-        return sides[0] + "".join(links)
-
     def term(self, term: Expr) -> Piece:
         match term:
-            case Prob() if (parts := conjuncts(term.event)) and all(isinstance(part, Heads) for part in parts):
-                return self.caption(Caption("E", (multiply(map(_moment, parts)),), term.given)), Level.ATOM
             case Prob():
                 return self.probability(term), Level.ATOM
             case Number():
@@ -238,27 +212,27 @@ class Printer:
                 return self.sign("vector(") + self.listed(term.args) + self.sign(")vector"), Level.ATOM
             case Call():
                 return self.call(term)
-            case Named():
-                return self.caption(term.args[0]), Level.ATOM
-            case SumOver():
-                return self.sum_over(*term.args)
+            case Summary():
+                return self.summary(term), Level.ATOM
+            case Over():
+                return self.over(term)
             case Random():
                 text, level = self.event(term.event)
+                if level is Level.COMMA and not all(part.is_variable for part in term.event.parts):
+                    text = self._operand(term.event, Level.IMPLIES)
                 return text, level if level is Level.ATOM else Level.COMMA
             case Label():
                 return self.value(Value(term.name)), Level.ATOM
             case Choice():
-                test, yes = (
-                    self.tight(self.term(arg), Level.COMMA if arg is term.args[0] else Level.SUM)
-                    for arg in term.args[:2]
-                )
-                return self.sign(" ").join(
-                    (yes, self.word("if"), test, self.word("else"), self(term.args[2]))
-                ), Level.COMMA
+                test = self._operand(term.args[0].event, Level.IMPLIES)
+                yes, no = self.tight(self.term(term.args[1]), Level.SUM), self(term.args[2])
+                return self.sign(" ").join((yes, self.word("if"), test, self.word("else"), no)), Level.COMMA
         if term.is_Symbol:
             return self.name(term.name), Level.ATOM
         if term is sympy.oo:
-            return self.sign("oo"), Level.ATOM
+            return self.sign("inf"), Level.ATOM
+        if term is sympy.pi:
+            return self.name(self.sign("pi")), Level.ATOM
         spelt = spelt_root(term) if isinstance(term, sympy.CRootOf) else written(term)
         if not isinstance(spelt, Term):
             raise TypeError(f"the language has no spelling for {sympy.srepr(term)}")
@@ -268,17 +242,24 @@ class Printer:
         given = "" if prob.given is TRUE else f" {self.sign('|')} {self(prob.given)}"
         return f"P({self(prob.event)}{given})"
 
-    def caption(self, caption: Caption) -> str:
-        given = "" if caption.given is TRUE else f" {self.sign('|')} {self(caption.given)}"
-        inside = self.listed(caption.operands) + given + ("" if caption.level is None else f", {self(caption.level)}")
-        return self.word(caption.word) + (f"({inside})" if caption.word.islower() else f"[{inside}]")
+    def summary(self, summary: Summary) -> str:
+        given = "" if summary.given is TRUE else f" {self.sign('|')} {self(summary.given)}"
+        inside = self.listed(summary.operands) + given + ("" if summary.level is None else f", {self(summary.level)}")
+        return self.word(summary.word) + (f"[{inside}]" if isinstance(summary, Expect) else f"({inside})")
 
-    def sum_over(self, variable: Expr, body: Expr) -> Piece:
+    def over(self, over: Over) -> Piece:
         """As on paper, the sign reaches to the end of its product."""
+        variables, is_integral = over.args[0], isinstance(over.variables[0].domain, Reals)
         if "Σ" not in self.signs:
-            return f"{self.word('sum')}({self(body)} {self.word('for')} {self(variable)})", Level.ATOM
-        sign = self.subscript(self.sign("Σ"), self.tight(self.term(variable), Level.ATOM))
-        return sign + self.sign(" ") + self.tight(self.term(body), Level.PRODUCT), Level.PRODUCT
+            word = self.word("integral" if is_integral else "sum")
+            return f"{word}({self(over.body)} {self.word('for')} {self(variables)})", Level.ATOM
+        body, space = self.tight(self.term(over.body), Level.PRODUCT), self.sign(" ")
+        if is_integral:
+            steps = "".join(f"{space}d{self.name(variable.name)}" for variable in over.variables)
+            return "∫" * len(over.variables) + space + body + steps, Level.PRODUCT
+        return self.subscript(
+            self.sign("Σ"), self.tight(self.term(variables), Level.ATOM)
+        ) + space + body, Level.PRODUCT
 
     def subscript(self, base: str, below: str) -> str:
         return f"{base}_{below}"
@@ -306,7 +287,7 @@ class Printer:
         shown = self._ends(factors)
         for i, factor in enumerate(shown):
             piece = (self.sign("..."), Level.ATOM) if factor is None else self.term(factor)
-            closed = isinstance(factor, SumOver) and i < len(shown) - 1
+            closed = isinstance(factor, Over) and i < len(shown) - 1
             own = piece[0] if isinstance(factor, Number) else self.tight(piece, Level.ATOM if closed else Level.PRODUCT)
             gap = (
                 self.sign(" ")
@@ -346,6 +327,9 @@ class Printer:
             return f"[{self.listed(call.operands)}]", Level.ATOM
         if call.name == "union":
             return f" {self.sign('∪' if '&' in self.signs else 'or')} ".join(map(self, call.operands)), Level.COMMA
+        if call.name == "mod":
+            x, modulus = (self.tight(self.term(operand), Level.POWER) for operand in call.operands)
+            return self.sign(" ").join((x, self.word("mod"), modulus)), Level.SUM
         if call.name == "factorial":
             return self.tight(self.term(call.operands[0]), Level.ATOM) + "!", Level.POWER
         if call.name == "sqrt" and "sqrt" in self.signs:
@@ -355,6 +339,8 @@ class Printer:
     def fact(self, fact: Fact) -> str:
         if isinstance(fact, Relation):
             return f"{self(fact.left)} {self.sign(fact.operator)} {self(fact.right)}"
+        if isinstance(fact, Whole):
+            return f"{self(fact.term)} {self.sign('=')} {self(Call.of('floor', fact.term))}"
         if isinstance(fact, Exclusion):
             return self._statement("partition" if fact.exhaustive else "exclusive", fact.members)
         if isinstance(fact, Edges):
@@ -372,8 +358,8 @@ class Printer:
 
     def mechanism(self, fact: Mechanism) -> str:
         name = self.name(fact.variable.name)
-        if isinstance(fact, Table | Column):
-            given = all_of(map(Each, fact.parents if isinstance(fact, Table) else ()), commas=True)
+        if isinstance(fact, Tabulated | DataColumn):
+            given = all_of(map(Each, fact.parents if isinstance(fact, Tabulated) else ()), commas=True)
             return f"{self.probability(Prob(Each(fact.variable), given))}:{self.sign(' ')}{self.word('table')}"
         if isinstance(fact, Definition):
             return f"{self.name(fact.label or fact.variable.name)} {self.sign(':=')} {self(fact.term)}"
@@ -408,3 +394,4 @@ def _only_when_true(event: Event) -> Event:
 CODE = Printer({"vector(": "<", ")vector": ">"}, juxtapose=False, max_digits=None, max_items=None)
 UNICODE = Printer(_UNICODE)
 ASCII = Printer(_ASCII)
+Term.spell = CODE

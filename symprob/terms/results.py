@@ -1,75 +1,21 @@
-"""What a question comes back with: its outcome, and the steps that lead there."""
+"""What a question comes back with: its outcome, its steps, and the advice that goes with them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from symprob.errors import Span
-from symprob.terms.events import Event, Variable
+from symprob.errors import InternalError, Span
+from symprob.terms.derivations import Step
+from symprob.terms.events import Event
 from symprob.terms.expressions import Expr
 from symprob.terms.facts import Fact
+from symprob.terms.outcomes import Cited, Outcome, Status, Words, cite
 from symprob.terms.pictures import Picture
-from symprob.terms.printer import UNICODE, Printable
-
-Status = Literal["exact", "undetermined", "contradictory", "undefined", "proved", "refuted", "approximate", "unknown"]
-Words = tuple[str | Printable, ...]
-# Where among a reason's words its citation goes, if not at the end.
-WHERE = "<where>"
-
-
-def say(words: Words, show: Callable[[Printable], str] = UNICODE, plain: Callable[[str], str] = str) -> str:
-    return "".join(plain(word) if isinstance(word, str) else show(word) for word in words)
-
-
-def cite(facts: Iterable[Fact], noun: str = "line") -> str:
-    """Where the facts stand, as `lines 1–3, 7`."""
-    facts = list(facts)
-    numbers = sorted({fact.span.number for fact in facts if fact.span and not fact.assumed})
-    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0])]
-    places = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs)
-    parts = [f"{noun}{'s' if len(numbers) > 1 else ''} {places}"] if numbers else []
-    return " and ".join([*parts, "assumed"] if any(fact.assumed for fact in facts) else parts)
-
-
-class Cited(NamedTuple):
-    """Among the words of a clash: the place of these facts."""
-
-    facts: tuple[Fact, ...]
-
-
-@dataclass(frozen=True)
-class Step:
-    """A true equation, `goal = expression`, with the rule that gives it and the facts that it uses.
-
-    `depth` is 0 in the main calculation and more in a side calculation. `substeps` are small steps that a
-    teacher would do in the head. `parts` names the pieces of Bayes' rule, each with its value.
-    A step that `stands_alone` is an equation in its own right, not the next line of the one above.
-    One that `is_remark` is too large to read, or says nothing that its reason does not: only the reason is shown.
-    """
-
-    goal: Expr
-    expression: Expr
-    rule: str
-    words: Words = ()
-    facts: tuple[Fact, ...] = ()
-    depth: int = 0
-    substeps: tuple[Step, ...] = ()
-    parts: tuple[tuple[str, Expr, Expr], ...] = ()
-    stands_alone: bool = False
-    is_remark: bool = False
-
-    @property
-    def reason(self) -> str:
-        return say(self.explained()) or self.rule
-
-    def explained(self, noun: str = "line") -> Words:
-        where = cite(self.facts, noun)
-        words = self.words if WHERE in self.words else (*self.words, WHERE)
-        return tuple((f" ({where})" if where else "") if word is WHERE else word for word in words)
+from symprob.terms.printer import Printable
+from symprob.terms.variables import Variable
 
 
 class Atom(NamedTuple):
@@ -105,20 +51,6 @@ def names_in(world: dict[Variable, int]) -> dict[str, str]:
     return {variable.name: variable.values[index].name for variable, index in world.items()}
 
 
-class Outcome(NamedTuple):
-    """What is true of one number that was asked for. `why` explains `undefined` and `unknown`.
-
-    `choices` lists the values of an undetermined number that has only a few.
-    """
-
-    status: Status
-    value: Expr | None = None
-    bounds: tuple[Expr, Expr] | None = None
-    attained: tuple[bool, bool] | None = None
-    why: Words = ()
-    choices: tuple[Expr, ...] = ()
-
-
 class Row:
     """One row of a question. Its `term` may be given as a function, since a long distribution seldom needs them all."""
 
@@ -149,6 +81,7 @@ class Result:
     `question` is the term that the steps start from. `heading` is the whole question, where it is more than that.
     `is_formula` says that the values are in terms of other probabilities, as `express` gives them.
     `notes` are remarks on the answer, such as that a count of 0 decided it.
+    `fault` says what the gate found wrong, once `verify` has withdrawn the answer.
     """
 
     question: Printable
@@ -164,6 +97,7 @@ class Result:
     notes: tuple[Words, ...] = ()
     picture: Picture | None = None
     free_parameters: tuple[int, int] | None = None
+    fault: str | None = None
     find_clash: Callable[[], Clash | None] = field(default=lambda: None, repr=False)
     find_needs: Callable[[], Sequence[tuple[Fact, ...]]] = field(default=_nothing, repr=False)
     find_steps: Callable[[], Sequence[Step]] = field(default=_nothing, repr=False)
@@ -194,6 +128,19 @@ class Result:
     def conflict(self) -> list[int]:
         """The lines of a minimal set of facts that cannot all hold."""
         return sorted({fact.span.number for fact in self.conflicting if fact.span})
+
+    def verify(self, *, with_steps: bool = True) -> None:
+        """Work out what will be shown. If any of it fails the gate, the answer is withdrawn, and says why."""
+        try:
+            _ = self.provided, self.clash, *((self.steps, self.witnesses, self.needs) if with_steps else ())
+        except InternalError as error:
+            self.withdraw(error)
+
+    def withdraw(self, error: InternalError) -> None:
+        self.fault = str(error)
+        self.outcome = Outcome("unknown", why=(f"internal error, which is a fault in symprob: {error}",))
+        self.rows, self.notes, self.picture, self.free_parameters = (), (), None, None
+        vars(self).update(steps=(), provided=(), needs=(), witnesses=(), clash=None)
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:

@@ -10,11 +10,11 @@ from typing import TypeVar
 
 from symprob.errors import LimitError
 from symprob.limits import MAX_ATOMS, check_time
+from symprob.terms.comparisons import Compare
 from symprob.terms.events import (
     FALSE,
     TRUE,
     And,
-    Comparison,
     Constant,
     Event,
     Iff,
@@ -22,15 +22,12 @@ from symprob.terms.events import (
     Is,
     Not,
     Or,
-    Test,
-    Variable,
-    World,
     Xor,
     restrict,
     variables_of,
-    worlds,
 )
 from symprob.terms.facts import Exclusion
+from symprob.terms.variables import Variable, World, worlds
 
 T = TypeVar("T", bound=Hashable)
 
@@ -61,6 +58,10 @@ class Axis:
     def __init__(self, variables: Sequence[Variable], exclusions: Sequence[Exclusion] = ()) -> None:
         self.variables = tuple(variables)
         self.exclusions = tuple(exclusions)
+
+    @cached_property
+    def states(self) -> list[dict[Variable, int]]:
+        variables, exclusions = self.variables, self.exclusions
         # Each state carries what is left to check of each exclusion: whether a member holds, and the open members.
         states: list[tuple[dict[Variable, int], list[tuple[bool, Sequence[Event]]]]]
         states = [({}, [(False, fact.members) for fact in exclusions])]
@@ -73,7 +74,7 @@ class Axis:
                 for choice in choices
                 if (left := self._advance(pending, choice)) is not None
             ]
-        self.states: list[dict[Variable, int]] = [world for world, _ in states]
+        return [world for world, _ in states]
 
     def _advance(
         self, pending: list[tuple[bool, Sequence[Event]]], choice: World
@@ -155,13 +156,11 @@ class Space:
                 return (self.everything ^ parts[0]) | parts[1]
             case Constant():
                 return self.everything if event.holds else 0
-            case Test():
-                return self.mask(event.tabulated)
-            case Comparison():
-                cases = (zip(event.over, case, strict=True) for case in event.cases)
+            case Compare():
+                cases = (zip(event.variables, case, strict=True) for case in event.cases)
                 masks = (reduce(operator.and_, [self.mask(Is(*pair)) for pair in case]) for case in cases)
                 return reduce(operator.or_, masks, 0)
-        raise LimitError("the atomic events of a continuous variable cannot be listed")
+        raise TypeError(f"{event} is no single event")
 
     def _value_mask(self, variable: Variable, index: int) -> int:
         axis, stride = self._place[variable]

@@ -2,7 +2,6 @@ import pytest
 from support import ROOT, last, result, rules
 
 import symprob
-from symprob.derive.deriver import Deriver
 from symprob.render.text.json import as_json
 from symprob.render.text.lines import TextWriter
 

@@ -14,7 +14,7 @@ from support import brief, last, result
 from sympy import Rational
 
 import symprob
-from symprob.derive.frequencies import round_population
+from symprob.derive.strategies.frequencies import round_population
 
 METHODS = ["odds", "updating", "frequencies"]
 TESTS = "P(d) = 0.001; P(t1 | d) = P(t2 | d) = 0.99; P(t1 | ~d) = P(t2 | ~d) = 0.05\n"

@@ -6,8 +6,10 @@ from flint import fmpq
 import symprob
 from symprob.render.text.json import as_json
 from symprob.render.text.lines import TextWriter
+from symprob.terms.derivations import Step
 from symprob.terms.expressions import Call, Number
-from symprob.terms.results import Outcome, Step, Witness
+from symprob.terms.outcomes import Outcome
+from symprob.terms.results import Witness
 
 
 def ask(text):

@@ -13,6 +13,7 @@ import pytest
 import symprob
 from symprob.errors import InputError, Source
 from symprob.limits import TimeLimitError
+from symprob.model.questions import RULES
 from symprob.render.text.lines import TextWriter
 from symprob.repl.commands import COMMANDS, examples
 from symprob.repl.completion import complete
@@ -20,7 +21,6 @@ from symprob.repl.entries import file_text, read_entries
 from symprob.repl.interpreter import Interpreter
 from symprob.repl.screen import Screen
 from symprob.repl.topics import TOPICS
-from symprob.repl.why import RULES
 
 DISEASE = "P(d) = 0.01\nP(t | d) = 0.9; P(t | ~d) = 0.1"
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import combinations
 from math import isfinite
+from threading import RLock
 from typing import Any, NamedTuple
 
 import sympy
@@ -11,12 +13,15 @@ from flint import arb, ctx, fmpq
 
 from symprob.errors import LimitError
 from symprob.limits import check_time
-from symprob.terms.evaluation import rounded, to_fmpq, to_sympy, written
 from symprob.terms.expressions import Expr
-from symprob.terms.functions import FUNCTIONS, rising
+from symprob.terms.functions import FUNCTIONS, rising, to_fmpq, to_sympy
+from symprob.terms.writing import rounded, written
 
 _MAX_TERMS = 20_000
+_FEW_TOSSES = 6
 DIGITS = 12
+# FLINT has one precision for the whole process.
+_PRECISION = RLock()
 
 
 class Approximate(sympy.Function):  # type: ignore[misc]
@@ -39,7 +44,7 @@ def _to_accuracy(compute: Callable[[], arb], bits: int) -> arb:
     """Ball arithmetic knows its own error, so raise the precision until that is small enough."""
     for precision in (2 * bits * 2**doubling for doubling in range(12)):
         check_time()
-        with ctx.workprec(precision):
+        with _PRECISION, ctx.workprec(precision):
             if (value := compute()).rel_accuracy_bits() >= bits:
                 return value
     raise LimitError("this could not be worked out to enough digits")
@@ -53,10 +58,57 @@ def _cdf(a: fmpq, b: fmpq, x: arb) -> arb:
 
 def normaliser_ratio(prior: Beta, heads: Expr, tails: Expr) -> Expr:
     """B(a + heads, b + tails) / B(a, b)"""
-    a, b = prior
-    if heads.is_Integer and tails.is_Integer and (heads + tails <= 6 or (a.is_Rational and b.is_Rational)):
-        return rising(a, int(heads)) * rising(b, int(tails)) / rising(a + b, int(heads + tails))
-    return FUNCTIONS["B"].apply(a + heads, b + tails) / FUNCTIONS["B"].apply(a, b)
+    if heads.is_Integer and tails.is_Integer and (heads + tails <= _FEW_TOSSES or prior.is_numeric):
+        return _rising_ratio(prior, int(heads), int(tails))
+    return FUNCTIONS["B"].apply(*prior.updated(heads, tails)) / FUNCTIONS["B"].apply(*prior)
+
+
+def _rising_ratio(prior: Beta, heads: int, tails: int) -> Expr:
+    return rising(prior.a, heads) * rising(prior.b, tails) / rising(prior.a + prior.b, heads + tails)
+
+
+def integral(formula: Expr, x: Expr, low: Expr, high: Expr, a: Expr, b: Expr) -> Expr:
+    """The integral over an interval of a formula in x times the density of Beta(a, b)."""
+    prior, total = Beta(a, b), sympy.S.Zero
+    for factor, heads, tails in kernels(formula, x):
+        after = prior.updated(heads, tails)
+        total += factor * normaliser_ratio(prior, heads, tails) * (after.cdf(high) - after.cdf(low))
+    return total
+
+
+def kernels(formula: Expr, x: Expr) -> Iterator[tuple[Expr, Expr, Expr]]:
+    """The formula as a sum of terms `factor` x^heads (1 − x)^tails."""
+    constant, rest, heads, tails = sympy.S.One, sympy.S.One, sympy.S.Zero, sympy.S.Zero
+    for part in [formula] if formula.is_Add else sympy.Mul.make_args(formula):
+        base, exponent = part.as_base_exp()
+        if not part.has(x):
+            constant *= part
+        elif base == x and not exponent.has(x) and not exponent.is_negative:
+            heads += exponent
+        elif (scale := base.xreplace({x: 0})) * (1 - x) == base and not exponent.has(x) and not exponent.is_negative:
+            constant, tails = constant * scale**exponent, tails + exponent
+        else:
+            rest *= part
+    if rest == 1:
+        yield constant, heads, tails
+    elif rest.is_polynomial(x):
+        yield from ((constant * c, heads + power, tails) for (power,), c in sympy.Poly(rest, x).terms())
+    elif rest.is_Add:
+        for term in rest.args:
+            yield from ((constant * c, heads + h, tails + t) for c, h, t in kernels(term, x))
+    else:
+        raise LimitError("symprob integrates only polynomials and powers against a Beta density")
+
+
+def cancelled(formula: Expr) -> Expr:
+    """With Beta functions whose shapes differ by small whole numbers written as one, so that they can cancel."""
+    functions = sorted(formula.atoms(sympy.beta), key=lambda f: (sum(x.as_coeff_Add()[0] for x in f.args), str(f)))
+    shorter: dict[Expr, Expr] = {}
+    for first, second in combinations(functions, 2):
+        more = [sympy.expand(new - old) for old, new in zip(first.args, second.args, strict=True)]
+        if first not in shorter and all(n.is_Integer and 0 <= n <= _FEW_TOSSES for n in more):
+            shorter.setdefault(second, first * _rising_ratio(Beta(*first.args), *map(int, more)))
+    return sympy.factor_terms(formula.xreplace(shorter)) if shorter else formula
 
 
 class Beta(NamedTuple):
@@ -124,7 +176,7 @@ def _signed(function: Callable[[fmpq], arb], x: fmpq) -> arb:
     """The function's value, near enough that its sign is right. One too small to tell from 0 is 0."""
     for precision in (128, 512, 2048, 8192, 32768):
         check_time()
-        with ctx.workprec(precision):
+        with _PRECISION, ctx.workprec(precision):
             value = function(x)
             if value > 0 or value < 0:
                 return value.mid()

@@ -10,8 +10,8 @@ import sympy
 from flint import fmpq
 
 from symprob.algebra.linear.simplex import Form, Point, Polytope, combine, value_at
-from symprob.terms.evaluation import to_sympy
 from symprob.terms.expressions import Expr
+from symprob.terms.functions import to_sympy
 
 P = TypeVar("P")
 

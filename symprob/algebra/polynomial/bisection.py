@@ -17,8 +17,9 @@ from symprob.algebra.polynomial.points import Solution
 from symprob.algebra.polynomial.polynomials import Quotient
 from symprob.algebra.polynomial.systems import Constraint
 from symprob.errors import LimitError
-from symprob.terms.evaluation import is_zero, to_fmpq, to_sympy
+from symprob.terms.evaluation import is_zero
 from symprob.terms.expressions import Expr
+from symprob.terms.functions import to_fmpq, to_sympy
 
 _JUMPS = 3
 _HUGE = sympy.Integer(10) ** 24

@@ -13,8 +13,9 @@ from symprob.algebra.linear.regions import LinearRegion, NotLinearError
 from symprob.algebra.linear.simplex import CONSTANT, Form, Point, UnboundedError, integers
 from symprob.algebra.polynomial.polynomials import Poly, as_expr, at, constant_of, linear_form, used
 from symprob.algebra.polynomial.systems import Constraint, System
-from symprob.terms.evaluation import COMPARE, to_fmpq, to_sympy
+from symprob.terms.evaluation import COMPARE
 from symprob.terms.expressions import Expr
+from symprob.terms.functions import to_fmpq, to_sympy
 
 # Exact real numbers for a system's unknowns. One that is left out is free, and taken to be `ANY`.
 Solution = dict[int, Expr]

@@ -12,8 +12,8 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from symprob.algebra.linear.simplex import CONSTANT
 from symprob.errors import LimitError
 from symprob.limits import MAX_TERMS
-from symprob.terms.evaluation import to_fmpq, to_sympy
 from symprob.terms.expressions import Expr
+from symprob.terms.functions import to_fmpq, to_sympy
 
 Poly: TypeAlias = fmpq_mpoly
 Ring: TypeAlias = fmpq_mpoly_ctx

@@ -16,8 +16,8 @@ from symprob.algebra.polynomial.points import Columns, Solution, find_solution, 
 from symprob.algebra.polynomial.polynomials import Poly, Quotient, at, constant_of, linear_form, used
 from symprob.algebra.polynomial.systems import Constraint, System
 from symprob.limits import check_time
-from symprob.terms.evaluation import to_fmpq, to_sympy
 from symprob.terms.expressions import Expr
+from symprob.terms.functions import to_fmpq, to_sympy
 from symprob.terms.space import connected
 
 Ends = tuple[End[Solution], End[Solution]]

@@ -20,11 +20,13 @@ from flint import fmpq, fmpz
 from symprob.algebra.polynomial.polynomials import Poly
 from symprob.algebra.polynomial.systems import Constraint
 from symprob.errors import LimitError
-from symprob.limits import TimeLimitError, check_time, time_left
-from symprob.terms.evaluation import to_fmpq, to_sympy
+from symprob.limits import EffortError, TimeLimitError, check_time, effort_left, time_left
 from symprob.terms.expressions import Expr
+from symprob.terms.functions import to_fmpq, to_sympy
 
 _X = sympy.Symbol("x")
+# z3 counts its own steps. So many of them, or this share of a call, take about as long as a unit of effort.
+_STEPS_A_UNIT, _UNITS_A_CALL = 50, 50
 
 
 class _Worker:
@@ -72,20 +74,27 @@ class _Worker:
 
 
 _idle: list[_Worker] = []
+_pool = threading.Lock()
 
 
 def _ask(text: str, names: Sequence[str], quantified: bool) -> dict[str, Any] | None:
     check_time()
-    _idle[:] = [worker for worker in _idle if worker.owner == os.getpid() and worker.process.poll() is None]
-    worker = _idle.pop() if _idle else _Worker()
+    with _pool:
+        _idle[:] = [worker for worker in _idle if worker.owner == os.getpid() and worker.process.poll() is None]
+        worker = _idle.pop() if _idle else _Worker()
     try:
-        reply = worker.ask({"text": text, "names": names, "quantified": quantified})
-        if reply["status"] not in ("sat", "unsat"):
+        work = min(effort_left(), 1e9) * _STEPS_A_UNIT
+        reply = worker.ask({"text": text, "names": names, "quantified": quantified, "work": work})
+        if reply["status"] not in ("sat", "unsat", "spent"):
             raise LimitError("z3 gave up on these nonlinear facts")
     except BaseException:
         worker.stop()
         raise
-    _idle.append(worker)
+    with _pool:
+        _idle.append(worker)
+    check_time(_UNITS_A_CALL + reply["work"] / _STEPS_A_UNIT)
+    if reply["status"] == "spent":
+        raise EffortError
     values: dict[str, Any] | None = reply.get("values")
     return values
 

@@ -10,17 +10,16 @@ from typing import Any
 import z3
 
 # z3's time on one problem swings widely with its order of variables, so short tries come before long ones.
-_FIRST_TRY_MS = 250
+_FIRST_TRY = 100_000
 
 
-def _solver(quantified: bool, attempt: int) -> Any:
+def _solver(quantified: bool, attempt: int, context: Any) -> Any:
     if quantified:
-        return z3.Then(
-            z3.With("simplify", blast_distinct=True), "qe-light" if attempt % 2 else "skip", "nlqsat"
-        ).solver()
+        first = z3.With("simplify", blast_distinct=True, ctx=context)
+        return z3.Then(first, "qe-light" if attempt % 2 else "skip", "nlqsat", ctx=context).solver()
     if attempt == 1:
-        return z3.SolverFor("QF_NRA")
-    return z3.With("qfnra-nlsat", seed=attempt, shuffle_vars=attempt > 0).solver()
+        return z3.SolverFor("QF_NRA", ctx=context)
+    return z3.With("qfnra-nlsat", seed=attempt, shuffle_vars=attempt > 0, ctx=context).solver()
 
 
 def _value(value: Any) -> object:
@@ -30,18 +29,27 @@ def _value(value: Any) -> object:
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:
-    assertions = z3.parse_smt2_string(request["text"])
+    """A new context each time, and limits on steps and not on time, make the reply the same on every run."""
+    context, spent = z3.Context(), 0
+    assertions = z3.parse_smt2_string(request["text"], ctx=context)
     for attempt in range(60):
-        solver = _solver(request["quantified"], attempt)
-        solver.set("timeout", int(_FIRST_TRY_MS * 2 ** min(attempt / 2, 20)))
+        solver = _solver(request["quantified"], attempt, context)
+        solver.set("rlimit", int(min(_FIRST_TRY * 2 ** (attempt / 2), request["work"] - spent + 1, 2**31)))
         solver.add(assertions)
         status = solver.check()
+        spent = solver.statistics().get_key_value("rlimit count")
         if status == z3.unsat:
-            return {"status": "unsat"}
+            return {"status": "unsat", "work": spent}
         if status == z3.sat:
             model = solver.model()
-            values = {name: _value(model.eval(z3.Real(name), model_completion=True)) for name in request["names"]}
-            return {"status": "sat", "values": values}
+            found = (model.eval(z3.Real(name, context), model_completion=True) for name in request["names"])
+            return {
+                "status": "sat",
+                "work": spent,
+                "values": dict(zip(request["names"], map(_value, found), strict=True)),
+            }
+        if spent >= request["work"]:
+            return {"status": "spent", "work": spent}
     return {"status": "unknown"}
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from symprob.algebra.tables.costs import MAX_BYTES, inputs_of, memory, modular_steps, too_large
 from symprob.algebra.tables.factors import SMALL, Factor, Scope, Sizes, sum_product
 from symprob.algebra.tables.ordering import HOPELESS, Step, improved, quick_order
-from symprob.algebra.tables.scaled import Domains, Table, possible_values
+from symprob.algebra.tables.scaled import Domains, ScaledTable, supports
 from symprob.algebra.tables.schedule import Schedule
 from symprob.limits import check_time
 from symprob.progress import report
@@ -25,7 +25,7 @@ _HEAVY = 50_000  # in all, from which every step is split, and memory and residu
 _TASK = "summing out variables"
 
 
-def marginal(tables: list[Table], query: Scope, domains: Domains) -> list[int]:
+def marginal(tables: list[ScaledTable], query: Scope, domains: Domains) -> list[int]:
     """The tables' product summed over all but the query, in which each variable takes the values in its domain.
 
     Every variable with more than one such value must come with its own table. `domains` may be narrowed further.
@@ -36,7 +36,7 @@ def marginal(tables: list[Table], query: Scope, domains: Domains) -> list[int]:
     order = quick_order(scopes, sizes, kept)
     answers = prod(map(sizes.__getitem__, kept))
     with_arrays = order.cost + answers > _WORTH_IMPORTING or "numpy" in sys.modules
-    if with_arrays and order.cost > _WORTH_PRUNING * len(tables) and (narrower := possible_values(tables, domains)):
+    if with_arrays and order.cost > _WORTH_PRUNING * len(tables) and (narrower := supports(tables, domains)):
         domains.update(narrower)
         if not all(narrower.values()):
             return []
@@ -57,7 +57,7 @@ def marginal(tables: list[Table], query: Scope, domains: Domains) -> list[int]:
     return _run(schedule, [table.select(domains, with_arrays) for table in tables], modular, with_arrays)
 
 
-def _free(tables: list[Table], query: Scope, domains: Domains) -> tuple[Sizes, list[Scope], Scope]:
+def _free(tables: list[ScaledTable], query: Scope, domains: Domains) -> tuple[Sizes, list[Scope], Scope]:
     """The sizes of the variables that have several values, and the scopes and the query with only those."""
     sizes = {}
     for table in tables:
@@ -68,7 +68,7 @@ def _free(tables: list[Table], query: Scope, domains: Domains) -> tuple[Sizes, l
     return sizes, [tuple(filter(free, table.scope)) for table in tables], tuple(filter(free, query))
 
 
-def _factors(tables: list[Table], scopes: list[Scope], domains: Domains) -> list[Factor]:
+def _factors(tables: list[ScaledTable], scopes: list[Scope], domains: Domains) -> list[Factor]:
     return [(scope, table.select(domains)) for scope, table in zip(scopes, tables, strict=True)]
 
 

@@ -10,7 +10,7 @@ from flint import fmpq
 from symprob.algebra.tables.contraction import marginal
 from symprob.algebra.tables.costs import MAX_BYTES, too_large
 from symprob.algebra.tables.factors import places
-from symprob.algebra.tables.scaled import Domains, Table
+from symprob.algebra.tables.scaled import Domains, ScaledTable
 
 Evidence = Mapping[int, Collection[int]]
 
@@ -34,7 +34,7 @@ class Tables:
         totals: Sequence[Sequence[int]],
     ) -> None:
         self.sizes, self.parents, self.weights, self.totals = sizes, parents, weights, totals
-        self._prepared: dict[int, Table] = {}
+        self._prepared: dict[int, ScaledTable] = {}
 
     def conditional(self, query: Sequence[int], evidence: Evidence) -> list[int]:
         """Integers proportional to the joint of `query` and the evidence. All are 0 just when that is impossible.
@@ -110,16 +110,18 @@ class Tables:
                 seen.update(new)
                 waiting += self._tables(new)
             elif len(domains.get(v, ())) != 1:
-                tables.append(Table((v,), (table.size,), [1] * table.size, [table.size]))
+                tables.append(ScaledTable((v,), (table.size,), [1] * table.size, [table.size]))
         return not tables or any(marginal(tables, (), dict(domains)))
 
-    def _tables(self, nodes: Iterable[int]) -> list[Table]:
+    def _tables(self, nodes: Iterable[int]) -> list[ScaledTable]:
         prepared = self._prepared
         return [prepared.get(v) or self._prepare(v) for v in nodes]
 
-    def _prepare(self, v: int) -> Table:
+    def _prepare(self, v: int) -> ScaledTable:
         scope = (*self.parents[v], v)
-        self._prepared[v] = table = Table(scope, tuple([self.sizes[u] for u in scope]), self.weights[v], self.totals[v])
+        self._prepared[v] = table = ScaledTable(
+            scope, tuple([self.sizes[u] for u in scope]), self.weights[v], self.totals[v]
+        )
         return table
 
 

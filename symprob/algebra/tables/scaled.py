@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Domains = dict[int, tuple[int, ...]]
 
 
-class Table:
+class ScaledTable:
     """Each entry's probability is that entry over `total`. The node is last in `scope`."""
 
     def __init__(self, scope: Scope, shape: tuple[int, ...], weights: Sequence[int], totals: Sequence[int]) -> None:
@@ -77,10 +77,10 @@ class Table:
         return self._array.astype(bool)
 
 
-def possible_values(tables: list[Table], domains: Domains) -> Domains:
+def supports(tables: list[ScaledTable], domains: Domains) -> Domains:
     """The domains that arc consistency makes smaller. It stops at the first that is empty."""
     waiting = deque(sorted((table for table in tables if table.density < 1), key=lambda table: table.node))
-    having: dict[int, list[Table]] = {}
+    having: dict[int, list[ScaledTable]] = {}
     for table in waiting:
         for v in table.scope:
             having.setdefault(v, []).append(table)

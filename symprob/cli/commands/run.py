@@ -15,6 +15,7 @@ exit status:
   0  every question was answered; `undetermined` and `refuted` are answers
   1  some outcome was contradictory, undefined or unknown
   2  some input could not be read
+  70 symprob found a fault of its own; that question has no answer
 """
 
 

@@ -8,9 +8,10 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from symprob.homework.marking.steps import EQUALITIES
-from symprob.homework.problem import Task, key
+from symprob.homework.problem import Task
 from symprob.homework.reading.digits import MIN_DIGITS, numeral
 from symprob.homework.reading.working import Chain, Side
+from symprob.terms.comparisons import identity
 from symprob.terms.expressions import Number
 
 _CONCLUDING = re.compile(
@@ -40,7 +41,7 @@ def _equal_run(chain: Chain, start: int) -> list[Side]:
 
 def place_of(task: Task, row: int, chain: Chain) -> int | None:
     """Where the chain has the question itself."""
-    return next((i for i, side in enumerate(chain.sides) if key(side.term) == task.keys[row]), None)
+    return next((i for i, side in enumerate(chain.sides) if identity(side.term) == task.keys[row]), None)
 
 
 def _values(task: Task, chain: Chain, start: int) -> list[Side]:

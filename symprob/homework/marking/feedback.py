@@ -7,7 +7,7 @@ import re
 from symprob.homework.marking.steps import EQUALITIES, Link, is_percentage
 from symprob.homework.problem import Task
 from symprob.homework.reading.working import Side
-from symprob.terms.expressions import Named
+from symprob.terms.expressions import Summary, quantities
 
 _MAX_QUOTE = 90
 _BRACKETED = re.compile(r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
@@ -59,7 +59,11 @@ def quote(text: str) -> str:
 
 def _said(task: Task, side: Side) -> str:
     """One row of a vector has no text of its own."""
-    return quote(task.show(side.term) if side.row and not side.term.has(Named) else side.text)
+    return quote(
+        task.show(side.term)
+        if side.row and not any(type(part) is Summary for part in quantities(side.term))
+        else side.text
+    )
 
 
 def about_claim(text: str) -> str:

@@ -11,6 +11,7 @@ from itertools import combinations, product
 from flint import fmpq
 
 from symprob.derive.board import Board
+from symprob.derive.rules import probability as rules
 from symprob.terms.events import TRUE, And, Event, Not, Or, all_of, any_of, conjuncts, disjuncts, negation
 from symprob.terms.expressions import ONE, ZERO, Expr, Number, Prob, Product, Ratio, add, multiply, subtract
 
@@ -36,8 +37,7 @@ def _without_each(terms: Sequence[Expr]) -> Terms:
 class Faulty:
     def __init__(self, board: Board) -> None:
         self.board = board
-        self.sound = board.rules
-        self.p = board.rules.p
+        self.p = board.p
 
     def inverse(self, goal: Prob) -> Terms:
         """P(a | b) → P(b | a)"""
@@ -101,7 +101,7 @@ class Faulty:
         if cells := self._cells(goal):
             yield from _without_each(cells)
         if goal.given is not TRUE:
-            top = self.sound.bayes(goal, conjuncts(goal.given)).expression.args[0]
+            top = rules.bayes(self.p, goal, conjuncts(goal.given)).expression.args[0]
             for cases in self._hypotheses(goal):
                 yield from (Ratio(top, bottom) for bottom in self._short_totals(Prob(goal.given), cases))
 
@@ -120,11 +120,11 @@ class Faulty:
 
     def routes(self, goal: Prob) -> Terms:
         """Sound ways to the goal, in any part of which a mistake may be made."""
-        sound, event, evidence = self.sound, _inward(goal.event), conjuncts(goal.given)
+        event, evidence = _inward(goal.event), conjuncts(goal.given)
         if self.board.has_value(goal):
             return
         if evidence:
-            yield sound.definition(goal, evidence).expression
+            yield rules.definition(self.p, goal, evidence).expression
             yield Ratio(Product(*self._factors(evidence, [goal.event]), self.p([goal.event])), self.p(evidence))
             for cases in self._hypotheses(goal):
                 terms = [Product(*self._factors(evidence, [case]), self.p([case])) for case in cases]
@@ -138,11 +138,11 @@ class Faulty:
         for cases in self._partitions(goal):
             yield add(Product(*self._factors(conjuncts(event), (c, *evidence)), self.p([c], evidence)) for c in cases)
         if 1 < len(parts := conjuncts(event)) <= _MAX_PARTS:
-            yield from (sound.chain(goal, order).expression for order in (parts, parts[::-1]))
+            yield from (rules.chain(self.p, goal, order).expression for order in (parts, parts[::-1]))
             yield subtract(ONE, Prob(any_of(map(negation, parts)), goal.given))
         elif 1 < len(parts := disjuncts(event)) <= _MAX_PARTS:
-            yield sound.inclusion_exclusion(goal, parts).expression
-            yield sound.de_morgan(goal, all_of(map(negation, parts))).expression
+            yield rules.inclusion_exclusion(goal, parts).expression
+            yield rules.de_morgan(goal, all_of(map(negation, parts))).expression
 
     def _factors(self, events: Events, given: Events) -> list[Prob]:
         return [self.p([event], (*given, *events[:i])) for i, event in enumerate(events)]
@@ -159,7 +159,9 @@ class Faulty:
         # A table ties all its variables into one node, but each is still a way to split the goal.
         tied = [v for axis in axes if self.board.tables for v in axis.variables if v not in goal.variables]
         axes = [axis for axis in axes if not {*axis.variables} & {*goal.variables}][:_MAX_PARTITIONS]
-        tied = [v for v in tied if len(v.values) <= _MAX_CASES and self.board.network.axis_of[v] not in axes]
+        tied = [
+            v for v in tied if v.is_finite and len(v.values) <= _MAX_CASES and self.board.network.axis_of[v] not in axes
+        ]
         groups = [[axis] for axis in axes] + ([axes] if len(axes) > 1 else [])
         found = [cases for group in groups if (cases := self.board.cases(group, _MAX_CASES))]
         return found + [[self.board.names.literal(v, i) for i in range(len(v.values))] for v in tied[:_MAX_PARTITIONS]]
@@ -174,7 +176,7 @@ class Faulty:
         return inside if len(inside) > 1 else []
 
     def _short_totals(self, goal: Prob, cases: Events) -> Terms:
-        terms = self.sound.total(goal, cases).expression.args
+        terms = rules.total(self.p, goal, cases).expression.args
         yield from _without_each(terms)
         yield (unweighted := add(term.args[0] for term in terms))
         yield Ratio(unweighted, Number(fmpq(len(cases))))

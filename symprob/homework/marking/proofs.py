@@ -11,15 +11,16 @@ from math import prod
 from symprob.errors import InputError
 from symprob.homework.marking.steps import EQUALITIES, Link
 from symprob.homework.marks import UnreadableError
-from symprob.homework.problem import Task, key
+from symprob.homework.problem import Task
 from symprob.homework.reading.prose import Piece
 from symprob.homework.reading.rows import by_rows
 from symprob.homework.reading.working import Working
 from symprob.language import statements
-from symprob.language.independence import as_independence
-from symprob.language.questions import ProveChain, ProveFact
-from symprob.solve.claims import links_of
-from symprob.solve.solver import fits
+from symprob.model.independence import as_independence
+from symprob.model.questions import ProveChain, ProveFact
+from symprob.solve.claims import claims_of
+from symprob.solve.engines import fits
+from symprob.terms.comparisons import identity
 from symprob.terms.events import variables_of
 from symprob.terms.expressions import ZERO, Call, Expr, Negative, nodes, probabilities, subtract
 from symprob.terms.facts import Independence
@@ -34,7 +35,7 @@ def claim_holds(task: Task, claim: Piece, events: dict[str, str]) -> bool:
     except InputError as error:
         raise UnreadableError(error.message, claim.line, claim.text) from None
     assert isinstance(question, ProveFact)
-    links = links_of(question.claim, question.knowledge.names)
+    links = claims_of(question.claim, question.knowledge.names)
     return not any(fits([*task.truth.solver.facts(*link.terms), *link.broken()]) for link in links)
 
 
@@ -45,19 +46,19 @@ class Argument:
         self.task, self.links = task, links
         self._above: dict[Hashable, set[Hashable]] = defaultdict(set)
         for link in links:
-            left, right, relation = key(link.left.term), key(link.right.term), link.right.relation
+            left, right, relation = identity(link.left.term), identity(link.right.term), link.right.relation
             if relation in EQUALITIES or relation[0] in "<!":
                 self._above[left].add(right)
             if relation in EQUALITIES or relation[0] in ">!":
                 self._above[right].add(left)
 
     def _reaches(self, start: Expr, end: Expr) -> bool:
-        seen, waiting = set(), [key(start)]
+        seen, waiting = set(), [identity(start)]
         while waiting:
             if (node := waiting.pop()) not in seen:
                 seen.add(node)
                 waiting += self._above[node]
-        return key(end) in seen
+        return identity(end) in seen
 
     def _shows(self, left: Expr, operator: str, right: Expr) -> bool:
         if operator[0] in "<>":
@@ -85,15 +86,15 @@ class Argument:
             yield [(a, sign, b) for row in rows for (a, b), sign in zip(pairwise(row), question.operators, strict=True)]
             return
         assert isinstance(question, ProveFact) and isinstance(question.claim, Independence)
-        terms = {key(side.term): side.term for link in self.links for side in (link.left, link.right)}
+        terms = {identity(side.term): side.term for link in self.links for side in (link.left, link.right)}
         found = [
             (left, "=", right)
             for left, right in combinations(list(terms.values())[:_MAX_SIDES], 2)
             if (stated := as_independence(left, right)) and _shape(stated) == _shape(question.claim)
         ]
         shown = [claim for claim in found if self._shows(*claim)]
-        general = {key(side.term) for link in self.links for side in (link.left, link.right) if side.general}
-        for_all = any({key(left), key(right)} <= general for left, _, right in shown)
+        general = {identity(side.term) for link in self.links for side in (link.left, link.right) if side.general}
+        for_all = any({identity(left), identity(right)} <= general for left, _, right in shown)
         if for_all or len(shown) >= _equations(question.claim):
             yield shown
 
@@ -105,19 +106,19 @@ class Argument:
         if not isinstance(self.task.question, ProveChain):
             return False
         sides = (side for left, _, right in next(self._claims()) for side in (left, right))
-        needed = set(map(key, probabilities(*sides)))
+        needed = set(map(identity, probabilities(*sides)))
         steps: dict[Hashable, set[Hashable]] = defaultdict(set)  # A step has a link for each of its rows.
         for link in self.links:
-            steps[link.left.text, link.right.text].update(map(key, probabilities(link.left.term, link.right.term)))
+            steps[link.left.text, link.right.text].update(map(identity, probabilities(link.left.term, link.right.term)))
         return any(needed <= found for found in steps.values())
 
     def only_restates(self, working: Working) -> bool:
         """Whether there is no step but the claim. A claim that is one rule needs only that rule's name."""
         claims = next(self._claims())
-        stated = {frozenset((key(left), key(right))) for left, _, right in claims}
+        stated = {frozenset((identity(left), identity(right))) for left, _, right in claims}
         about = {v for left, _, right in claims for prob in probabilities(left, right) for v in prob.variables}
         for link in self.links:
-            pair = frozenset((key(link.left.term), key(link.right.term)))
+            pair = frozenset((identity(link.left.term), identity(link.right.term)))
             variables = {v for prob in probabilities(link.left.term, link.right.term) for v in prob.variables}
             if len(pair) == 2 and pair not in stated and (variables & about or not about):
                 return False

@@ -6,8 +6,9 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from symprob.homework.marking.conclusions import Conclusion
-from symprob.homework.problem import Task, key
+from symprob.homework.problem import Task
 from symprob.homework.reading.working import Chain, Side
+from symprob.terms.comparisons import identity
 from symprob.terms.expressions import Negative, Number, nodes
 
 _ADVICE = {
@@ -45,7 +46,9 @@ def _is_reduced(task: Task, side: Side) -> bool:
 
 def _has_working(task: Task, chains: Sequence[Chain]) -> bool:
     """Whether there is a formula or a calculation, beyond the question, its answer and the given numbers."""
-    if any(side.term.args and key(side.term) not in task.keys for chain in chains for side in chain.sides):
+    if any(side.term.args and identity(side.term) not in task.keys for chain in chains for side in chain.sides):
         return True
     links = (link for chain in chains for link in pairwise(chain.sides))
-    return any(not (left.is_value or right.is_value) and key(left.term) != key(right.term) for left, right in links)
+    return any(
+        not (left.is_value or right.is_value) and identity(left.term) != identity(right.term) for left, right in links
+    )

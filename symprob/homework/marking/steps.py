@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Hashable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import islice, pairwise, product
@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq
 
-from symprob.errors import LimitError
 from symprob.homework.marking.diagnosis import Slip
 from symprob.homework.reading.digits import MIN_DIGITS, Numeral, numeral
 from symprob.homework.reading.notation import RESTATED
 from symprob.homework.reading.working import Chain, Side
-from symprob.homework.truth import parts, quantities
-from symprob.limits import time_limit
-from symprob.terms.evaluation import to_fmpq
-from symprob.terms.expressions import Expr, Identity, Number, Prob, probabilities
+from symprob.homework.truth import parts
+from symprob.limits import attempt
+from symprob.terms.expressions import Expr, Identity, Number, Prob, probabilities, quantities
+from symprob.terms.functions import to_fmpq
 
 if TYPE_CHECKING:
     from symprob.homework.problem import Task
 
 EQUALITIES = ("=", "≈", RESTATED)
+_EFFORT_FOR_A_DIAGNOSIS = 40_000
 _MAX_READINGS = 200
 # How far off a fraction may be after `≈`, as in `0.336 ≈ 1/3`.
 _ROUGHLY = fmpq(1, 20)
@@ -191,7 +191,7 @@ class Judge:
     @contextmanager
     def _optional(self) -> Iterator[None]:
         """A search that is too costly for the problem must not keep a false step from being marked."""
-        with suppress(LimitError), time_limit(self.task.seconds / 4):
+        with attempt(_EFFORT_FOR_A_DIAGNOSIS):
             yield
 
     def _readings(self, term: Expr, pool: set[fmpq], crude: bool) -> set[fmpq]:

@@ -12,13 +12,14 @@ from symprob.homework.marking.proofs import Argument, claim_holds
 from symprob.homework.marking.requirements import unmet_requirements
 from symprob.homework.marking.steps import Judge, Link, Memory, State
 from symprob.homework.marks import LineState, Mark, Verdict
-from symprob.homework.problem import Task, key
+from symprob.homework.problem import Task
 from symprob.homework.reading import phrases
 from symprob.homework.reading.digits import JUDGED_DIGITS, MIN_DIGITS, rounded
 from symprob.homework.reading.notation import RESTATED
 from symprob.homework.reading.working import Abbreviations, Chain, Side, Working
-from symprob.terms.evaluation import written
-from symprob.terms.expressions import Expr, Named, Number, Prob
+from symprob.terms.comparisons import identity
+from symprob.terms.expressions import Expr, Number, Prob, Summary, row_variables
+from symprob.terms.writing import written
 
 Accuracy = Literal["exact", "rounded", "coarse", "off"]
 
@@ -82,7 +83,11 @@ class Marker:
 
     def _question_text(self, row: int) -> str:
         target = self.task.targets[row]
-        return self.task.text if isinstance(target, Named) else self.task.show(target)
+        return (
+            self.task.text
+            if isinstance(target, Summary) and not row_variables(self.task.term)
+            else self.task.show(target)
+        )
 
     def _question_side(self, row: int, line: int) -> Side:
         return Side(self.task.targets[row], self._question_text(row), line)
@@ -178,7 +183,7 @@ class Marker:
         said = [c for c in self.chains if len(c.sides) > 1 or (c.source.alone and not c.source.related)]
         if not said and not self.working.claims:
             return None
-        if said and all(key(side.term) in self.task.keys for chain in said for side in chain.sides):
+        if said and all(identity(side.term) in self.task.keys for chain in said for side in chain.sides):
             return Finding(None, "This only restates the question.", said[-1].sides[-1].line)
         return Finding(None, remark or f"The working never reaches an answer to {feedback.quote(self.task.text)}.")
 

@@ -7,7 +7,7 @@ from math import prod
 
 from symprob.errors import LimitError
 from symprob.model.names import Names
-from symprob.terms.events import TRUE, Variable, worlds
+from symprob.terms.events import TRUE
 from symprob.terms.expressions import (
     ALPHA,
     ONE,
@@ -21,6 +21,7 @@ from symprob.terms.expressions import (
     rewrite,
     row_variables,
 )
+from symprob.terms.variables import Variable, worlds
 
 _MAX_ROWS = 1_000
 World = dict[Variable, int]

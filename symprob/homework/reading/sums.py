@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from symprob.errors import InputError
 from symprob.model.names import Names
-from symprob.terms.events import Variable
 from symprob.terms.printer import CODE
+from symprob.terms.variables import Variable
 
 _SUM = re.compile(r"Σ(?:_?\((\w+) ?(?:= ?(\d+))?\)|_(\w+?)(?=P\(|\b)|(\w)\b(?! ?\^))?(?:\^\(?(\w+)\)?)? ?")
 _AT_VALUE = re.compile(r"(\w+) ?= ?([a-z])\b|[Pp]\(([a-z])[)|]")
@@ -59,7 +59,7 @@ class Sums:
         return found.pop() if len(found) == 1 else None
 
     def _over_values(self, letter: str, variable: Variable, body: str, first: str | None, last: str | None) -> str:
-        values = [CODE.value(value) for value in variable.values]
+        values = [CODE.value(value) for value in variable.values] if variable.is_finite else []
         if first or last:
             if first not in values or last not in values:
                 raise InputError(_UNCLEAR)

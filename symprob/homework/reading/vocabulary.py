@@ -15,11 +15,13 @@ from symprob.homework.reading.sums import Sums, closing
 from symprob.language.parser import Node, parse
 from symprob.language.reader import Reader
 from symprob.language.repetition import Expander
+from symprob.language.scope import Use
 from symprob.language.words import FUNCTION_WORDS, INFIX_WORDS, OPERATOR_WORDS, PROBABILITY_WORDS
-from symprob.model.names import Names, Use
+from symprob.model.names import Names
 from symprob.terms.expressions import Expr
 from symprob.terms.printer import CODE
 from symprob.terms.spelling import NAME, normalize, under_bar
+from symprob.terms.variables import Reals
 
 _KEYWORDS = {*FUNCTION_WORDS, *INFIX_WORDS, *OPERATOR_WORDS, *PROBABILITY_WORDS, "true", "false", "α"}
 _NAME = re.compile(rf'"[^"]*"|(?<![\d.])(?<!\^)(?<!\^\(){NAME}|(?<=\d)(?![eE][-+]?\d){NAME}')
@@ -64,7 +66,7 @@ class Vocabulary:
         self._phrases = {re.sub("_", " ", name): name for name in self.events if re.search(r"\w[ _][^\W\d]", name)}
         self._parameters = {_fold(name): name for name in names.parameters}
         letters = [name for name in names.parameters if len(name) == 1]
-        self.chances = {name for name, variable in names.variables.items() if not variable.values}
+        self.chances = {name for name, variable in names.variables.items() if variable.domain == Reals(0, 1)}
         self._parameters |= {_fold(name): name for name in self.chances}
         self.number_words = {
             *self.chances,
@@ -136,7 +138,7 @@ class Vocabulary:
         return replace(node, kind="vector", children=(node,)) if node.kind == "list" else node
 
     def _read_afresh(self, text: str, bound: tuple[tuple[str, Expr], ...]) -> Expr:
-        reader = Reader(self.names.copy() if _NAME.search(text) else self.names, Use.QUESTION, alpha=True)
+        reader = Reader(self.names.copy() if _NAME.search(text) else self.names, Use.KNOWN, alpha=True)
         reader.bound = dict(bound)
         if _ARITHMETIC.fullmatch(text):  # A class's sums differ in their numbers far more than in their shapes.
             with suppress(InputError):

@@ -21,11 +21,11 @@ from symprob.homework.reading.prose import Piece, Written
 from symprob.homework.reading.rows import by_rows
 from symprob.homework.reading.scanner import CONNECTIVE
 from symprob.homework.reading.sections import Section
-from symprob.homework.truth import Truth, quantities
-from symprob.language.independence import is_undecided
+from symprob.homework.truth import Truth
 from symprob.limits import check_time
+from symprob.model.independence import is_undecided
 from symprob.model.knowledge import Knowledge
-from symprob.terms.evaluation import evaluate, written
+from symprob.terms.evaluation import evaluate
 from symprob.terms.events import Each, conjuncts
 from symprob.terms.expressions import (
     ALPHA,
@@ -37,11 +37,13 @@ from symprob.terms.expressions import (
     multiply,
     nodes,
     probabilities,
+    quantities,
     row_variables,
     subtract,
 )
 from symprob.terms.functions import UndefinedError
 from symprob.terms.printer import CODE
+from symprob.terms.writing import written
 
 if TYPE_CHECKING:
     from symprob.homework.problem import Task
@@ -202,12 +204,12 @@ class WorkingReader:
         return list(self._without_densities(sides)) if self.vocabulary.chances else sides
 
     def _without_densities(self, sides: list[Side]) -> Iterator[Side]:
-        proportional, chances = False, self.vocabulary.chances
+        proportional = False
         for side in sides:
             proportional |= side.relation == "∝"
-            if not is_density(side.term, chances):
+            if not is_density(side.term):
                 yield side
-            elif (beta := as_beta(side.term, chances, proportional, lambda p: self.task.locate(CODE(p)))) is not None:
+            elif (beta := as_beta(side.term, proportional, lambda p: self.task.locate(CODE(p)))) is not None:
                 yield side._replace(term=beta, relation="=" if side.relation == "∝" else side.relation)
             else:
                 advice = "a density is checked only as `Beta(a, b)`, or as a product after `∝` or `α`"

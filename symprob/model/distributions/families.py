@@ -1,67 +1,98 @@
-"""The named distributions. To add one, add an entry to `FAMILIES`.
-
-Arguments are fractions. A chance may also be a polynomial or a SymPy formula, so `mass` only adds and multiplies it.
-"""
+"""The named distributions. To add one, add an entry to `FAMILIES`."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from math import comb
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import sympy
 from flint import fmpq
+from sympy.functions.combinatorial.numbers import stirling
 
-from symprob.terms.evaluation import number, uses_decimals
+from symprob.algebra.calculus import beta
+from symprob.terms.evaluation import Exact, Known, as_sympy, evaluate, holds
 from symprob.terms.expressions import (
     ONE,
     TWO,
     ZERO,
     Call,
     Expr,
+    Negative,
     Number,
     Power,
     Product,
     Ratio,
     Sum,
     add,
-    multiply,
     subtract,
 )
+from symprob.terms.facts import Relation, Whole
+from symprob.terms.functions import UndefinedError, rising
+from symprob.terms.variables import Domain, Finite, Integers, Reals, Value
+from symprob.terms.writing import number, spelt, uses_decimals
 
 
 class Family(NamedTuple):
-    """`whole` counts the leading arguments that must be whole numbers; any other is a chance.
+    """`support` takes the arguments as SymPy values. `mass`, which for reals is a density, takes a value and then the
+    arguments as terms, and is both printed and evaluated. `requires` gives the conditions on those terms.
 
-    `mass` and `spelt` take a value and then the arguments, as numbers and as terms. `mass` gets a chance as the pair
-    of itself and its complement. `mean` and `variance` take the arguments as terms.
+    `known` has the results that a course cites. The `mean`, `variance` and `mode` are terms. On SymPy values, `moment`
+    gives the mean of a power, and `integral` that of a formula over an interval.
     """
 
     usage: str
-    whole: int
-    arity: int
-    is_valid: Callable[..., bool]
-    support: Callable[..., Sequence[int]]
-    mass: Callable[..., Any]
-    spelt: Callable[..., Expr]
-    mean: Callable[..., Expr]
-    variance: Callable[..., Expr]
+    support: Callable[..., Domain]
+    mass: Callable[..., Expr]
+    requires: Callable[..., Sequence[Relation | Whole]]
+    known: Mapping[str, Callable[..., Expr]]
+
+    @property
+    def arity(self) -> int:
+        return self.requires.__code__.co_argcount
 
 
 def _choose(n: Expr, k: Expr) -> Expr:
     return Call.of("choose", n, k)
 
 
-def _less(a: Expr, b: Expr) -> Expr:
+def less(a: Expr, b: Expr) -> Expr:
     """a − b, worked out if both are numbers."""
-    return (
-        number(a.value - b.value, uses_decimals(a, b))
-        if isinstance(a, Number) and isinstance(b, Number)
-        else subtract(a, b)
-    )
+    if isinstance(a, Number) and isinstance(b, Number):
+        return number(a.value - b.value, a.value.q * b.value.q > 1 and uses_decimals(a, b))
+    if isinstance(b, Sum) and len(b.args) == 2 and b.args[0] == a and isinstance(b.args[1], Negative):
+        return b.args[1].args[0]
+    return a if b == ZERO else subtract(a, b)
 
 
-_comb = lru_cache(maxsize=64)(comb)  # A grid asks for the same one at each of its points.
+def _chance(p: Expr) -> list[Relation]:
+    return [Relation(ZERO, "<=", p), Relation(p, "<=", ONE)]
+
+
+def _count(n: Expr) -> list[Relation | Whole]:
+    return [Whole(n), Relation(n, ">=", ZERO)]
+
+
+def _width(low: Expr, high: Expr) -> Expr:
+    return high if low == ONE else add((less(high, low), ONE))
+
+
+def _uniform_moment(power: int, low: Expr, high: Expr) -> Expr:
+    total = sympy.bernoulli(power + 1, high + 1) - sympy.bernoulli(power + 1, low)
+    return sympy.cancel(total / (power + 1) / (high - low + 1))
+
+
+def _from_factorial_moments(moment: Callable[..., Expr]) -> Callable[..., Expr]:
+    return lambda power, *arguments: sum(stirling(power, k) * moment(k, *arguments) for k in range(1, power + 1))
+
+
+def _falling(start: Expr, count: int) -> Expr:
+    return rising(start - count + 1, count)
+
+
+def _hypergeometric_moment(k: int, size: Expr, marked: Expr, drawn: Expr) -> Expr:
+    top = _falling(drawn, k) * _falling(marked, k)
+    return top and top / _falling(size, k)
 
 
 def _hypergeometric_variance(size: Expr, marked: Expr, drawn: Expr) -> Expr:
@@ -69,55 +100,111 @@ def _hypergeometric_variance(size: Expr, marked: Expr, drawn: Expr) -> Expr:
     return ZERO if size in (ZERO, ONE) else Ratio(top, Product(Power(size, TWO), subtract(size, ONE)))
 
 
-def _hypergeometric(k: int, size: int, marked: int, drawn: int) -> fmpq:
-    return fmpq(comb(marked, k) * comb(size - marked, drawn - k), comb(size, drawn))
+def _bernoulli(k: Expr, p: Expr) -> Expr:
+    if isinstance(k, Number):
+        return p if k.value else less(ONE, p)
+    return Product(Power(p, k), Power(less(ONE, p), less(ONE, k)))
+
+
+def _beta_density(x: Expr, a: Expr, b: Expr) -> Expr:
+    return Ratio(Product(Power(x, subtract(a, ONE)), Power(subtract(ONE, x), subtract(b, ONE))), Call.of("B", a, b))
 
 
 FAMILIES = {
     "Uniform": Family(
         "Uniform(1..6)",
-        whole=2,
-        arity=2,
-        is_valid=lambda low, high: low <= high,
-        support=lambda low, high: range(low, high + 1),
-        mass=lambda _, low, high: fmpq(1, high - low + 1),
-        spelt=lambda _, low, high: Ratio(ONE, high if low == ONE else add((subtract(high, low), ONE))),
-        mean=lambda low, high: Ratio(Sum(low, high), TWO),
-        variance=lambda low, high: Ratio(subtract(Power(add((subtract(high, low), ONE)), TWO), ONE), Number(fmpq(12))),
+        support=Integers,
+        mass=lambda _, low, high: Ratio(ONE, _width(low, high)),
+        requires=lambda low, high: [Whole(low), Whole(high), Relation(low, "<=", high)],
+        known={
+            "mean": lambda low, high: Ratio(Sum(low, high), TWO),
+            "variance": lambda low, high: Ratio(subtract(Power(_width(low, high), TWO), ONE), Number(fmpq(12))),
+            "moment": _uniform_moment,
+        },
     ),
     "Bernoulli": Family(
         "Bernoulli(p)",
-        whole=0,
-        arity=1,
-        is_valid=lambda: True,
-        support=lambda: (1, 0),
-        mass=lambda k, chance: chance[1 - k],
-        spelt=lambda k, p: p if k == ONE else subtract(ONE, p),
-        mean=lambda p: p,
-        variance=lambda p: Product(p, subtract(ONE, p)),
+        support=lambda _: Finite((Value("1", fmpq(1)), Value("0", fmpq(0)))),
+        mass=_bernoulli,
+        requires=_chance,
+        known={"mean": lambda p: p, "variance": lambda p: Product(p, subtract(ONE, p)), "moment": lambda _, p: p},
     ),
     "Binomial": Family(
         "Binomial(n, p)",
-        whole=1,
-        arity=2,
-        is_valid=lambda n: n >= 0,
-        support=lambda n: range(n + 1),
-        mass=lambda k, n, chance: _comb(n, k) * chance[0] ** k * chance[1] ** (n - k),
-        spelt=lambda k, n, p: Product(_choose(n, k), Power(p, k), Power(_less(ONE, p), _less(n, k))),
-        mean=Product,
-        variance=lambda n, p: Product(n, p, subtract(ONE, p)),
+        support=lambda n, _: Integers(sympy.S.Zero, n),
+        mass=lambda k, n, p: Product(_choose(n, k), Power(p, k), Power(less(ONE, p), less(n, k))),
+        requires=lambda n, p: [*_count(n), *_chance(p)],
+        known={
+            "mean": Product,
+            "variance": lambda n, p: Product(n, p, subtract(ONE, p)),
+            "moment": _from_factorial_moments(lambda k, n, p: _falling(n, k) * p**k),
+        },
     ),
     "Hypergeometric": Family(
         "Hypergeometric(N, K, n)",
-        whole=3,
-        arity=3,
-        is_valid=lambda size, marked, drawn: 0 <= marked <= size and 0 <= drawn <= size,
-        support=lambda size, marked, drawn: range(max(0, drawn - size + marked), min(marked, drawn) + 1),
-        mass=_hypergeometric,
-        spelt=lambda k, size, marked, drawn: Ratio(
-            multiply((_choose(marked, k), _choose(_less(size, marked), _less(drawn, k)))), _choose(size, drawn)
+        support=lambda size, marked, drawn: Integers(sympy.Max(0, drawn - size + marked), sympy.Min(marked, drawn)),
+        mass=lambda k, size, marked, drawn: Ratio(
+            Product(_choose(marked, k), _choose(less(size, marked), less(drawn, k))), _choose(size, drawn)
         ),
-        mean=lambda size, marked, drawn: Ratio(Product(drawn, marked), size),
-        variance=_hypergeometric_variance,
+        requires=lambda size, marked, drawn: [
+            *_count(size),
+            *_count(marked),
+            *_count(drawn),
+            Relation(marked, "<=", size),
+            Relation(drawn, "<=", size),
+        ],
+        known={
+            "mean": lambda size, marked, drawn: ZERO if size == ZERO else Ratio(Product(drawn, marked), size),
+            "variance": _hypergeometric_variance,
+            "moment": _from_factorial_moments(_hypergeometric_moment),
+        },
+    ),
+    "Beta": Family(
+        "Beta(a, b)",
+        support=lambda *_: Reals(sympy.S.Zero, sympy.S.One),
+        mass=_beta_density,
+        requires=lambda a, b: [Relation(a, ">", ZERO), Relation(b, ">", ZERO)],
+        known={
+            "mean": lambda a, b: Ratio(a, add((a, b))),
+            "variance": lambda a, b: Ratio(Product(a, b), Product(Power(add((a, b)), TWO), add((a, b, ONE)))),
+            "mode": lambda a, b: Ratio(subtract(a, ONE), subtract(add((a, b)), TWO)),
+            "integral": beta.integral,
+        },
     ),
 }
+
+
+def is_met(condition: Relation | Whole, known: Known) -> bool | None:
+    """None if that depends on something that is not known."""
+    try:
+        if isinstance(condition, Whole):
+            value = evaluate(condition.term, known)
+            return bool(value.is_Integer) if value.is_number else None
+        left, right = (evaluate(side, known) for side in (condition.left, condition.right))
+    except UndefinedError:
+        return False
+    return holds(left, condition.operator, right) if (left - right).is_number else None
+
+
+@lru_cache(256)
+def values_for(name: str, arguments: tuple[Exact, ...]) -> Sequence[int] | None:
+    """The support, if it can be listed. It is empty for arguments that do not meet the conditions."""
+    family = FAMILIES[name]
+    if any(is_met(condition, lambda _: None) is False for condition in family.requires(*map(spelt, arguments))):
+        return ()
+    domain = family.support(*map(as_sympy, arguments))
+    if isinstance(domain, Finite):
+        return [int(value.name) for value in domain.values]
+    is_listed = isinstance(domain, Integers) and domain.low.is_Integer and domain.high.is_Integer
+    return range(int(domain.low), int(domain.high) + 1) if is_listed else None
+
+
+def can_be(name: str, value: Expr, arguments: Sequence[Expr]) -> bool:
+    """False outside the support. Where a parameter decides that, an answer says so among its conditions."""
+    domain = FAMILIES[name].support(*arguments)
+    if not value.is_number:
+        return True
+    if isinstance(domain, Finite):
+        return any(as_sympy(member.number or 0) == value for member in domain.values)
+    is_whole = isinstance(domain, Reals) or value.is_Integer
+    return bool(is_whole and not (value - domain.low).is_negative and not (value - domain.high).is_positive)

@@ -13,11 +13,11 @@ from sympy import Rational
 
 from symprob.render.pictures.scene import ACCENT, GREY, INK, RULE, SIZE, SMALL, TINT, Box, Label, Line, Scene
 from symprob.render.pictures.wording import folded, is_unicode, line_of, named, padded
-from symprob.terms.evaluation import approximate, written
 from symprob.terms.expressions import Expr
+from symprob.terms.outcomes import Words, say
 from symprob.terms.pictures import Column, Curve, Plot
 from symprob.terms.printer import CODE, Printer
-from symprob.terms.results import Words, say
+from symprob.terms.writing import approximate, written
 
 _HEIGHT, _GAP = 62.0, 14.0
 _TINY = 6.5

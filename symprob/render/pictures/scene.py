@@ -13,8 +13,8 @@ from rich.cells import cell_len as cells
 from symprob.render.pictures.wording import folded, line_of
 from symprob.render.style import StyledPrinter
 from symprob.render.typeset.atoms import GREEK
+from symprob.terms.outcomes import Words
 from symprob.terms.printer import Printer, Sign
-from symprob.terms.results import Words
 
 Point = tuple[float, float]
 Anchor = Literal["start", "middle", "end"]

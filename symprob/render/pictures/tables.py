@@ -12,16 +12,16 @@ from symprob.render.pictures import wording
 from symprob.render.pictures.scene import INK, SHADE, TINT, Box, Label, Line, Scene
 from symprob.render.pictures.wording import amount, cell_data, folded, line_of, padded
 from symprob.terms.events import TRUE, Event
-from symprob.terms.pictures import Table
+from symprob.terms.outcomes import Words
+from symprob.terms.pictures import CrossTable
 from symprob.terms.printer import CODE, Printer
-from symprob.terms.results import Words
 
 _PAD = 7.0
 _PAGE = 470.0
 _HEADER = 22
 
 
-def data(table: Table) -> dict[str, Any]:
+def data(table: CrossTable) -> dict[str, Any]:
     return {
         **wording.breakdown_data(table),
         "rows": list(map(CODE, table.rows)),
@@ -30,7 +30,7 @@ def data(table: Table) -> dict[str, Any]:
     }
 
 
-def _grid(table: Table, count: bool) -> list[list[Words]]:
+def _grid(table: CrossTable, count: bool) -> list[list[Words]]:
     """The headers and the cells."""
 
     def header(event: Event) -> Words:
@@ -46,7 +46,7 @@ def _grid(table: Table, count: bool) -> list[list[Words]]:
     ]
 
 
-def _remarks(table: Table) -> Iterator[Words]:
+def _remarks(table: CrossTable) -> Iterator[Words]:
     return wording.remarks(table, [cell for row in table.cells for cell in row])
 
 
@@ -60,7 +60,7 @@ def _blocks(widths: Sequence[float], room: float) -> list[list[int]]:
     return blocks
 
 
-def lines(table: Table, printer: Printer, width: int) -> Iterator[str]:
+def lines(table: CrossTable, printer: Printer, width: int) -> Iterator[str]:
     if not table.is_counted:
         yield from _ruled(table, printer, width, count=False)
     if table.population is not None:
@@ -70,7 +70,7 @@ def lines(table: Table, printer: Printer, width: int) -> Iterator[str]:
     yield from (line for words in _remarks(table) for line in folded(line_of(words, printer), width))
 
 
-def _ruled(table: Table, printer: Printer, width: int, *, count: bool) -> Iterator[str]:
+def _ruled(table: CrossTable, printer: Printer, width: int, *, count: bool) -> Iterator[str]:
     across, down, cross, mark = "─│┼◀" if wording.is_unicode(printer) else "-|+<"
     texts = [[line_of(words, printer) for words in row] for row in _grid(table, count)]
     grid = [
@@ -90,7 +90,7 @@ def _ruled(table: Table, printer: Printer, width: int, *, count: bool) -> Iterat
                 yield f"{parts[0]} " + "".join(f"{down * (j in starts)} {parts[j]} {marks[j]}" for j in block[1:])
 
 
-def draw(table: Table, scene: Scene) -> None:
+def draw(table: CrossTable, scene: Scene) -> None:
     grid = [
         [scene.label(words, columns=2 * _HEADER if i and j else _HEADER) for j, words in enumerate(row)]
         for i, row in enumerate(_grid(table, table.is_counted))
@@ -102,7 +102,9 @@ def draw(table: Table, scene: Scene) -> None:
     scene.note(_remarks(table))
 
 
-def _draw_block(table: Table, scene: Scene, grid: list[list[Label]], widths: dict[int, float], top: float) -> float:
+def _draw_block(
+    table: CrossTable, scene: Scene, grid: list[list[Label]], widths: dict[int, float], top: float
+) -> float:
     xs = [0.0, *accumulate(widths.values())]
     ys = list(accumulate((max(row[j].height for j in widths) + _PAD for row in grid), initial=top))
     for i, row in enumerate(grid):

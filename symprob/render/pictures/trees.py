@@ -11,9 +11,9 @@ from rich.cells import cell_len as cells
 from symprob.render.pictures import wording
 from symprob.render.pictures.scene import ACCENT, GREY, INK, PAPER, RULE, SMALL, TINT, Box, Label, Line, Scene
 from symprob.render.pictures.wording import amount, cell_data, folded, line_of, padded
+from symprob.terms.outcomes import Words
 from symprob.terms.pictures import Branch, Tree
 from symprob.terms.printer import CODE, Printer
-from symprob.terms.results import Words
 
 _PAD, _GAP, _FAN = 4.0, 7.0, 22.0
 _LONGEST_TERM = 36

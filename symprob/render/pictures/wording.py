@@ -9,12 +9,15 @@ from typing import Any
 from rich.cells import cell_len as cells
 from rich.cells import chop_cells
 
-from symprob.terms.evaluation import approximate, decimal, evaluate, tidy, to_fmpq, written
-from symprob.terms.events import TRUE, Each, Variable
+from symprob.terms.evaluation import evaluate
+from symprob.terms.events import TRUE, Each
 from symprob.terms.expressions import Expr, Number
+from symprob.terms.functions import to_fmpq
+from symprob.terms.outcomes import Words, say
 from symprob.terms.pictures import Breakdown, Cell
 from symprob.terms.printer import CODE, Printer, Sign
-from symprob.terms.results import Words, say
+from symprob.terms.variables import Variable
+from symprob.terms.writing import approximate, decimal, tidy, written
 
 __all__ = ["cells"]
 

@@ -9,8 +9,8 @@ from math import sqrt
 from unicodedata import normalize
 
 from symprob.render.pictures.scene import FONT, Box, Line, Scene
+from symprob.terms.outcomes import say
 from symprob.terms.printer import Printer
-from symprob.terms.results import say
 
 LATEX_PREAMBLE = "\\usepackage{graphicx}\n\\usepackage{tikz}"
 _FONTS = f"'{FONT}', Verdana, Arial, 'Libertinus Serif', sans-serif"

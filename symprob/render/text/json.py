@@ -8,13 +8,16 @@ from symprob.errors import InputError
 from symprob.render.decimals import as_term
 from symprob.render.describe import bayes_columns, in_full
 from symprob.render.style import Detail
+from symprob.terms.derivations import Step
+from symprob.terms.outcomes import Outcome, say
 from symprob.terms.printer import CODE
-from symprob.terms.results import Outcome, Result, Step, Witness, names_in, say
+from symprob.terms.results import Result, Witness, names_in
 
 Json = dict[str, Any]
 
 
 def as_json(result: Result, detail: Detail = "normal") -> Json:
+    result.verify(with_steps=detail != "answer")
     assumed = "".join(f" assuming {fact}" for fact in dict.fromkeys(map(CODE, result.assumptions)))
     data: Json = {
         "file": result.span.source.name,
@@ -51,6 +54,8 @@ def as_json(result: Result, detail: Detail = "normal") -> Json:
                 {"when": row.names, **{name: CODE(column[i]) for name, column in columns.items()}}
                 for i, row in enumerate(result.rows)
             ]
+    if result.fault:
+        data["internal_error"] = result.fault
     if result.notes:
         data["notes"] = [say(note, CODE) for note in result.notes]
     if result.picture is not None:
@@ -93,6 +98,8 @@ def _step(step: Step) -> Json:
     }
     if step.is_remark:
         data["remark"] = True
+    if not step.is_checked:
+        data["checked"] = False
     if step.parts:
         data["parts"] = {name: {"term": CODE(term), "value": CODE(value)} for name, term, value in step.parts}
     return data

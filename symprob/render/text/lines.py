@@ -12,8 +12,9 @@ from symprob.render.blocks import Block, Phrase
 from symprob.render.describe import Describer, in_full
 from symprob.render.style import DETAILS, Detail, Notation, Numbers, Style, StyledPrinter
 from symprob.render.text.wrapping import wrap
+from symprob.terms.derivations import Step
 from symprob.terms.printer import ASCII, UNICODE
-from symprob.terms.results import Clash, Result, Step
+from symprob.terms.results import Clash, Result
 
 __all__ = ["DETAILS", "Detail", "Line", "Page", "TextWriter", "in_full"]
 

@@ -10,10 +10,11 @@ from math import inf
 from symprob.render.blocks import Phrase
 from symprob.render.style import StyledPrinter
 from symprob.render.typeset.atoms import CLOSERS, GREEK, OPENERS, THIN, Atom, Formula, is_sign, is_tall, merged, width
-from symprob.terms.events import Event, Value
+from symprob.terms.events import Event
 from symprob.terms.expressions import Call, Expr, Prob, Ratio, row_variables
 from symprob.terms.printer import UNICODE, Level, Piece
 from symprob.terms.spelling import RESERVED, is_plain_name
+from symprob.terms.variables import Value
 
 _SIGNS = UNICODE.signs | {
     "Σ": "∑",

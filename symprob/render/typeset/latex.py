@@ -14,8 +14,9 @@ from symprob.render.typeset.atoms import CLOSERS, GREEK, OPERATORS, QUAD, THIN, 
 from symprob.render.typeset.fitting import Display, Fitter, Grid, Paragraph, Row, runs
 from symprob.render.typeset.formulas import FORMULAS, FormulaPrinter, printable
 from symprob.terms.facts import Fact
+from symprob.terms.outcomes import cite
 from symprob.terms.printer import Printable
-from symprob.terms.results import Result, cite
+from symprob.terms.results import Result
 
 _NAMES = (
     "¬neg ∧land ∨lor ⊕oplus ⇒Rightarrow ⇔Leftrightarrow →to ←gets ∩cap ∪cup ∖setminus ∈in ∉notin ∣mid ≠neq ≤leq ≥geq "

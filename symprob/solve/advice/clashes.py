@@ -3,42 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import sympy
 from flint import fmpq
 
-from symprob.errors import LimitError
+from symprob.limits import attempt
 from symprob.model.knowledge import Knowledge
-from symprob.solve.solver import Solver, fits
-from symprob.terms.evaluation import evaluate, number, rational, written
+from symprob.solve.engines import fits
+from symprob.solve.solver import Solver
+from symprob.terms.evaluation import TURNED, evaluate, rational
 from symprob.terms.events import TRUE
-from symprob.terms.expressions import ZERO, Expr, Number, Prob, parameters, probabilities
+from symprob.terms.expressions import ZERO, Expr, Number, Prob, parameters, quantities
 from symprob.terms.facts import Exclusion, Fact, Relation
+from symprob.terms.outcomes import Cited, Outcome
 from symprob.terms.printer import Printable
-from symprob.terms.results import Cited, Clash, Outcome
+from symprob.terms.results import Clash
 from symprob.terms.space import Space
+from symprob.terms.writing import number, written
 
-Words = tuple[str | Printable | Cited, ...]
-_TURNED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
+Said = tuple[str | Printable | Cited, ...]
 
 
 def clash(conflict: Sequence[Fact], linked: Sequence[Fact]) -> Clash:
     """`linked` are all the facts that share variables with the conflict."""
-    words: Words = ()
+    words: Said = ()
     rounding = False
-    with suppress(LimitError):
+    with attempt():
         words = _wrong_total(conflict) or _forced(conflict)
         rounding = _agree_but_for_rounding(conflict, linked)
     return Clash(words, rounding)
 
 
-def _wrong_total(conflict: Sequence[Fact]) -> Words:
+def _wrong_total(conflict: Sequence[Fact]) -> Said:
     """Probabilities of exclusive cases that sum to more than 1, or of all the cases that sum to less."""
     entries = [fact.entry for fact in conflict if isinstance(fact, Relation) and fact.entry]
     exclusions = [fact for fact in conflict if isinstance(fact, Exclusion)]
     values = [value for _, term in entries if (value := rational(term)) is not None]
     if not 1 < len(values) == len(conflict) - len(exclusions) or len({prob.given for prob, _ in entries}) > 1:
+        return ()
+    if not all(prob.event.is_listed for prob, _ in entries):
         return ()
     space = Space.of((prob.event for prob, _ in entries), exclusions)
     masks, covered = [space.mask(prob.event) for prob, _ in entries], 0
@@ -56,27 +59,27 @@ def _has_decimals(facts: Sequence[Fact]) -> bool:
     return any(_places(fact) for fact in facts)
 
 
-def _forced(conflict: Sequence[Fact]) -> Words:
+def _forced(conflict: Sequence[Fact]) -> Said:
     """What the other facts force, against what the latest one with a number says."""
     relations = [fact for fact in conflict if isinstance(fact, Relation)]
     for fact in sorted(relations, key=lambda fact: fact.table is None)[::-1]:
         for term, operator, stated in (
             (fact.left, fact.operator, fact.right),
-            (fact.right, _TURNED[fact.operator], fact.left),
+            (fact.right, TURNED[fact.operator], fact.left),
         ):
-            if rational(stated) is not None and (probabilities(term) or parameters(term)):
+            if rational(stated) is not None and (quantities(term) or parameters(term)):
                 others = tuple(other for other in conflict if other is not fact)
                 return _against(others, fact, Relation(term, operator, stated), _has_decimals(conflict))
     return ()
 
 
-def _against(others: tuple[Fact, ...], fact: Fact, claim: Relation, decimals: bool) -> Words:
+def _against(others: tuple[Fact, ...], fact: Fact, claim: Relation, decimals: bool) -> Said:
     knowledge = Knowledge()
     knowledge.add(others)
     solver = Solver(knowledge)
     outcome = solver.judge(claim.left).outcome
-    lead: Words = (Cited(others), " force " if len({f.span and f.span.number for f in others}) > 1 else " forces ")
-    place: Words = (Cited((fact,)),)
+    lead: Said = (Cited(others), " force " if len({f.span and f.span.number for f in others}) > 1 else " forces ")
+    place: Said = (Cited((fact,)),)
     if fact.span and any(other.span and other.span.number == fact.span.number for other in others):
         lead = ("the other fact forces " if len(others) == 1 else "the other facts force ",)
         place = ("the last",) if all(o.span and o.span.start <= fact.span.start for o in others) else ("one of them",)
@@ -96,7 +99,8 @@ def _against(others: tuple[Fact, ...], fact: Fact, claim: Relation, decimals: bo
 def _nearest_limit(claim: Relation, outcome: Outcome, decimals: bool) -> Relation | None:
     if outcome.value is not None:
         return Relation(claim.left, "=", written(outcome.value, decimals)) if outcome.value.is_number else None
-    assert outcome.bounds is not None and outcome.attained is not None
+    if outcome.bounds is None or outcome.attained is None:
+        return None
     stated: Expr = evaluate(claim.right)
     (low, high), (closed_below, closed_above) = outcome.bounds, outcome.attained
     if high is not sympy.oo and stated >= high:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from symprob.errors import LimitError
+from symprob.limits import TimeLimitError, attempt
 from symprob.model.graph import Graph, ancestors, arcs
-from symprob.solve.solver import fits
+from symprob.solve.engines import fits
 from symprob.terms.facts import Fact
-from symprob.terms.nodes import Column, Edges, Mechanism, Table
+from symprob.terms.nodes import DataColumn, Edges, Mechanism, Tabulated
+
+_EFFORT = 200_000
 
 
 def minimal_conflict(facts: Sequence[Fact]) -> tuple[Fact, ...]:
@@ -24,8 +27,8 @@ def minimal_conflict(facts: Sequence[Fact]) -> tuple[Fact, ...]:
         if not isinstance(fact, Edges):
             lines.setdefault(fact.span.number if fact.span else 0, []).append(fact)
     needed = _shrink([[*drawn, *shape]], list(lines.values()), check_kept=False)
-    tables: list[Fact] = [fact for line in needed for fact in line if isinstance(fact, Table | Column)]
-    singles = [[fact] for line in needed for fact in line if not isinstance(fact, Table | Column)]
+    tables: list[Fact] = [fact for line in needed for fact in line if isinstance(fact, Tabulated | DataColumn)]
+    singles = [[fact] for line in needed for fact in line if not isinstance(fact, Tabulated | DataColumn)]
     kept = {
         *tables,
         *(fact for group in _shrink([[*drawn, *shape, *tables]], singles, check_kept=False) for fact in group),
@@ -50,7 +53,6 @@ def _shrink(kept: list[list[Fact]], groups: list[list[Fact]], *, check_kept: boo
 
 
 def _conflicts(groups: list[list[Fact]]) -> bool:
-    try:
+    with suppress(TimeLimitError), attempt(_EFFORT):
         return not fits([fact for group in groups for fact in group])
-    except LimitError:  # Keeping a fact that could have gone still leaves a true conflict.
-        return False
+    return False  # Keeping a fact that could have gone still leaves a true conflict.

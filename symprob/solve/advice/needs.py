@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, count, islice, product
 from math import prod
@@ -11,19 +10,20 @@ from math import prod
 import sympy
 
 from symprob.errors import LimitError
-from symprob.limits import TimeLimitError, check_time, time_limit
+from symprob.limits import EffortError, TimeLimitError, attempt, check_time
 from symprob.model.network import Network
 from symprob.solve.solver import Solver
 from symprob.terms.evaluation import rational
-from symprob.terms.events import TRUE, Each, Event, Variable, all_of, as_value, disjuncts
+from symprob.terms.events import TRUE, Each, Event, all_of, as_value, disjuncts
 from symprob.terms.expressions import Expr, Prob, probabilities, variables_in
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation
+from symprob.terms.variables import Variable
 
 Need = tuple[Fact, ...]
 _ENOUGH = 3
 _MAX_SINGLES = 14
 _MAX_ENTRIES = 24
-_SECONDS_EACH = 0.5
+_EFFORT, _EFFORT_EACH = 20_000, 5_000
 
 
 class Needs:
@@ -50,7 +50,7 @@ class Needs:
 
     def find(self) -> list[Need]:
         found: list[Need] = []
-        with suppress(TimeLimitError):
+        with attempt(_EFFORT):
             structures = [fact for fact in self._structures() if self._is_new(fact) and self._fits(fact)]
             forgotten, guessed = [s for s in structures if s.assumed], [s for s in structures if not s.assumed]
             singles = [*((fact,) for fact in forgotten), *self._values(), *((fact,) for fact in guessed)]
@@ -69,14 +69,13 @@ class Needs:
         return not self._solver.separates(fact)
 
     def _fits(self, fact: Fact) -> bool:
-        with suppress(LimitError), time_limit(_SECONDS_EACH):
+        with attempt(_EFFORT_EACH):
             return self._with([fact]).inconsistent() is None
-        check_time()
         return False
 
     def _settles(self, need: Need) -> bool:
         check_time()
-        with suppress(LimitError), time_limit(_SECONDS_EACH):
+        with attempt(_EFFORT_EACH):
             solver = self._with(need)
             return solver.inconsistent() is None and all(solver.value(term) is not None for term in self._terms)
         return False
@@ -181,14 +180,14 @@ class Needs:
         """With the missing entries of each variable's table, less those that the question does not need."""
         try:
             entries = self._open(self._table_entries(Network([*self._facts, *start], self._variables)))
-        except TimeLimitError:
+        except (TimeLimitError, EffortError):
             raise
         except LimitError:
             return None
         # Entries that the facts tie to each other would conflict with free values, so each is taken only while open.
         chosen: list[Prob] = []
         for prob in entries:
-            with suppress(LimitError), time_limit(_SECONDS_EACH):
+            with attempt(_EFFORT_EACH):
                 chosen += [prob] if self._with([*start, *self._as_facts(chosen)]).value(prob) is None else []
         if not self._settles((*start, *self._as_facts(chosen))):
             return None

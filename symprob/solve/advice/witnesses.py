@@ -3,58 +3,43 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 import sympy
 
 from symprob.algebra.polynomial.bisection import simplest
 from symprob.errors import LimitError
+from symprob.limits import attempt
 from symprob.model.names import Names
-from symprob.model.parameters import Definitions
+from symprob.solve.engines import example_of
+from symprob.solve.enumeration import Enumeration
 from symprob.solve.problem import Distribution, Example
-from symprob.solve.solver import Solver, example_of
-from symprob.terms.evaluation import evaluate, number, tidy, to_fmpq
-from symprob.terms.events import TRUE, Event, all_of, restrict
-from symprob.terms.expressions import Expr, Prob, parameters
+from symprob.solve.solver import Solver
+from symprob.terms.events import all_of
+from symprob.terms.expressions import Expr, parameters
 from symprob.terms.facts import Exclusion, Fact, Relation
+from symprob.terms.functions import to_fmpq
 from symprob.terms.results import Atom, Witness
 from symprob.terms.space import axes_of
-
-
-def value_in(distribution: Distribution, definitions: Definitions, term: Expr) -> Expr:
-    def chance(event: Event) -> Expr:
-        return sympy.Add(*(weight for world, weight in distribution.atoms if restrict(event, world) is TRUE))
-
-    def known(node: Expr) -> Expr:
-        if isinstance(node, Prob):
-            return chance(node.joint) / chance(node.given)
-        defined = definitions.given.get(node)
-        return evaluate(defined[0], known) if defined else distribution.parameters.get(node, sympy.S.Half)
-
-    return tidy(evaluate(term, known))
+from symprob.terms.writing import number
 
 
 def as_witness(distribution: Distribution, facts: Sequence[Fact], names: Names, terms: Sequence[Expr]) -> Witness:
-    order = {variable: i for i, variable in enumerate(names.variables.values())}
+    order = {name: i for i, name in enumerate(variable.name for variable in names.variables.values())}
     # The hidden variable for a data file's rows has no name, and is summed out.
-    variables = sorted(filter(order.__contains__, distribution.atoms[0][0]), key=order.__getitem__)
+    variables = sorted((v for v in distribution.atoms[0][0] if v.name in order), key=lambda v: order[v.name])
     weights: dict[tuple[int, ...], Expr] = {}
     for world, weight in distribution.atoms:
         case = tuple(map(world.__getitem__, variables))
         weights[case] = weights.get(case, 0) + weight
-    worlds = [(dict(zip(variables, case, strict=True)), weight) for case, weight in sorted(weights.items())]
-    axes = axes_of(variables, [fact for fact in facts if isinstance(fact, Exclusion)])
-    atoms = [
-        Atom(all_of(part for axis in axes for part in names.describe(axis, world)), world, weight)
-        for world, weight in worlds
-    ]
-    definitions = Definitions(facts)
-    values = tuple((term, value_in(distribution, definitions, term)) for term in terms if not term.is_Symbol)
+    rows = [(dict(zip(variables, case, strict=True)), weight) for case, weight in sorted(weights.items())]
+    axes = axes_of(variables, [f for f in facts if isinstance(f, Exclusion) and {*f.variables} <= {*variables}])
+    atoms = [Atom(all_of(part for axis in axes for part in names.describe(axis, w)), w, weight) for w, weight in rows]
+    value = Enumeration(distribution, facts).value
     named = dict.fromkeys((*(name for fact in facts for name in fact.parameters), *parameters(*terms)))
     return Witness(
         tuple(atoms),
-        tuple((name, value_in(distribution, definitions, name)) for name in named),
-        values,
+        tuple((name, value(name)) for name in named),
+        tuple((term, value(term)) for term in terms if not term.is_Symbol),
     )
 
 
@@ -64,7 +49,7 @@ def disagreeing(solver: Solver, term: Expr) -> list[Witness]:
     assert judged.outcome.bounds is not None
     witnesses = []
     for example, sign, level in zip(judged.examples, ("<=", ">="), _inner_values(*judged.outcome.bounds), strict=True):
-        with suppress(LimitError):
+        with attempt():
             found, used = (example, facts) if example else next(_toward(facts, term, sign, level))
             witnesses.append(as_witness(found(), used, solver.knowledge.names, [term]))
     return witnesses

@@ -18,12 +18,14 @@ from symprob.algebra.polynomial.systems import Constraint
 from symprob.algebra.tables.forward import Choose, Op, apply, run
 from symprob.errors import LimitError
 from symprob.limits import MAX_ATOMS, MAX_UNKNOWNS, MAX_WITNESS_ROWS
-from symprob.model.cpts import Cpts, as_sympy
+from symprob.model.cpts import Cpts
 from symprob.model.network import Network
 from symprob.model.programs import Compiler
-from symprob.terms.events import Event, Variable
+from symprob.terms.evaluation import as_sympy
+from symprob.terms.events import Event
 from symprob.terms.expressions import Expr, Prob
 from symprob.terms.space import Axis
+from symprob.terms.variables import Variable
 
 # The state of each of a node's parents.
 Case = tuple[int, ...]

@@ -13,8 +13,9 @@ from flint import fmpq
 
 from symprob.algebra.linear.simplex import Form, Point
 from symprob.limits import check_time
-from symprob.terms.events import Event, Variable
+from symprob.terms.events import Event
 from symprob.terms.space import Axis, Space, bits
+from symprob.terms.variables import Variable
 
 _ONE_SPACE = 256
 

@@ -8,9 +8,11 @@ from itertools import combinations
 
 from flint import fmpq
 
-from symprob.terms.events import Variable, as_value, as_world
+from symprob.solve.plain import is_listed_probability
+from symprob.terms.events import as_value, as_world
 from symprob.terms.expressions import Number
 from symprob.terms.facts import Fact, Relation
+from symprob.terms.variables import Variable
 
 
 def evidently_consistent(facts: Sequence[Fact]) -> bool:
@@ -22,6 +24,8 @@ def evidently_consistent(facts: Sequence[Fact]) -> bool:
     for fact in facts:
         entry = fact.entry if isinstance(fact, Relation) else None
         if entry is None or not isinstance(entry[1], Number) or not 0 < entry[1].value < 1:
+            return False
+        if not is_listed_probability(entry[0]):
             return False
         value, given = as_value(entry[0].event), as_world(entry[0].given)
         if value is None or given is None:

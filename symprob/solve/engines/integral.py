@@ -1,177 +1,239 @@
-"""Continuous chances with Beta priors.
-
-The probability of any event about the tosses is a sum of terms c θ^heads (1 − θ)^tails, and each such term
-integrates against a Beta density in closed form.
-"""
+"""Facts with a distribution whose values cannot be listed. What those decide becomes formulas; the rest is handed on."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import sympy
 
-from symprob.algebra.calculus.beta import Beta, normaliser_ratio
-from symprob.algebra.polynomial.polynomials import ring_of
+from symprob.algebra.calculus.beta import cancelled
 from symprob.errors import LimitError
-from symprob.model.cpts import Case, Cpts
-from symprob.solve.engines.numeric import Program
-from symprob.terms.evaluation import to_sympy
-from symprob.terms.events import Event, Heads, Observed, Variable, Within, all_of, conjuncts
-from symprob.terms.expressions import Expr, Prob, Random
-from symprob.terms.functions import FUNCTIONS
-from symprob.terms.intervals import in_pieces, intervals_in
-from symprob.terms.nodes import Distributed
+from symprob.limits import attempt
+from symprob.model.cpts import Cpts
+from symprob.model.cuts import cuts_of, events_in, unlisted_leaves
+from symprob.model.distributions.families import FAMILIES
+from symprob.model.expectations import by_powers
+from symprob.model.graph import is_structure, within
+from symprob.model.network import Network
+from symprob.solve.engines.integrals import Integrals
+from symprob.solve.problem import Example, Judgement, Solve, exactly
+from symprob.terms.evaluation import as_sympy, evaluate, is_zero
+from symprob.terms.events import Event, Is, all_of, negation, replace_leaves, variables_of
+from symprob.terms.expressions import (
+    ZERO,
+    Expect,
+    Expr,
+    Prob,
+    Product,
+    Ratio,
+    Term,
+    parameters,
+    quantities,
+    random_variables,
+    rewrite,
+    value_of,
+    variables_in,
+)
+from symprob.terms.facts import Exclusion, Fact, Independence, Relation, Whole, as_relations
+from symprob.terms.functions import UndefinedError
+from symprob.terms.nodes import Distributed, Edges
+from symprob.terms.printer import CODE
+from symprob.terms.variables import Finite, Reals, Variable, are_finite, count_worlds, worlds
+from symprob.terms.writing import tidy, written
+
+_MAX_JOINT = 256
+_IN_FULL = "with a continuous variable or a size that is not known, the tables below it must be given in full"
 
 
-class Likelihood(NamedTuple):
-    """`factor` times θ^heads (1 − θ)^tails for each chance θ."""
+def unlisted_nodes(facts: Sequence[Fact], terms: Sequence[Expr]) -> set[Variable]:
+    """The variables with a distribution whose values cannot be listed, or that are compared with a parameter."""
+    parts = quantities(
+        *terms, *(side for fact in facts if isinstance(fact, Relation) for side in (fact.left, fact.right))
+    )
+    compared = variables_of(leaf for leaf in unlisted_leaves(events_in(parts)) if leaf.parameters)
+    return {
+        f.variable for f in facts if isinstance(f, Distributed) and (not f.variable.is_finite or f.variable in compared)
+    }
 
-    factor: Expr
-    counts: dict[Variable, tuple[Expr, Expr]]
 
+class IntegralProblem:
+    def __init__(self, facts: Sequence[Fact], terms: Sequence[Expr], solve: Solve) -> None:
+        self._facts, self._solve, self._terms = facts, solve, terms
+        self._cpts = cpts = Cpts(facts, variables_in(*terms))
+        self._unlisted = unlisted_nodes(facts, terms)
+        # Those with whole tables all the way up, and those of them that lie below an unlisted variable.
+        self._given: set[Variable] = set()
+        self._below: set[Variable] = set()
+        for variable in cpts.ancestors([*cpts.parents, *cpts.graph.parents]):
+            parents = cpts.parents.get(variable, ())
+            self._given |= {variable} if cpts.is_complete(variable) and self._given.issuperset(parents) else set()
+            self._below |= {variable} if variable in self._unlisted or not self._below.isdisjoint(parents) else set()
+        self._stand_ins: dict[Hashable, tuple[Variable, Event]] = {}
+        self._fixed: dict[Expr, Expr | None] = {}
+        self._integrals: dict[frozenset[Expr], Integrals] = {}
 
-class Conjugate:
-    def __init__(self, cpts: Cpts) -> None:
-        self._cpts = cpts
+    def covers(self, term: Expr) -> bool:
+        known = {variable for fact in self._facts for variable in fact.variables}.union(variables_in(*self._terms))
+        return known.issuperset(variables_in(term)) and unlisted_nodes(self._facts, [term]) <= self._unlisted
 
-    def prior(self, chance: Variable) -> Beta:
-        fact = self._cpts.graph.mechanisms[chance]
-        assert isinstance(fact, Distributed)
-        return Beta(*map(self._cpts.definitions.evaluate, fact.arguments))
+    def gives(self, term: Expr) -> bool:
+        return self._given.issuperset(variables_in(term))
 
-    def _is_chance(self, variable: Variable) -> bool:
-        fact = self._cpts.graph.mechanisms.get(variable)
-        return isinstance(fact, Distributed) and fact.family == "Beta"
-
-    def likelihoods(self, event: Event) -> Iterator[Likelihood]:
-        """The probability of the event given the chances, leaving aside any interval that it puts them in."""
-        parts = list(dict.fromkeys(conjuncts(event)))
-        discrete = all_of(part for part in parts if not isinstance(part, Within | Heads | Observed))
-        above = self._cpts.ancestors(event.variables)
-        observed = [part for part in parts if isinstance(part, Observed)]
-        if len({part.variable for part in observed}.union(self._cpts.ancestors(discrete.variables))) < len(
-            observed
-        ) + len(self._cpts.ancestors(discrete.variables)):
-            raise LimitError("a count that is given by a parameter cannot be mentioned a second time")
-        chances = list(filter(self._is_chance, above))
-        ring = ring_of(2 * len(chances))
-        pairs = {chance: (ring.gen(2 * i), ring.gen(2 * i + 1)) for i, chance in enumerate(chances)}
-
-        def row(variable: Variable, case: Case, only: Collection[int] | None) -> dict[int, Any]:
-            fact = self._cpts.graph.mechanisms.get(variable)
-            chance = next((parent for parent in self._cpts.parents[variable] if parent in pairs), None)
-            return (
-                self._cpts.chance_row(fact, case, only, pairs)
-                if chance and isinstance(fact, Distributed)
-                else self._cpts.row(variable, case, only)
+    def integrals(self, term: Expr) -> Integrals:
+        """With the values of those parameters behind the term that the facts fix."""
+        above = set(self._cpts.ancestors(variables_in(term)))
+        own = (fact for fact in self._facts if fact.variables and above.issuperset(fact.variables))
+        names = dict.fromkeys((*parameters(term), *(name for fact in own for name in fact.parameters)))
+        for name in (name for name in names if name not in self._fixed):
+            self._fixed[name] = None
+            with attempt():
+                self._fixed[name] = self._number(name)
+        key = frozenset(name for name in names if self._fixed[name] is not None)
+        if key not in self._integrals:
+            values = [Relation(name, "=", written(self._fixed[name])) for name in key]
+            self._integrals[key] = Integrals(
+                Cpts([*values, *self._cpts.facts], self._cpts.parents) if key else self._cpts
             )
+        return self._integrals[key]
 
-        program = Program(self._cpts, row, ring.constant(1))
-        program.prepare(discrete.variables)
-        for powers, coefficient in program.run([], discrete).get((), ring.constant(0)).terms():
-            counts = {
-                chance: (sympy.Integer(int(powers[2 * i])), sympy.Integer(int(powers[2 * i + 1])))
-                for i, chance in enumerate(chances)
-            }
-            factor = to_sympy(coefficient)
-            for part in parts:
-                factor *= self._add(counts, part) if isinstance(part, Heads | Observed) else 1
-            yield Likelihood(factor, counts)
+    def _number(self, name: Expr) -> Expr | None:
+        if self._cpts.definitions.evaluate(name).is_number:
+            return None  # The tables have it already.
+        value = self._solve(self._reduced([])[0], [name]).judge(name, None).outcome.value
+        return value if value is not None and value.is_number else None
 
-    def _add(self, counts: dict[Variable, tuple[Expr, Expr]], part: Heads | Observed) -> Expr:
-        """Count in further tosses, and return the factor that they bring."""
-        if isinstance(part, Heads):
-            counts[part.variable] = counts[part.variable][0] + part.count, counts[part.variable][1]
-            return sympy.S.One
-        fact = self._cpts.graph.mechanisms[part.variable]
-        assert isinstance(fact, Distributed)
-        if any(parent.values for parent in fact.parents):
-            raise LimitError("a count that depends on other variables must be given as a number, not a parameter")
-        size, heads, chance = map(self._cpts.definitions.evaluate, (fact.arguments[0], part.term, fact.arguments[1]))
-        ways = FUNCTIONS["choose"].apply(size, heads)
-        if not fact.parents:
-            return ways * chance**heads * (1 - chance) ** (size - heads)
-        (parent,) = fact.parents
-        more = (heads, size - heads) if isinstance(chance, Random) else (size - heads, heads)
-        counts[parent] = counts[parent][0] + more[0], counts[parent][1] + more[1]
-        return ways
+    def _formula(self, part: Expr, integrals: Integrals) -> Expr:
+        """It keeps its divisor where that can be 0."""
+        top, bottom = integrals.value(part)
+        if is_zero(bottom):
+            raise UndefinedError("the condition is impossible")
+        value = written(tidy(cancelled(top / bottom)))
+        return (
+            Product(value, Ratio(*[written(bottom)] * 2))
+            if bottom.free_symbols and bottom.is_rational_function()
+            else value
+        )
 
-    def probability(self, prob: Prob) -> Expr | None:
-        """None if the condition is impossible."""
-        points = {
-            p.variable: to_sympy(p.low)
-            for p in conjuncts(prob.given)
-            if isinstance(p, Within) and p.operators == ("=",)
-        }
-        if points:
-            return self._at(prob, points)
-        below = [] if intervals_in(prob.given) else list(self.likelihoods(prob.given))
-        if len(below) == 1:
-            return self._integral(prob.joint, below[0]) if below[0].factor != 0 else None
-        evidence = self._integral(prob.given)
-        return self._integral(prob.joint) / evidence if evidence != 0 else None
+    def _term(self, term: Expr, integrals: Integrals) -> Expr:
+        """With a formula for each part that the tables give, and an event of its own for each other comparison."""
 
-    def _at(self, prob: Prob, points: dict[Variable, Expr]) -> Expr | None:
-        """The likelihood: a probability given that some chances have just these values."""
+        def change(node: Expr) -> Expr | None:
+            if not isinstance(node, Prob | Expect) or self._below.isdisjoint(node.variables):
+                return None
+            if self._given.issuperset(node.variables):
+                return self._formula(node, integrals)
+            if isinstance(node, Prob):
+                return Prob(self._event(node.event), self._event(node.given))
+            if self._below.isdisjoint(random_variables(node.operands[0])):
+                return node.given_that(self._event(node.given))
+            if (apart := by_powers(node)) == node or node in quantities(apart):
+                raise LimitError(_IN_FULL)
+            return rewrite(apart, change)
 
-        def chance(event: Event) -> Expr:
-            intervals = [part for part in conjuncts(event) if isinstance(part, Within) and part.variable in points]
-            if any(
-                not to_sympy(part.low) < points[part.variable] < to_sympy(part.high)
-                for part in intervals
-                if part.operators != ("=",)
+        return rewrite(term, change)
+
+    def _event(self, event: Event) -> Event:
+        def stand_in(leaf: Event) -> Event:
+            if leaf.is_listed or self._below.isdisjoint(leaf.variables):
+                return leaf
+            if leaf.is_variable or not self._given.issuperset(leaf.variables):
+                raise LimitError(_IN_FULL)
+            variable, _ = self._stand_ins.setdefault(leaf.identity, (Variable(CODE(leaf)), leaf))
+            return Is(variable, 0, variable.name)
+
+        return replace_leaves(event, stand_in)
+
+    def _fact(self, fact: Fact, integrals: Integrals) -> Iterator[Fact]:
+        if self._below.isdisjoint(fact.variables):
+            yield fact
+        elif isinstance(fact, Independence) and not are_finite(fact.variables):
+            if not Network([other for other in self._facts if is_structure(other)], fact.variables).captures(fact):
+                raise LimitError(
+                    "symprob cannot tell what this independence says of a variable that has no list of values"
+                )
+        elif isinstance(fact, Relation) or (self._given.issuperset(fact.variables) and not is_structure(fact)):
+            for relation in as_relations(fact):
+                is_row = relation.table == "conditional" and self._given.issuperset(relation.left.given.variables)
+                if not (is_row and is_zero(integrals.value(Prob(relation.left.given))[0])):
+                    new = relation.with_sides(lambda side: self._term(side, integrals))
+                    yield new if new.entry or not new.table else replace(new, table=None)
+        elif isinstance(fact, Independence):
+            yield replace(
+                fact,
+                groups=tuple(tuple(map(self._event, group)) for group in fact.groups),
+                given=tuple(map(self._event, fact.given)),
+            )
+        elif isinstance(fact, Exclusion):
+            yield replace(fact, members=tuple(map(self._event, fact.members)))
+        elif isinstance(fact, Edges):
+            yield from filter(None, [within(fact, frozenset(fact.variables) - self._below)])
+
+    def _reduced(self, terms: Sequence[Expr]) -> tuple[list[Fact], list[Expr]]:
+        """Where what is left mentions variables below an unlisted one, their joint table stands for the network."""
+        integrals = Integrals(self._cpts)
+        terms = [self._term(term, self.integrals(term)) for term in terms]
+        facts = [new for fact in self._facts for new in self._fact(fact, integrals)]
+        mentioned = [*variables_in(*terms), *(v for fact in facts if not is_structure(fact) for v in fact.variables)]
+        events = dict(self._stand_ins.values())
+        if not any(variable in self._below or variable in events for variable in mentioned):
+            return facts, terms
+        known = [variable for variable in dict.fromkeys(mentioned) if variable in self._given or variable in events]
+        open_nodes = [
+            variable for variable in mentioned if self._cpts.graph.is_placed(variable) and variable not in self._given
+        ]
+        if open_nodes or not are_finite(known) or count_worlds(known) > _MAX_JOINT:
+            raise LimitError(_IN_FULL)
+        cells = []
+        for world in worlds(known):
+            meaning = all_of(
+                (negation(events[v]) if i else events[v]) if v in events else Is(v, i) for v, i in world.items()
+            )
+            cells.append(
+                Relation(
+                    Prob(all_of(map(Is, world, world.values()))), "=", self._formula(Prob(meaning), integrals), "joint"
+                )
+            )
+        return [*cells, *(fact for fact in facts if not is_structure(fact))], terms
+
+    def example(self) -> Example | None:
+        return self._solve(self._reduced([])[0], ()).example()
+
+    def judge(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
+        if quantities(term) and self.gives(term) and not self._below.isdisjoint(variables_in(term)):
+            value = tidy(cancelled(self._cpts.definitions.evaluate(self._term(term, self.integrals(term)))))
+            equations = (fact for fact in self._reduced([])[0] if isinstance(fact, Relation) and fact.operator == "=")
+            is_related = value.free_symbols and any(
+                value.free_symbols & {*f.parameters} and not f.entry for f in equations
+            )
+            if not value.has(Term) and not (is_related and value.is_rational_function()):
+                return exactly(value)._replace(conditions=partial(self._in_the_support, term, value))
+        facts, terms = self._reduced([term])
+        return self._solve(facts, terms).judge(terms[0], enclosure)
+
+    def _in_the_support(self, term: Expr, value: Expr) -> list[Fact]:
+        """The formula of a mass holds for the values that the variable has."""
+        conditions: list[Fact] = []
+        for leaf in unlisted_leaves(events_in(quantities(term))) if value.free_symbols else ():
+            fact = self._cpts.graph.mechanisms.get(leaf.variables[0])
+            if not isinstance(fact, Distributed) or isinstance(fact.variable.domain, Reals) or len(leaf.variables) > 1:
+                continue
+            support = FAMILIES[fact.family].support(*map(self._cpts.definitions.evaluate, fact.arguments))
+            low, high = (sympy.S.Zero, sympy.S.One) if isinstance(support, Finite) else support
+            points = [side for side in leaf.sides if not random_variables(side)] if leaf.parameters else []
+            conditions += map(Whole, points)
+            cuts = cuts_of(leaf, self._cpts.definitions.value) or ()
+            last = max(cuts, default=0) - (
+                leaf.operators in (("<",), (">=",)) and leaf.sides[0] == value_of(fact.variable)
+            )
+            for x in (
+                map(evaluate, points) if points else [as_sympy(k) for k in {min(min(cuts), last), last}] if cuts else ()
             ):
-                raise LimitError("a chance that is given a value cannot be compared with a bound as well")
-            if any(
-                to_sympy(part.low) != points[part.variable] or part.low != part.high
-                for part in intervals
-                if part.operators == ("=",)
-            ):
-                return sympy.S.Zero
-            total = sympy.S.Zero
-            for factor, counts in self.likelihoods(event):
-                for variable, (heads, tails) in counts.items():
-                    prior, x = self.prior(variable), points.get(variable)
-                    factor *= (
-                        normaliser_ratio(prior, heads, tails) * _inside(prior.updated(heads, tails), variable, event)
-                        if x is None
-                        else x**heads * (1 - x) ** tails
-                    )
-                total += factor
-            return total
-
-        evidence = chance(prob.given)
-        return chance(prob.joint) / evidence if evidence != 0 else None
-
-    def _integral(self, event: Event, known: Likelihood | None = None) -> Expr:
-        """The event's probability. With `known`, given that: from the posterior, so that the Beta functions cancel."""
-        zero = total = sympy.S.Zero
-        scale, seen = known or (sympy.S.One, {})
-        for piece, (factor, counts) in self._terms(event):
-            for chance, (heads, tails) in counts.items():
-                old_heads, old_tails = seen.get(chance, (zero, zero))
-                prior = self.prior(chance).updated(old_heads, old_tails)
-                more = sympy.expand(heads - old_heads), sympy.expand(tails - old_tails)
-                factor *= normaliser_ratio(prior, *more) * _inside(prior.updated(*more), chance, piece)
-            total += factor / scale
-        return total
-
-    def _terms(self, event: Event) -> Iterator[tuple[Event, Likelihood]]:
-        return ((piece, term) for piece in in_pieces(event) for term in self.likelihoods(piece))
-
-    def posterior(self, chance: Variable, given: Event) -> Beta | None:
-        """None if it is no Beta distribution. The condition must be possible."""
-        if any(part.variable is chance for part in intervals_in(given)):
-            return None
-        zero = sympy.S.Zero
-        found = {likelihood.counts.get(chance, (zero, zero)) for _, likelihood in self._terms(given)}
-        return self.prior(chance).updated(*found.pop()) if len(found) == 1 else None
-
-
-def _inside(beta: Beta, chance: Variable, event: Event) -> Expr:
-    intervals = [part for part in conjuncts(event) if isinstance(part, Within) and part.variable is chance]
-    if not intervals:
-        return sympy.S.One
-    low, high = max(part.low for part in intervals), min(part.high for part in intervals)
-    return beta.cdf(to_sympy(high)) - beta.cdf(to_sympy(low)) if low < high else sympy.S.Zero
+                ends = [
+                    (written(a), written(b))
+                    for a, b in ((low, x), (x, high))
+                    if (b - a).free_symbols and not (b - a).has(Term)
+                ]
+                conditions += [Relation(a, "<=", b) for a, b in ends if not (a == ZERO and not points)]
+        return conditions

@@ -14,10 +14,10 @@ from symprob.model.parameters import Definitions
 from symprob.solve.conditions import Condition, claim, defined, where_defined
 from symprob.solve.engines.cover import Cover
 from symprob.solve.problem import UNDEFINED, Distribution, Example, Judgement, between
-from symprob.terms.evaluation import to_sympy
 from symprob.terms.events import TRUE, Event
 from symprob.terms.expressions import Expr, Number, Prob, probabilities, variables_in
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation
+from symprob.terms.functions import to_sympy
 from symprob.terms.space import axes_of
 
 # A sum of probabilities of events. TRUE stands for the constant term.

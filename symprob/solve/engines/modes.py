@@ -9,10 +9,11 @@ from flint import fmpq
 
 from symprob.errors import LimitError
 from symprob.model.cpts import Case, Cpts
-from symprob.solve.engines.numeric import Program
-from symprob.terms.events import Variable, as_value, conjuncts
+from symprob.solve.engines.forward import Program
+from symprob.terms.events import as_value, conjuncts
 from symprob.terms.expressions import Prob
 from symprob.terms.nodes import Definition, Drawn
+from symprob.terms.variables import Variable
 
 _MAX_TIES = 1_000
 # Choices as a tree of pairs, so that extending a path does not copy it.

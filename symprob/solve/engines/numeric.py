@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import product
 from math import lcm, prod
 from typing import Any
@@ -12,70 +12,25 @@ from typing import Any
 from flint import fmpq, fmpz
 
 from symprob.algebra.tables.elimination import Tables
-from symprob.algebra.tables.forward import Allowed, Choose, Op, States, run
-from symprob.model.cpts import Case, Cpts
-from symprob.model.graph import ancestors
-from symprob.model.programs import Compiler, function_of, indices_where, kind_of, plain
-from symprob.solve.engines.urns import Urn
-from symprob.terms.events import TRUE, Event, Is, Test, Variable, all_of, as_value, conjuncts, variables_of
+from symprob.model.cpts import Cpts
+from symprob.model.programs import function_of, indices_where, plain
+from symprob.solve.engines.forward import Program
+from symprob.terms.comparisons import Compare
+from symprob.terms.events import TRUE, Event, Is, all_of, as_value, conjuncts, variables_of
 from symprob.terms.expressions import Call, Expr, Number, Prob, random_variables
-from symprob.terms.nodes import Distributed, Drawn, Records, Table
+from symprob.terms.nodes import Distributed, Drawn, Records, Tabulated
+from symprob.terms.variables import Variable, count_worlds
 
 _MAX_QUERY = 1 << 16
+_SMALL_TABLE = 256
+_FEW_CASES = 256
 _LONG_ROW = 1_500
 # The weight of each tuple of values, up to a common factor.
 Joint = dict[tuple[Any, ...], Any]
 
 
-class Program:
-    """One question's ops. `row(variable, case, allowed values)` gives a table's entries as weights."""
-
-    def __init__(
-        self, cpts: Cpts, row: Callable[[Variable, Case, Collection[int] | None], dict[int, Any]], one: Any
-    ) -> None:
-        self._cpts, self._row, self._one = cpts, row, one
-        self._urns: dict[Variable, Urn] = {}
-        self._made = 0
-        self.compiler = Compiler(self._source, cpts.graph.definitions)
-
-    def prepare(self, variables: Sequence[Variable]) -> None:
-        """Make ops parents first, so that a long chain needs no deep recursion."""
-        mechanisms = self._cpts.graph.mechanisms
-        drawn = {variable: () for variable, fact in mechanisms.items() if isinstance(fact, Drawn)}
-        order = self._cpts.graph.order
-        needed = ancestors(sorted(variables, key=lambda v: order.get(v, 0)), self._cpts.parents | drawn)
-        for variable in needed:
-            if variable.values:
-                self.compiler.variable(variable)
-
-    def _source(self, variable: Variable) -> Op:
-        self._made += 1
-        fact = self._cpts.graph.mechanisms.get(variable)
-        if isinstance(fact, Drawn):
-            return self._urns.setdefault(fact.variables[0], Urn(fact.counts, self._one)).draw(self._made)
-        parents = self._cpts.parents[variable]
-        inputs = tuple(self.compiler.variable(parent) for parent in parents if parent.values)
-        kind = kind_of(fact) if isinstance(fact, Distributed) and parents else None
-        return Choose(inputs, self._made, partial(self._outcomes, variable, parents), kind)
-
-    def _outcomes(
-        self, variable: Variable, parents: Sequence[Variable], values: Case, only: Collection[int] | None
-    ) -> list[tuple[int, Any]]:
-        known = iter(values)
-        case = (
-            values if len(values) == len(parents) else tuple(next(known) if parent.values else 0 for parent in parents)
-        )
-        return [(index, weight) for index, weight in self._row(variable, case, only).items() if weight]
-
-    def run(self, outputs: Sequence[Op], given: Event, also: Allowed | None = None) -> States:
-        allowed = {**(also or {}), **self.compiler.allowed(given)}
-        for urn in self._urns.values():
-            urn.lump(outputs, allowed)
-        return run(outputs, allowed, self._one)
-
-
 class Numeric:
-    """Explicit tables go by variable elimination; named distributions and definitions by going forward."""
+    """Questions about a few nodes with small tables go by variable elimination, and the rest by going forward."""
 
     def __init__(self, cpts: Cpts) -> None:
         self._cpts = cpts
@@ -90,7 +45,8 @@ class Numeric:
         dense: dict[Variable, int] = {}
         for variable in cpts.ancestors(cpts.parents):
             fact = cpts.graph.mechanisms.get(variable)
-            tabled = fact is None or (isinstance(fact, Table) and not isinstance(fact, Records))
+            tabled = fact is None or (isinstance(fact, Tabulated) and not isinstance(fact, Records))
+            tabled = tabled or (isinstance(fact, Distributed) and cpts.size(variable) <= _SMALL_TABLE)
             if (
                 tabled
                 and cpts.is_complete(variable)
@@ -109,14 +65,16 @@ class Numeric:
 
     def _whole_numbers(self, variable: Variable) -> tuple[Sequence[int], Sequence[int]]:
         fact, width = self._cpts.graph.mechanisms.get(variable), len(variable.values)
-        if isinstance(fact, Table):
+        if isinstance(fact, Tabulated):
             if not fact.smoothing:
                 return fact.weights, fact.totals
             extra, scale = int(fact.smoothing.p), int(fact.smoothing.q)
             return [w * scale + extra for w in fact.weights], [total * scale + extra * width for total in fact.totals]
         rows = [self._cpts.row(variable, case) for case in self._cpts.cases(variable)]
         totals = [lcm(*(int(entry.q) for entry in row.values())) for row in rows]
-        return [int(row[i] * total) for row, total in zip(rows, totals, strict=True) for i in range(width)], totals
+        return [
+            int(row.get(i, 0) * total) for row, total in zip(rows, totals, strict=True) for i in range(width)
+        ], totals
 
     def _evidence(self, parts: Iterable[Event]) -> dict[int, Collection[int]] | None:
         """Events about one tabled node each, as the values that each node may have."""
@@ -158,7 +116,11 @@ class Numeric:
         simple = [part for part in conjuncts(given) if len(part.variables) == 1]
         others = [part for part in conjuncts(given) if len(part.variables) != 1]
         query = list(dict.fromkeys((*(v for subject in subjects for v in _variables(subject)), *variables_of(others))))
-        if (weights := self.weights(query, simple)) is None:
+        # Going forward merges cases as it goes, where elimination would list them all.
+        is_large = count_worlds(query) > _FEW_CASES and list(subjects) != query
+        if (is_large and not any(map(self._cpts.parents.get, query))) or (
+            weights := self.weights(query, simple)
+        ) is None:
             return None
         cases = zip(product(*(range(len(variable.values)) for variable in query)), weights, strict=True)
         if list(subjects) == query:
@@ -194,7 +156,7 @@ class Numeric:
             return self._ratio(prob)
         if value := as_value(event):
             (joint, total), wanted = self.joint([value[0]], prob.given), [(value[1],)]
-        elif isinstance(event, Test) and self._is_row(event):
+        elif isinstance(event, Compare) and not event.is_small and self._is_row(event):
             (joint, total), wanted = self.joint([event.sides[0]], prob.given), [(plain(event.sides[1].value),)]
         elif len(event.variables) > 3 and all(len(part.variables) == 1 for part in conjuncts(event)):
             return self._ratio(prob)
@@ -202,9 +164,9 @@ class Numeric:
             (joint, total), wanted = self.joint([event], prob.given), [(True,)]
         return fmpq(joint.get(wanted[0], 0), total) if total else None
 
-    def _is_row(self, test: Test) -> bool:
+    def _is_row(self, test: Compare) -> bool:
         """Whether to read `term = number` off the term's distribution. For a highest card, that is too costly."""
-        drawn = any(isinstance(self._cpts.graph.mechanisms.get(variable), Drawn) for variable in test.over)
+        drawn = any(isinstance(self._cpts.graph.mechanisms.get(variable), Drawn) for variable in test.variables)
         extreme = isinstance(test.sides[0], Call) and test.sides[0].name in ("min", "max")
         return test.operators == ("=",) and isinstance(test.sides[1], Number) and not (drawn and extreme)
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import cycle, product
 from math import prod
 
 import sympy
+from flint import fmpq
 
+from symprob.algebra.linear.regions import End
 from symprob.algebra.polynomial.formulas import Formula, eliminate, parameter_conditions, tightened
 from symprob.algebra.polynomial.points import ANY, Solution, find_solution, value_of
 from symprob.algebra.polynomial.polynomials import Poly, Quotient, coefficients, used
@@ -18,19 +19,24 @@ from symprob.algebra.polynomial.ranges import ends
 from symprob.algebra.polynomial.roots import by_radicals
 from symprob.algebra.polynomial.systems import Constraint, System
 from symprob.errors import LimitError
-from symprob.limits import time_limit
+from symprob.limits import attempt
 from symprob.model.graph import Graph
-from symprob.solve.advice.provisos import as_relations
 from symprob.solve.conditions import defined
-from symprob.solve.engines.translation import Translation, is_algebraic, quantities
-from symprob.solve.problem import UNDEFINED, Distribution, Example, Judgement, between
-from symprob.terms.evaluation import is_zero, tidy, to_fmpq
-from symprob.terms.expressions import Expr, Named, Number, variables_in
+from symprob.solve.engines.provisos import as_provisos
+from symprob.solve.engines.translation import Translation, close_fractions, is_algebraic, is_constant, unknowns_in
+from symprob.solve.problem import UNDEFINED, Distribution, Example, InexactError, Judgement, between, exactly
+from symprob.terms.evaluation import holds, is_zero
+from symprob.terms.expressions import Expr, Latent, variables_in
 from symprob.terms.facts import Fact, Relation
-from symprob.terms.results import Outcome
+from symprob.terms.functions import to_fmpq, to_sympy
+from symprob.terms.outcomes import Outcome
+from symprob.terms.writing import number, tidy
 
 _ATOMS_WORTH_TRYING = 128
 _FEW = 4
+_SEEDS = 8
+_EFFORT_FOR_CHOICES = 10_000
+_NO_BOUNDS = "symprob found no formula for the bounds"
 
 
 def _difficulty(system: System) -> tuple[int, int, int]:
@@ -44,10 +50,9 @@ def _difficulty(system: System) -> tuple[int, int, int]:
 
 def _translate(facts: Sequence[Fact], terms: Sequence[Expr]) -> Translation:
     """In a network's entries; or in atomic events, if that makes the facts linear and the entries do not."""
-    if all(isinstance(fact, Relation) for fact in facts) and any(
-        f.left.has(Named) for f in facts if isinstance(f, Relation)
-    ):
-        with suppress(LimitError):  # Means are linear in atomic events, and in nothing else.
+    sums = (f for f in facts if isinstance(f, Relation) and len(f.probabilities) > 2 and not f.conditions)
+    if all(isinstance(fact, Relation) for fact in facts) and any(len(fact.variables) <= 3 for fact in sums):
+        with attempt():  # Means are linear in atomic events, and in nothing else.
             return Translation(facts, terms, one_node=True)
     try:
         first = Translation(facts, terms, one_node=False)
@@ -66,7 +71,7 @@ def _translate(facts: Sequence[Fact], terms: Sequence[Expr]) -> Translation:
         and _difficulty(first.system)[0]
         and prod(len(axis.states) for axis in axes) <= _ATOMS_WORTH_TRYING
     ):
-        with suppress(LimitError):
+        with attempt():
             return min(Translation(facts, terms, one_node=True), first, key=lambda item: _difficulty(item.system))
     return first
 
@@ -76,19 +81,81 @@ class PolynomialProblem:
         self._facts, self._terms = facts, terms
         self._translation = _translate(facts, terms)
         self._meanings = self._translation.meanings
-        self._inexact = [meaning for meaning in self._meanings if not is_algebraic(meaning)]
+        self._constants = {i: meaning for i, meaning in enumerate(self._meanings) if is_constant(meaning)}
+        self._inexact = [m for m in self._meanings if not is_algebraic(m) and m not in self._constants.values()]
 
     def covers(self, term: Expr) -> bool:
         known = self._translation.coordinates.network.axis_of
-        needed = (quantity for part in self._translation.parts(term) for quantity in quantities(part))
+        needed = (quantity for part in self._translation.parts(term) for quantity in unknowns_in(part))
         return all(variable in known for variable in variables_in(term)) and set(needed) <= set(self._meanings)
 
     def example(self) -> Example | None:
         system = self._translation.system
-        solution = find_solution(system)
+        solution = self._solution(system)
         if solution is not None and self._inexact:
             return self._trial(sympy.S.Zero)
         return self._example(system, solution)
+
+    def _solution(self, system: System) -> Solution | None:
+        """With constants, it is checked at their true values."""
+        solution = find_solution(system)
+        if solution is None or not self._constants:
+            return solution
+        for seed in range(_SEEDS):
+            pinned = system.with_constraints(self._at(system, 0.5))
+            exact = (find_solution(pinned, seed) or solution) | self._constants
+            walls = [
+                *system.constraints,
+                *(Constraint(system.images[i] - system.ring.gen(i), "=") for i in self._constants),
+            ]
+            broken = [poly for poly, sign in walls if not holds(value_of(poly, exact), sign, fmpq(0))]
+            if not broken:
+                return exact
+            if any(self._constants.keys() >= set(used(poly)) for poly in broken):
+                return None
+        raise LimitError("symprob cannot tell whether these facts agree, since they are not all in fractions")
+
+    def _at(self, system: System, *shares: float) -> list[Constraint]:
+        """That each constant lies so far between its two fractions."""
+        ends = zip(self._constants, map(close_fractions, self._constants.values()), cycle(shares))
+        return [
+            Constraint(system.ring.gen(i) - low - (high - low) * fmpq(*share.as_integer_ratio()), "=")
+            for i, (low, high), share in ends
+        ]
+
+    def _bounds_in_constants(self, system: System, value: Quotient) -> Judgement:
+        """Each bound is guessed as a linear form in the constants, from its values near them, and then checked."""
+
+        def near(*shares: float) -> tuple[list[fmpq], tuple[End[Solution], End[Solution]]]:
+            pinned = system.with_constraints(self._at(system, *shares))
+            if (start := find_solution(pinned)) is None:
+                raise LimitError(_NO_BOUNDS)
+            point = [to_fmpq(value_of(pinned.images[i], start)) for i in self._constants]
+            return point, ends(pinned, pinned.reduce_quotient(value), start, [-sympy.oo, sympy.oo])
+
+        size = len(self._constants)
+        (origin, base), *steps = near(0.0), *(near(*(float(i == j) for j in range(size))) for i in range(size))
+        bounds, middle = [], near(0.5)
+        for side, sign in ((0, -1), (1, 1)):
+            if not all(found[side].value.is_Rational for found in (base, middle[1], *(found for _, found in steps))):
+                if not base[side].value.is_infinite:
+                    raise LimitError(_NO_BOUNDS)
+                bounds.append(base[side].value)
+                continue
+            line = system.ring.constant(to_fmpq(base[side].value))
+            for k, (i, (point, found)) in enumerate(zip(self._constants, steps, strict=True)):
+                line += (
+                    to_fmpq(found[side].value - base[side].value)
+                    / (point[k] - origin[k])
+                    * (system.ring.gen(i) - origin[k])
+                )
+            beyond = Constraint(sign * (value.top - line * value.bottom) * value.bottom, ">")
+            at_middle = value_of(line, dict(zip(self._constants, map(to_sympy, middle[0]), strict=True)))
+            if at_middle != middle[1][side].value or find_solution(system.with_constraints([beyond])) is not None:
+                raise LimitError(_NO_BOUNDS)
+            bounds.append(tidy(value_of(line, self._constants)))
+        low, high = (_unwritten if end.point is not None else None for end in middle[1])
+        return between(bounds[0], bounds[1], low, high)
 
     def _example(self, system: System, solution: Solution | None) -> Example | None:
         return None if solution is None else partial(self._distribution, system, solution)
@@ -103,13 +170,12 @@ class PolynomialProblem:
         return Distribution(self._translation.coordinates.atoms(value), names)
 
     def _trial(self, term: Expr) -> Example:
-        """With `p^n` or `n!` the system is only a relaxation, so look for a real solution in small whole numbers."""
+        """With `p^n` or `n!` the system is only a relaxation, so look for a real solution in small numbers."""
         parts = (part for meaning in self._inexact for part in (meaning.args[1:] if meaning.is_Pow else meaning.args))
         names = sorted({name for part in parts for name in part.free_symbols}, key=str)
-        for values in product(range(1, 13), repeat=len(names)) if 0 < len(names) <= 3 else ():
-            trial = [
-                Relation(name, "=", Number(to_fmpq(sympy.Integer(n)))) for name, n in zip(names, values, strict=True)
-            ]
+        options = [*map(fmpq, range(1, 13)), fmpq(1, 2), fmpq(1, 10), fmpq(0), fmpq(-1)]
+        for values in product(options, repeat=len(names)) if 0 < len(names) <= 3 else ():
+            trial = [Relation(name, "=", number(x)) for name, x in zip(names, values, strict=True)]
             with suppress(ArithmeticError):
                 problem = PolynomialProblem([*trial, *self._facts], self._terms)
                 if (
@@ -117,13 +183,14 @@ class PolynomialProblem:
                     and (found := problem._where_defined(term))
                     and (example := problem._example(*found))
                 ):
-                    return example
-        raise LimitError("symprob cannot solve for a parameter in an exponent or a factorial")
+                    own = dict(zip(names, map(to_sympy, values), strict=True))
+                    return lambda: (found := example())._replace(parameters=found.parameters | own)  # noqa: B023
+        raise InexactError("symprob cannot solve for an unknown in an exponent or a function")
 
     def _where_defined(self, term: Expr) -> tuple[System, Solution] | None:
         translation = self._translation
         system = translation.system.with_constraints(translation.constraints(defined(term, translation.definitions)))
-        solution = find_solution(system)
+        solution = self._solution(system)
         return None if solution is None else (system, solution)
 
     def judge(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
@@ -132,13 +199,19 @@ class PolynomialProblem:
         system, start = found
         value = system.reduce_quotient(self._translation.quotient(self._translation.definitions.evaluate(term)))
         if self._inexact:
+            if (
+                enclosure is not None and term.has(Latent) and not self._constants
+            ):  # The relaxation's bounds still hold.
+                ends(system, value, start, enclosure)
             self._trial(term)
         judged = self._as_formula(system, value, start) if value.unknowns and system.parameters else None
         # A parameter's own name is no answer to the question of what it is.
         if judged and not (term.is_Symbol and judged.outcome.value == term) and not self._has_few(system, judged):
             return judged
         if value.unknowns and self._inexact:
-            raise LimitError("symprob cannot find bounds with a parameter in an exponent or a factorial")
+            raise InexactError("symprob cannot find bounds with an unknown in an exponent or a function")
+        if value.unknowns and not self._constants.keys().isdisjoint(system.groups(value.unknowns)[0][0]):
+            return Judgement(Outcome("undetermined")) if enclosure is None else self._bounds_in_constants(system, value)
         if enclosure is None:
             only = _only_value(system, value, [start, find_solution(system, seed=1) or start])
             return Judgement(Outcome("undetermined" if only is None else "exact", only))
@@ -146,8 +219,8 @@ class PolynomialProblem:
         examples = self._example(system, low.point), self._example(system, high.point)
         judged = between(by_radicals(low.value), by_radicals(high.value), *examples)
         if judged.outcome.attained == (True, True) and system.equations:
-            with suppress(LimitError), time_limit(1):
-                return replace(judged, outcome=judged.outcome._replace(choices=_few_values(system, value, _FEW)))
+            with attempt(_EFFORT_FOR_CHOICES):
+                return judged._replace(outcome=judged.outcome._replace(choices=_few_values(system, value, _FEW)))
         return judged
 
     def _has_few(self, system: System, judged: Judgement) -> bool:
@@ -178,9 +251,9 @@ class PolynomialProblem:
         def conditions() -> Sequence[Relation]:
             pivots = [(Quotient.of(pivot), "!=") for pivot in formula.pivots]
             ranges = parameter_conditions(system, formula) if value.free_symbols else []
-            return as_relations([*pivots, *(self._stated_ranges() if ranges else ()), *ranges], self._meanings, fixed)
+            return as_provisos([*pivots, *(self._stated_ranges() if ranges else ()), *ranges], self._meanings, fixed)
 
-        return Judgement(Outcome("exact", value), conditions=conditions)
+        return exactly(value)._replace(conditions=conditions)
 
     def _stated_ranges(self) -> Iterator[tuple[Quotient, str]]:
         """A parameter that is given as a probability lies from 0 to 1. Saying so simplifies the other conditions."""
@@ -264,3 +337,7 @@ def _few_values(system: System, value: Quotient, most: int) -> tuple[Expr, ...]:
     from symprob.algebra.polynomial.bisection import Bisection
 
     return tuple(map(by_radicals, Bisection(value, *system.groups(value.unknowns)[0], []).values(most) or ()))
+
+
+def _unwritten() -> Distribution:
+    raise LimitError("the distribution cannot be written out")

@@ -7,6 +7,7 @@ from functools import reduce
 from itertools import islice
 
 import sympy
+from flint import fmpq
 
 from symprob.algebra.polynomial.polynomials import Poly, Quotient, is_rational_operation, quotient, ring_of, times
 from symprob.algebra.polynomial.systems import Constraint, System
@@ -18,18 +19,18 @@ from symprob.model.parameters import Definitions
 from symprob.solve.conditions import Condition, claim, defined, where_defined
 from symprob.solve.engines.coordinates import Coordinates
 from symprob.terms.events import TRUE, Event, all_of
-from symprob.terms.expressions import Expr, Prob, probabilities, variables_in
+from symprob.terms.expressions import Expr, Latent, Prob, probabilities, variables_in
 from symprob.terms.facts import Fact, Independence, Relation
-from symprob.terms.functions import UndefinedError
+from symprob.terms.functions import UndefinedError, to_fmpq
 
 _MAX_EQUATIONS = 8 * MAX_UNKNOWNS
 
 
-def quantities(expr: Expr) -> Iterator[Expr]:
+def unknowns_in(expr: Expr) -> Iterator[Expr]:
     """The parameters in an expression, and its roots, minima and the like. Each needs an unknown of its own."""
     if not expr.is_Rational and not isinstance(expr, Prob):
-        for arg in () if isinstance(expr, sympy.CRootOf) else expr.args:
-            yield from quantities(arg)
+        for arg in () if isinstance(expr, sympy.CRootOf) or is_constant(expr) else expr.args:
+            yield from unknowns_in(arg)
         if not is_rational_operation(expr):
             yield expr
 
@@ -38,6 +39,20 @@ def is_algebraic(quantity: Expr) -> bool:
     """Whether polynomial constraints can say what it is. They cannot for `p^n` or `n!`."""
     root = quantity.is_Pow and quantity.exp.is_Rational
     return bool(quantity.is_Symbol or root or isinstance(quantity, sympy.Abs | sympy.Min | sympy.Max | sympy.CRootOf))
+
+
+def is_constant(quantity: Expr) -> bool:
+    """A number such as exp(-3), which is an unknown that lies between two close fractions."""
+    return bool(quantity.is_number and not is_rational_operation(quantity) and not is_algebraic(quantity))
+
+
+def close_fractions(constant: Expr) -> tuple[fmpq, fmpq]:
+    middle = to_fmpq(sympy.Rational(constant.evalf(40)))
+    return middle - abs(middle) / 10**30, middle + abs(middle) / 10**30
+
+
+def _is_latent(meaning: Expr) -> bool:
+    return bool(probabilities(meaning) or meaning.has(Latent))
 
 
 class Translation:
@@ -55,8 +70,8 @@ class Translation:
         parts = (expr for term in terms for expr in self.parts(term))
         exprs = [*self.coordinates.entries, *(condition.expr for condition in conditions), *parts]
         order = {name: i for i, name in enumerate(dict.fromkeys(name for fact in facts for name in fact.parameters))}
-        found = dict.fromkeys(quantity for expr in exprs for quantity in quantities(expr))
-        self.meanings = sorted(found, key=lambda item: (bool(probabilities(item)), order.get(item, len(order))))
+        found = dict.fromkeys(quantity for expr in exprs for quantity in unknowns_in(expr))
+        self.meanings = sorted(found, key=lambda item: (_is_latent(item), order.get(item, len(order))))
         self.ring = ring_of(len(self.meanings) + self.coordinates.count_unknowns())
         self._unknowns = {meaning: self.ring.gen(i) for i, meaning in enumerate(self.meanings)}
         constraints = self.coordinates.fill(self.ring, len(self.meanings), lambda value: self.quotient(value).top)
@@ -66,7 +81,7 @@ class Translation:
         constraints += islice(products, _MAX_EQUATIONS)
         if next(products, None) is not None:
             raise LimitError("these independences make too many equations")
-        self.system = System(self.ring, sum(not probabilities(meaning) for meaning in self.meanings), constraints)
+        self.system = System(self.ring, sum(not _is_latent(meaning) for meaning in self.meanings), constraints)
 
     def _enter(self, fact: Relation) -> list[Condition]:
         """Put a fact into the tables if it is an entry. Returns what it says besides."""
@@ -114,7 +129,10 @@ class Translation:
     def _definition(self, meaning: Expr) -> Iterator[Constraint]:
         """Constraints that leave the unknown one value. A root also rules out what would make it undefined."""
         own = self._leaf(meaning)
-        if isinstance(meaning, sympy.CRootOf):
+        if is_constant(meaning):
+            low, high = close_fractions(meaning)
+            yield from (Constraint(own.top - low, ">="), Constraint(high - own.top, ">="))
+        elif isinstance(meaning, sympy.CRootOf):
             from symprob.algebra.polynomial.z3_client import isolate
 
             coefficients, low, high = isolate(meaning)

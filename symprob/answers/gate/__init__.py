@@ -1,0 +1,86 @@
+"""The gate. Every line and every witness passes it before anyone sees it.
+
+It knows nothing of rules or strategies. It asks the solver whether each line is true, so a derivation cannot vouch for
+itself. A line that is false raises `InternalError`. One that is too much work to decide says so.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from symprob.answers.gate.equations import Checker, Holds, all_hold
+from symprob.answers.gate.spelling import ReadBack
+from symprob.errors import InternalError
+from symprob.limits import attempt
+from symprob.solve.claims import claims_of
+from symprob.solve.solver import Solver
+from symprob.terms.derivations import Step
+from symprob.terms.expressions import Expr
+from symprob.terms.facts import Exclusion, Fact, Independence, Relation
+from symprob.terms.printer import CODE
+from symprob.terms.variables import World
+
+_EFFORT_A_LINE = 60_000
+
+
+class Gate:
+    """The lines need hold only where the `asked` terms are defined. `rows` pairs up the values in `P(Y) = P(X)`.
+
+    `settled` gives the value of a mode or a quantile. With `is_symbolic`, the lines seldom depend on any number.
+    """
+
+    def __init__(
+        self,
+        solver: Solver,
+        asked: Iterable[Expr] = (),
+        rows: Sequence[World] = (),
+        settled: Mapping[Expr, Expr] | None = None,
+        *,
+        is_symbolic: bool = False,
+    ) -> None:
+        self._solver, self._names = solver, solver.knowledge.names
+        self._equations = Checker(solver, asked, rows, settled or {}, is_symbolic)
+        self._read_back = ReadBack(self._names)
+
+    def passed(self, steps: Iterable[Step]) -> list[Step]:
+        return list(map(self._step, steps))
+
+    def ends_in(self, step: Step, answer: Expr) -> None:
+        """The last line must give the answer, in every row."""
+        if self._equations.are_the_same(step.expression, answer) is False:
+            raise InternalError(f"the derivation ends in {CODE(step.expression)}, but the solver gives {CODE(answer)}")
+
+    def _step(self, step: Step) -> Step:
+        substeps = tuple(self.passed(step.substeps))
+        self._read_back.check(step.goal)
+        self._read_back.check(step.expression)
+        verdicts = [self._verdict(claim, judge) for claim, judge in self._claims(step)]
+        if all(verdicts) and all(new is old for new, old in zip(substeps, step.substeps, strict=True)):
+            return step
+        return replace(step, substeps=substeps, is_checked=all(verdicts))
+
+    def _verdict(self, claim: Fact, judge: Callable[[], Holds]) -> Holds:
+        with attempt(_EFFORT_A_LINE):
+            if (verdict := judge()) is False:
+                raise InternalError(f"a line says `{CODE(claim)}`, which does not follow from the facts")
+            return verdict
+        return None
+
+    def _claims(self, step: Step) -> Iterator[tuple[Fact, Callable[[], Holds]]]:
+        """The line's equation, what its reason says, and the values of its named parts."""
+        line = Relation(step.goal, "=", step.expression)
+        yield line, partial(self._equations.line, line)
+        said = (word for word in step.words if isinstance(word, Fact) and word not in self._solver.knowledge.facts)
+        for claim in (*said, *(Relation(term, "=", value) for _, term, value in step.parts)):
+            yield claim, partial(self._holds, claim)
+
+    def _holds(self, claim: Fact) -> Holds:
+        if isinstance(claim, Relation):
+            return self._equations.holds(claim)
+        if not isinstance(claim, Independence | Exclusion):
+            return None
+        if self._solver.separates(claim):
+            return True
+        return all_hold(self._equations.holds(own.relation) for own in claims_of(claim, self._names))

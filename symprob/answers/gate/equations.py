@@ -1,0 +1,271 @@
+"""Whether a comparison of two terms follows from the facts, in each of its rows."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import product
+
+import sympy
+from flint import fmpq
+
+from symprob.algebra.calculus.beta import DIGITS, Approximate
+from symprob.answers.gate.parts import Parts, Places, UnsettledError
+from symprob.answers.gate.sums import as_joint
+from symprob.limits import attempt, effort_left
+from symprob.model.independence import as_independence
+from symprob.solve.claims import Claim
+from symprob.solve.solver import Solver
+from symprob.terms.comparisons import identity
+from symprob.terms.evaluation import Exact, as_sympy, calculate, holds, is_zero, operate
+from symprob.terms.events import Each, all_of
+from symprob.terms.expressions import (
+    ALPHA,
+    ONE,
+    Call,
+    Compound,
+    Expr,
+    Leaf,
+    Negative,
+    Over,
+    Prob,
+    Product,
+    Ratio,
+    Sum,
+    Summary,
+    Term,
+    Vector,
+    add,
+    multiply,
+    nodes,
+    quantities,
+    row_variables,
+    variables_in,
+)
+from symprob.terms.facts import Relation
+from symprob.terms.functions import FUNCTIONS, UndefinedError
+from symprob.terms.rows import entries, instantiate
+from symprob.terms.variables import Variable, World, count_worlds, worlds
+from symprob.terms.writing import written
+
+# True, false, or None for too much work.
+Holds = bool | None
+# A line with more rows is checked in a sample, which has all those that are printed.
+_ALL_ROWS, _SAMPLE = 64, 12
+_POINTS = (sympy.Rational(2, 7), sympy.Rational(3, 5), sympy.Rational(8, 11))
+
+
+def all_hold(verdicts: Iterable[Holds]) -> Holds:
+    found = set(verdicts)
+    return False if False in found else None if None in found else True
+
+
+class Checker:
+    def __init__(
+        self,
+        solver: Solver,
+        asked: Iterable[Expr],
+        rows: Sequence[World],
+        settled: Mapping[Expr, Expr],
+        is_symbolic: bool,
+    ) -> None:
+        self._solver, self._asked, self._rows, self._is_symbolic = solver, asked, rows, is_symbolic
+        self._parts = Parts(solver, settled)
+        self._above: dict[Expr, Expr] = {}
+        self._scale: Relation | None = None
+
+    def line(self, line: Relation) -> Holds:
+        """A line may rest on the one above it, which has been checked."""
+        verdict = self.holds(line, self._above.pop(line.left, None))
+        self._above |= {line.left: line.right} if verdict else {}
+        return verdict
+
+    def holds(self, claim: Relation, same_as_left: Expr | None = None) -> Holds:
+        if claim.left is ALPHA and (line := self._scale):  # It is the α of the last line that had one.
+            return self.holds(Relation(line.left, "=", Product(claim.right, _weight(line.right))))
+        self._scale = claim if ALPHA in claim.right.args else self._scale
+        if claim.operator == "=" and claim.left == claim.right:
+            return True
+        if self._is_symbolic and self._by_shape(claim, same_as_left):
+            return True
+        valued: Holds = None
+        with attempt(effort_left() / 2), suppress(UnsettledError):
+            valued, is_final = self._by_values(claim)
+            if is_final:
+                return valued
+        if not self._is_symbolic and self._by_shape(claim, same_as_left):
+            return True
+        with attempt():
+            return all_hold(map(self._has_no_counterexample, self._row_by_row(claim)))
+        return valued
+
+    def are_the_same(self, found: Expr, answer: Expr) -> Holds:
+        """For terms with no probability in them."""
+        pairs = list(zip(entries(found), entries(answer), strict=False))
+        if quantities(found) or len(entries(found)) != len(entries(answer)):
+            return False
+        return all(a == b or _agree(calculate(a), calculate(b)) for a, b in pairs)
+
+    def _by_shape(self, claim: Relation, same_as_left: Expr | None) -> bool:
+        starts = [claim.left] if same_as_left is None else [same_as_left, claim.left]
+        return claim.operator == "=" and any(
+            _by_definition(start, claim.right) or self._by_separation(start, claim.right) for start in starts
+        )
+
+    def _by_separation(self, left: Expr, right: Expr) -> bool:
+        """Whether they differ only where the graph says that it makes no difference."""
+        if identity(left) == identity(right):
+            return True
+        if (independence := as_independence(left, right)) is not None:
+            return self._solver.separates(independence)
+        is_alike = isinstance(left, Compound) and type(left) is type(right) and len(left.args) == len(right.args)
+        return is_alike and all(map(self._by_separation, left.args, right.args))
+
+    def _groups(self, claim: Relation) -> tuple[list[list[World]], bool]:
+        """The rows to check, in the groups that α makes sum to 1, and whether those are all the rows."""
+        variables = row_variables(claim.left, claim.right)
+        listed = [variable for variable in variables if variable.is_finite]
+        own = [set(row_variables(side)) for side in (claim.left, claim.right)]
+        if self._rows and own[0] - own[1] and own[1] - own[0] and self._rows[0].keys() >= {*listed}:
+            rows: Sequence[World] = [{variable: row[variable] for variable in listed} for row in self._rows]
+        else:
+            rows = list(worlds(listed) if count_worlds(listed) <= _ALL_ROWS else _sample(listed))
+        sides = (side for side in (claim.left, claim.right) if isinstance(side, Prob))
+        conditions = [
+            variable for variable in row_variables(*(Prob(side.given) for side in sides)) if variable in listed
+        ]
+        groups: dict[Hashable, list[World]] = {}
+        for row in rows:
+            groups.setdefault(tuple(row[variable] for variable in conditions), []).append(row)
+        return list(groups.values()), len(listed) == len(variables) and count_worlds(listed) <= _ALL_ROWS
+
+    def _by_values(self, claim: Relation) -> tuple[Holds, bool]:
+        """And whether that is final. Formulas that differ may yet be equal wherever the facts hold."""
+        (groups, is_whole), is_scaled = self._groups(claim), ALPHA in (*claim.left.args, *claim.right.args)
+        continuous = [variable for variable in row_variables(claim.left, claim.right) if not variable.is_finite]
+        places = [dict(zip(continuous, xs, strict=True)) for xs in product(_POINTS, repeat=len(continuous))]
+        sides = [self._joint(side) for side in (claim.left, claim.right)]
+        for side in sides:
+            self._parts.prepare(side, [row for group in groups for row in group])
+        for group in groups:
+            left, right = ([self._value(side, row, x) for row in group for x in places] for side in sides)
+            if is_scaled and None not in left and None not in right:
+                left, right = (
+                    _shares(values) if ALPHA in side.args or not is_whole else values
+                    for side, values in zip(sides, (left, right), strict=True)
+                )
+            for a, b in zip(left, right, strict=True):
+                if a is None:  # A line says nothing of a row in which its goal is undefined.
+                    continue
+                if b is None:
+                    return False, True
+                is_numbers = as_sympy(a).is_number and as_sympy(b).is_number
+                if not (_agree(a, b) if claim.operator == "=" else is_numbers and holds(a, claim.operator, b)):
+                    return False if is_numbers or claim.operator == "=" else None, is_numbers
+        return True, True
+
+    def _joint(self, side: Expr) -> Expr:
+        is_product = isinstance(side, Product | Over) and self._solver.knowledge.parents and quantities(side)
+        network = self._solver.network(Prob(all_of(map(Each, variables_in(side))))) if is_product else None
+        joint = as_joint(side, network.cpts) if network else None
+        return side if joint is None else joint
+
+    def _value(self, side: Expr, row: World, points: Places) -> Exact | None:
+        try:
+            return self._parts.value(instantiate(_weight(side), row), points)
+        except UndefinedError:
+            return None
+
+    def _row_by_row(self, claim: Relation) -> Iterator[Relation]:
+        groups, is_whole = self._groups(claim)
+        for group in groups:
+            sides = []
+            for side in (claim.left, claim.right):
+                terms = [instantiate(_weight(side), row) for row in group]
+                is_share = ALPHA in side.args or (not is_whole and ALPHA in (*claim.left.args, *claim.right.args))
+                sides.append([Ratio(term, add(terms)) for term in terms] if is_share else terms)
+            yield from (Relation(left, claim.operator, right) for left, right in zip(*sides, strict=True))
+
+    def _has_no_counterexample(self, claim: Relation) -> Holds:
+        if row_variables(claim.left, claim.right) or any(map(_is_an_answer, (claim.left, claim.right))):
+            return None
+        if self._solver.counterexample(Claim(claim)) is None:
+            return True
+        return bool(self._defined) and self._solver.counterexample(Claim(claim, self._defined)) is None
+
+    @cached_property
+    def _defined(self) -> tuple[Expr, ...]:
+        return tuple(self._asked)
+
+
+def _is_an_answer(term: Expr) -> bool:
+    return (isinstance(term, Call) and term.name not in FUNCTIONS) or type(term) is Summary
+
+
+def _weight(side: Expr) -> Expr:
+    return multiply(factor for factor in side.args if factor is not ALPHA) if ALPHA in side.args else side
+
+
+def _shares(weights: list[Exact | None]) -> list[Exact | None]:
+    """Each over their sum. A sample of rows may be all 0."""
+    total = operate(Sum(ONE, ONE), weights)
+    return weights if is_zero(total) else [operate(Ratio(ONE, ONE), [weight, total]) for weight in weights]
+
+
+def _sample(variables: Sequence[Variable]) -> Iterator[World]:
+    size = count_worlds(variables)
+    for number in sorted({0, 1, 2, size - 2, size - 1, *(size * i // _SAMPLE + i % 2 for i in range(1, _SAMPLE))}):
+        indices = []
+        for variable in reversed(variables):
+            number, index = divmod(number, len(variable.values))
+            indices.append(index)
+        yield dict(zip(variables, reversed(indices), strict=True))
+
+
+def _agree(left: Exact, right: Exact) -> bool:
+    """SymPy cannot always cancel roots or Beta functions of parameters, so such a gap is tried at whole numbers."""
+    if isinstance(left, fmpq) and isinstance(right, fmpq):
+        return bool(left == right)
+    left, right = as_sympy(left), as_sympy(right)
+    if left == right:
+        return True
+    if any(side.has(Term) for side in (left, right)):
+        return identity(written(left)) == identity(written(right))
+    if (gap := left - right).has(Approximate):  # One side is the other, rounded.
+        return bool(
+            gap.is_number and abs(gap.evalf(30)) <= max(abs(left.evalf(30)), 1) * sympy.Rational(10) ** (2 - DIGITS)
+        )
+    if not gap.free_symbols or gap.is_rational_function():
+        return is_zero(gap)
+    names = sorted(gap.free_symbols, key=str)
+    trials = ({name: sympy.Integer(start + 2 * i) for i, name in enumerate(names)} for start in (3, 8))
+    values = [[side.xreplace(trial).doit().evalf(50) for side in (left, right)] for trial in trials]
+    return all(a == b or bool(abs(a - b) <= abs(a) / 10**30) for a, b in values if a.is_finite and b.is_finite)
+
+
+def _by_definition(left: Expr, right: Expr) -> bool:
+    """Whether algebra makes them equal, once each conditional probability is a quotient of two joint ones.
+
+    Two different formulas agree at random 128-bit numbers less often than a computer miscounts.
+    """
+    if left.has(ALPHA, Vector) or right.has(ALPHA, Vector):
+        return False
+    chance, numbers = random.Random(0), {frozenset[Hashable](): fmpq(1)}
+
+    def number(key: frozenset[Hashable]) -> fmpq:
+        return numbers.setdefault(key, fmpq(chance.getrandbits(128) + 1))
+
+    def known(node: Expr) -> Exact:
+        if isinstance(node, Prob):
+            event, given = node.identity
+            return number(event | given) / number(given)
+        return number(frozenset([identity(node)]))
+
+    def is_rational(term: Expr) -> bool:
+        return all(isinstance(node, Leaf | Sum | Product | Ratio | Negative) or node.is_Symbol for node in nodes(term))
+
+    with suppress(UndefinedError):
+        return is_rational(left) and is_rational(right) and bool(calculate(left, known) == calculate(right, known))
+    return False

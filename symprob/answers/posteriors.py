@@ -1,0 +1,130 @@
+"""The posterior of a Beta variable, and its mode, quantiles and highest-density interval."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import sympy
+from flint import fmpq
+
+from symprob.algebra.calculus.beta import DIGITS, Beta
+from symprob.answers.steps import OUT_OF_TIME, admission, derived, laid_out
+from symprob.answers.work import Work
+from symprob.errors import InputError, LimitError, Span
+from symprob.model.questions import Locate
+from symprob.terms.derivations import Step
+from symprob.terms.expressions import ONE, ZERO, Call, Expr, Prob
+from symprob.terms.facts import Relation
+from symprob.terms.functions import to_sympy
+from symprob.terms.outcomes import Outcome, Words
+from symprob.terms.writing import rounded, tidy, written
+
+_GRID_ADVICE = "for any other posterior, use a grid such as `theta in 0..1 step 0.01`"
+
+
+def posterior(work: Work, prob: Prob, span: Span) -> Beta | None:
+    """None if the condition is impossible, which the result then says."""
+    (variable,), solver = prob.event.variables, work.solver
+    integrals = solver.integrals(prob) if variable in solver.knowledge.mechanisms else None
+    if integrals is None:
+        raise LimitError(f"this needs a distribution for `{variable}`, and the rest of the model given in full")
+    if solver.value(whole := Prob(prob.given, prob.given)) is None:
+        work.result.outcome = Outcome("undefined", why=solver.why_undefined(whole))
+        return None
+    if (shapes := integrals.posterior(variable, solver.unfolded(prob.given))) is None:
+        message = f"given this, `{variable}` is not Beta: `E`, `Var` and intervals still work; {_GRID_ADVICE}"
+        raise InputError(message, span)
+    return Beta(*shapes)
+
+
+def finish(question: Locate, work: Work) -> None:
+    result, prob, solver = work.result, question.distribution, work.solver
+    if (beta := posterior(work, prob, question.span)) is None:
+        return
+    density = Call.of("Beta", *map(written, beta))
+    locate = {"mode": mode, "quantile": _quantile, "hdi": hdi}.get(question.word)
+    result.outcome, words = locate(beta, question.level or fmpq(1)) if locate else (Outcome("exact", density), ())
+    value = written(result.outcome.value)
+
+    def hint(term: Expr) -> Expr | None:
+        return density if term == prob else solver.value(term)
+
+    def steps() -> list[Step]:
+        from symprob.answers.gate import Gate
+        from symprob.derive.strategies import context_for
+        from symprob.derive.strategies.densities import located
+
+        gate = Gate(solver, [Prob(prob.given, prob.given)], settled={question.term: value} if locate else {})
+        if not locate:
+            found = derived(solver, prob, question.method, question.method_span, hint)
+        else:
+            context = context_for(solver.facts(prob), solver.knowledge.names, prob, hint)
+            found = laid_out(solver, [located(question.term, prob, value, words, context)], prob)
+        found = gate.passed(found)
+        gate.ends_in(found[-1], value)
+        return found
+
+    result.find_steps = work.later(steps, partial(admission, solver, question.term, value, OUT_OF_TIME))
+    if question.method:
+        _ = result.steps
+    work.provide([Prob(prob.given, prob.given)], formulas=False)
+    if question.word == "mode" and not beta.is_numeric:
+        conditions = result.find_provided
+        inside = [Relation(written(shape), ">", ONE) for shape in beta if not shape.is_number]
+        result.find_provided = lambda: [*conditions(), *inside]
+
+
+def mode(beta: Beta, _: fmpq) -> tuple[Outcome, Words]:
+    a, b = beta
+    if not any(shape.is_number and shape <= 1 for shape in beta):
+        return Outcome("exact", tidy((a - 1) / (a + b - 2))), ()
+    beta.fractions()
+    if a == b == 1:
+        return Outcome("exact", Call.of("interval", ZERO, ONE)), ("the density is flat",)
+    if a < 1 and b < 1:
+        return Outcome("exact", Call.of("set", ZERO, ONE)), ("the density grows without bound at both ends",)
+    return Outcome("exact", sympy.Integer(bool(a > b))), (f"the density {'rises' if a > b else 'falls'} all the way",)
+
+
+def _point(beta: Beta, level: fmpq) -> tuple[Expr, bool]:
+    exact = beta.exact_quantile(to_sympy(level))
+    return (rounded(to_sympy(beta.quantile(level)), DIGITS), False) if exact is None else (exact, True)
+
+
+def _quantile(beta: Beta, level: fmpq) -> tuple[Outcome, Words]:
+    value, exact = _point(beta, level)
+    return Outcome("exact" if exact else "approximate", value), (
+        "where the area under the density reaches ",
+        written(to_sympy(level), decimals=True),
+    )
+
+
+def hdi(beta: Beta, level: fmpq) -> tuple[Outcome, Words]:
+    a, b = beta.fractions()
+    zero, one = sympy.S.Zero, sympy.S.One
+    if level == 1:
+        return Outcome("exact", Call.of("interval", ZERO, ONE), (zero, one)), ("all of the density",)
+    if a == b == 1:
+        ends = to_sympy((1 - level) / 2), to_sympy((1 + level) / 2)
+        return Outcome("exact", Call.of("interval", *map(written, ends)), ends), (
+            "the density is flat, so any interval of this length will do; this is the middle one",
+        )
+    if a < 1 and b < 1:
+        low, high = (rounded(to_sympy(end), DIGITS) for end in beta.shortest(1 - level))
+        pieces = Call.of("union", Call.of("interval", ZERO, low), Call.of("interval", high, ONE))
+        return Outcome("approximate", pieces), (
+            "the density is U-shaped, so the region has two pieces, with equal density at their inner ends",
+        )
+    if a > 1 and b > 1:
+        ends, exact = tuple(rounded(to_sympy(end), DIGITS) for end in beta.shortest(level)), False
+        words: Words = (
+            "the ends have equal density, and the area between them is ",
+            written(to_sympy(level), decimals=True),
+        )
+    else:
+        point, exact = _point(beta, 1 - level if a > b else level)
+        ends = (point, one) if a > b else (zero, point)
+        words = (f"the density {'rises' if a > b else 'falls'} all the way, so the interval reaches {int(a > b)}",)
+    return Outcome(
+        "exact" if exact else "approximate", Call.of("interval", *map(written, ends)), (ends[0], ends[1])
+    ), words

@@ -1,0 +1,69 @@
+"""The way from `answers` into `derive`, which is imported only when steps are wanted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+from symprob.answers.work import Work
+from symprob.errors import InputError, Span
+from symprob.model.parameters import Definitions
+from symprob.solve.solver import Solver
+from symprob.terms.derivations import Derivation, Step
+from symprob.terms.expressions import Expr
+from symprob.terms.outcomes import Words
+from symprob.terms.results import Row
+from symprob.terms.rows import vector
+
+OUT_OF_TIME = ("an exact solver found this; the time limit came before a derivation",)
+
+
+def derivation(
+    work: Work, term: Expr, rows: Sequence[Row], method: str | None, place: Span | None = None
+) -> Callable[[], list[Step]]:
+    """The steps to these rows, to be worked out and checked when they are asked for."""
+    solver = work.solver
+
+    def answer() -> Expr:
+        return vector([row.outcome.value for row in rows], term)
+
+    def derive() -> list[Step]:
+        from symprob.answers.gate import Gate
+
+        gate = Gate(solver, (row.term for row in rows))
+        steps = gate.passed(derived(solver, term, method, place))
+        gate.ends_in(steps[-1], answer())
+        return steps
+
+    return work.later(derive, lambda: admission(solver, term, answer(), OUT_OF_TIME))
+
+
+def derived(
+    solver: Solver,
+    term: Expr,
+    method: str | None = None,
+    place: Span | None = None,
+    hint: Callable[[Expr], Expr | None] | None = None,
+) -> list[Step]:
+    """These have still to pass the gate."""
+    from symprob.derive.context import NotApplicableError
+    from symprob.derive.strategies import context_for, steps_to
+
+    try:
+        return steps_to(
+            term, context_for(solver.facts(term), solver.knowledge.names, term, hint or solver.value, method)
+        )
+    except NotApplicableError as error:
+        raise InputError(f"`by {method}` does not apply: {error}", place) from None
+
+
+def laid_out(solver: Solver, derivations: Iterable[Derivation], subject: Expr) -> list[Step]:
+    from symprob.derive.layout import layout
+
+    return layout(derivations, solver.knowledge.names, Definitions(solver.facts(subject)))
+
+
+def admission(solver: Solver, term: Expr, value: Expr, words: Words) -> list[Step]:
+    """One step, which says that its value is the solver's."""
+    from symprob.derive.searcher import by_solver
+
+    return laid_out(solver, [by_solver(solver.facts(term), term, value, words)], term)

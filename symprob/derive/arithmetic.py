@@ -1,0 +1,170 @@
+"""Arithmetic, one layer at a time."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+
+from flint import fmpq
+
+from symprob.derive.rules import general
+from symprob.limits import check_time
+from symprob.terms.derivations import Derivation, Rewrite
+from symprob.terms.evaluation import calculate, evaluate
+from symprob.terms.expressions import (
+    ALPHA,
+    ONE,
+    Alpha,
+    Call,
+    Compound,
+    Expr,
+    Label,
+    Negative,
+    Number,
+    Over,
+    Product,
+    Ratio,
+    Sum,
+    Vector,
+    add,
+    multiply,
+    nodes,
+    quantities,
+    rewrite,
+)
+from symprob.terms.facts import Relation
+from symprob.terms.functions import FUNCTIONS
+from symprob.terms.printer import CODE
+from symprob.terms.writing import number, tidy, uses_decimals, written
+
+_MAX_LINES = 3
+_MAX_NODES = 90
+
+
+def over_one_total(terms: Sequence[Expr]) -> Expr:
+    """A sum of counts, each over the same total, as one fraction."""
+    pairs = [_count_and_total(term) for term in terms]
+    totals = {pair and pair[1] for pair in pairs}
+    if len(terms) < 2 or len(totals) > 1 or None in totals:
+        return add(terms)
+    return Ratio(add(pair[0] for pair in pairs if pair), totals.pop())
+
+
+def _count_and_total(term: Expr) -> tuple[Expr, Expr] | None:
+    if isinstance(term, Ratio):
+        return term.args[0], term.args[1]
+    if isinstance(term, Number) and "/" in term.text:
+        top, bottom = (number(fmpq(part)) for part in term.text.split("/"))
+        return top, bottom
+    return None
+
+
+def _is_plain(term: Expr) -> bool:
+    return isinstance(term, Number) or (isinstance(term, Negative) and isinstance(term.args[0], Number))
+
+
+def _innermost(term: Expr, decimals: bool) -> Expr:
+    """Work out each operation whose operands are all plain numbers."""
+
+    def change(node: Expr) -> Expr | None:
+        operands = node.operands if isinstance(node, Call) else node.args
+        if (
+            not isinstance(node, Compound)
+            or isinstance(node, Vector | Over)
+            or _is_plain(node)
+            or not all(map(_is_plain, operands))
+        ):
+            return None
+        if (
+            isinstance(node, Ratio)
+            and node is not term
+            and all(isinstance(a, Number) and a.text.isdigit() for a in node.args)
+        ):
+            top, bottom = node.args  # A count over its total stays so until the totals cancel.
+            return Number(top.value / bottom.value, f"{top.text}/{bottom.text}")
+        value = calculate(node)
+        return number(value, decimals) if isinstance(value, fmpq) else None
+
+    return rewrite(term, change)
+
+
+def exact(term: Expr) -> Expr:
+    """The value of a term that has no α, in its shortest usual form."""
+    return Vector(*map(exact, term.args)) if isinstance(term, Vector) else tidy(evaluate(term))
+
+
+def _simplest(term: Expr, decimals: bool) -> Expr:
+    if isinstance(term, Vector):
+        return Vector(*(_simplest(entry, decimals) for entry in term.args))
+    if isinstance(term, Call) and term.name not in FUNCTIONS:
+        return Call.of(term.name, *(written(evaluate(operand).expand(), decimals) for operand in term.operands))
+    if isinstance(term, Product) and isinstance(term.args[0], Alpha):
+        return Product(term.args[0], _simplest(multiply(term.args[1:]), decimals))
+    check_time()
+    if quantities(term):  # An unknown probability: collect its terms, as for an equation.
+        parts = [
+            written(evaluate(part).expand(), decimals) for part in (term.args if isinstance(term, Ratio) else [term])
+        ]
+        return min(
+            term, Ratio(*parts) if parts[1:] else parts[0], written(exact(term), decimals), key=_size_with_unknowns
+        )
+    value = exact(term)
+    result = written(value, decimals)
+    # SymPy's form of a formula may be no better than the one that the rules gave.
+    return result if value.is_number or _size(result) <= _size(term) else term
+
+
+def _unbracketed(term: Expr) -> str:
+    """`(1/3) × 2` and `1/3 × 2` are one line."""
+    return re.sub(r"(?<![\w/^] )\((\d+/\d+)\)(?![\^!])", r"\1", CODE(term))
+
+
+def _size_with_unknowns(term: Expr) -> tuple[int, int]:
+    return len(quantities(term)), sum(isinstance(node, Ratio) for node in nodes(term)) + _size(term) // 3
+
+
+def _size(term: Expr) -> int:
+    return sum(not isinstance(node, Sum | Negative) for node in nodes(term))
+
+
+def work_out(goal: Expr, term: Expr, decimals: bool | None = None) -> list[Rewrite]:
+    """From numbers put in to their result. Beyond a few lines, the early ones go inside the next."""
+    decimals = uses_decimals(term) if decimals is None else decimals
+    lines = [term]
+    if next(islice(nodes(term), _MAX_NODES, None), None) is None:  # Else nobody would read the lines on the way.
+        while (following := _innermost(lines[-1], decimals)) != lines[-1]:
+            lines.append(following)
+    rewrites = list(map(general.arithmetic, lines[1:]))
+    if (final := _simplest(lines[-1], decimals)) != lines[-1]:
+        symbolic = any(not isinstance(node, Number | Compound | Alpha | Label) for node in nodes(lines[-1]))
+        rewrites.append((general.simplifying if symbolic else general.arithmetic)(final))
+    pairs = zip(rewrites, lines, strict=False)
+    rewrites = [
+        new for new, old in pairs if len(old.args) > _MAX_NODES or _unbracketed(new.expression) != _unbracketed(old)
+    ]
+    if len(rewrites) > _MAX_LINES:
+        rewrites[: 1 - _MAX_LINES] = [
+            rewrites[-_MAX_LINES]._replace(inside=(Derivation(goal, rewrites[:-_MAX_LINES]),))
+        ]
+    if is_scaled(term):
+        rewrites.append(_normalization(goal, (rewrites[-1].expression if rewrites else term).args[1].args))
+    return rewrites
+
+
+def is_scaled(term: Expr) -> bool:
+    return isinstance(term, Product) and term.args[0] is ALPHA
+
+
+def _normalization(goal: Expr, weights: Sequence[Expr]) -> Rewrite:
+    decimals = uses_decimals(*weights)
+    total = written(exact(add(weights)), decimals)
+    shares = [exact(Ratio(weight, total)) for weight in weights]
+    spelt = [written(share, decimals) for share in shares]
+    if decimals and not all(isinstance(entry, Number) and "/" not in entry.text for entry in spelt):
+        spelt = list(map(written, shares))
+    inverse = (
+        written(exact(Ratio(ONE, total))) if isinstance(total, Number) and "/" in total.text else Ratio(ONE, total)
+    )
+    division = Derivation(goal, [general.dividing(weights, total)])
+    return general.scaling(Vector(*spelt), words=(Relation(ALPHA, "=", inverse),), inside=(division,))

@@ -1,0 +1,169 @@
+"""What the strategies work with: the facts, and a way to hand each other subgoals."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Protocol
+
+from symprob.derive.results import values_of
+from symprob.derive.searcher import Hint, Searcher, by_solver
+from symprob.derive.separation import Separations
+from symprob.errors import LimitError
+from symprob.limits import attempt
+from symprob.model.cpts import Cpts
+from symprob.model.expectations import in_means, in_probabilities
+from symprob.model.graph import is_structure
+from symprob.model.names import Names
+from symprob.model.network import Network
+from symprob.model.parameters import Definitions
+from symprob.terms.comparisons import identity
+from symprob.terms.derivations import Derivation, Rewrite
+from symprob.terms.evaluation import Exact, evaluate
+from symprob.terms.events import TRUE, as_value, conjuncts
+from symprob.terms.expressions import Expect, Expr, Over, Power, Prob, probabilities, quantities, rewrite, variables_in
+from symprob.terms.facts import Fact, Independence, Relation
+from symprob.terms.outcomes import Words
+from symprob.terms.rows import vector
+from symprob.terms.variables import Variable, are_finite
+from symprob.terms.writing import written
+
+_FEW_VARIABLES = 8
+
+
+class NotApplicableError(Exception):
+    """The method or rule that was asked for does not fit. The message says why."""
+
+
+class Context:
+    def __init__(
+        self, facts: Sequence[Fact], names: Names, question: Expr, hint: Hint, strategies: Sequence[Strategy]
+    ) -> None:
+        self.facts, self.names, self.question, self.hint, self.strategies = facts, names, question, hint, strategies
+        self.definitions = Definitions(facts)
+        self.relations = [fact for fact in facts if isinstance(fact, Relation)]
+        self._derived: dict[Hashable, Derivation] = {}
+        self._open: set[Hashable] = set()
+        many = any(isinstance(fact, Independence) and len(fact.variables) > _FEW_VARIABLES for fact in facts)
+        self.has_network = many or any(map(is_structure, facts))
+
+    def derive(self, goal: Expr) -> Derivation:
+        """By the first strategy that applies. The facts must settle the goal."""
+        key = identity(goal)
+        if key not in self._derived:
+            found = None
+            if key not in self._open:  # A goal that leads back to itself is left to the solver.
+                self._open.add(key)
+                found = next(filter(None, (self._tried(strategy, goal) for strategy in self.strategies)), None)
+                self._open.discard(key)
+            self._derived[key] = found or self.by_solver(goal)
+        return self._derived[key]
+
+    def _tried(self, strategy: Strategy, goal: Expr) -> Derivation | None:
+        with attempt():
+            return strategy(goal, self)
+        return None
+
+    def is_open(self, goal: Expr) -> bool:
+        """Whether it is being derived now, so that it cannot be a subgoal."""
+        return identity(goal) in self._open
+
+    def worked(self, goal: Expr, *rewrites: Rewrite, decimals: bool | None = None) -> Derivation:
+        """These rewrites, and then each part that is left by any strategy."""
+        term = rewrites[-1].expression if rewrites else goal
+        parts = {identity(part): part for part in quantities(term)}.values()
+        return Derivation(goal, rewrites, map(self.derive, parts), decimals)
+
+    def with_facts(self, facts: Sequence[Fact], question: Expr) -> Context:
+        return Context(facts, self.names, question, self.hint, self.strategies)
+
+    def by_solver(self, goal: Expr, words: Words = (), after: Iterable[Derivation] = ()) -> Derivation:
+        values = [self.hint(row) for row in self.names.rows(goal)]
+        if None in values:
+            raise LimitError("the facts do not settle a part of this")
+        return by_solver(self.facts, goal, vector(values, goal), words, after)
+
+    def values(self, derivation: Derivation) -> list[Exact]:
+        return values_of(derivation, self.definitions)
+
+    def is_settled(self, term: Expr) -> bool:
+        """Whether the facts settle each part of the term."""
+        return all(
+            self.has_tables(part) or None not in map(self.hint, self.names.rows(part)) for part in quantities(term)
+        )
+
+    def has_tables(self, term: Expr) -> bool:
+        """Whether a network gives all that the term needs. A row that its own values rule out may be missing."""
+        if not self.has_network:
+            return False
+        parts = conjuncts(term.event if term.given is TRUE else term.given) if isinstance(term, Prob) else ()
+        fixed, cpts = dict(filter(None, map(as_value, parts))), self.cpts
+        return all(cpts.is_complete(node) or cpts.is_complete_given(node, fixed) for node in self.above(term))
+
+    def above(self, term: Expr) -> list[Variable]:
+        """The term's variables and their ancestors."""
+        return self.cpts.ancestors(variables_in(term))
+
+    def is_listed(self, term: Expr) -> bool:
+        """Whether the term is about listed values alone, all the way up."""
+        defined = (self.cpts.graph.definitions.get(variable) for variable in self.above(term))
+        is_plain = not any(part.joint.parameters for part in probabilities(term))
+        return is_plain and are_finite(self.above(term)) and not any(fact and fact.parameters for fact in defined)
+
+    def because(self, variables: Iterable[Variable]) -> tuple[Fact, ...]:
+        """The facts that give these variables their parents."""
+        return tuple(dict.fromkeys(fact for variable in variables for fact in self.cpts.because.get(variable, ())))
+
+    @cached_property
+    def cpts(self) -> Cpts:
+        from symprob.model.cpts import Cpts
+
+        return Cpts(self.facts, variables_in(self.question))
+
+    @cached_property
+    def separations(self) -> Separations:
+        return Separations(Network(self.facts, variables_in(self.question)), self.names)
+
+    @cached_property
+    def searcher(self) -> Searcher:
+        return Searcher(
+            self.plain_facts,
+            self.names,
+            in_probabilities(self.question) if self.question.has(Expect, Over) else self.question,
+            self.hint,
+        )
+
+    @cached_property
+    def plain_facts(self) -> list[Fact]:
+        """With means written out. A stated variance is linear in the probabilities once the mean is put in."""
+
+        def known_square(node: Expr) -> Expr | None:
+            if isinstance(node, Expect) and node.word != "E":
+                return rewrite(in_means(node), known_square)
+            value = self.hint(node.args[0]) if isinstance(node, Power) and isinstance(node.args[0], Expect) else None
+            is_stated = value is not None and any(value == rational_side for rational_side in stated(node.args[0]))
+            return Power(written(value), node.args[1]) if is_stated else None
+
+        def stated(part: Expr) -> Iterator[Expr]:
+            equations = (fact for fact in self.relations if fact.operator == "=")
+            return (
+                evaluate(b)
+                for f in equations
+                for a, b in ((f.left, f.right), (f.right, f.left))
+                if identity(a) == identity(part)
+            )
+
+        def plain(side: Expr) -> Expr:
+            return (
+                in_probabilities(rewrite(side, known_square), literal=self.names.literal)
+                if side.has(Expect, Over)
+                else side
+            )
+
+        return [
+            fact.with_sides(plain) if isinstance(fact, Relation) and not fact.entry else fact for fact in self.facts
+        ]
+
+
+class Strategy(Protocol):
+    def __call__(self, goal: Expr, context: Context, /) -> Derivation | None: ...

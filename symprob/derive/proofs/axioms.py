@@ -1,0 +1,80 @@
+"""Proving from the axioms: take both sides down to the same few probabilities, and let algebra finish."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from symprob.derive.board import Board
+from symprob.derive.descent import Descent
+from symprob.derive.proofs.symbolic import are_equal
+from symprob.derive.rules import general
+from symprob.derive.unknowns import Cells, Conjunctions
+from symprob.terms.derivations import Derivation
+from symprob.terms.events import TRUE
+from symprob.terms.expressions import (
+    Expr,
+    Prob,
+    probabilities,
+)
+from symprob.terms.printer import CODE
+
+_MAX_ATOMS = 256
+
+
+def from_axioms(board: Board, left: Expr, right: Expr) -> Derivation | None:
+    """From `left` to `right` by the definition of conditional probability, the axioms and independence."""
+    return next(filter(None, (_meeting(board, *sides) for sides in _attempts(board, left, right))), None)
+
+
+def from_certainty(board: Board, left: Expr, right: Expr) -> Derivation | None:
+    """From `left` to `right` by what the facts give probability 0 or 1."""
+    sides = Descent(board, left), Descent(board, right)
+    for side in sides if board.null_events else ():
+        side.define()
+        side.drop_certain()
+    return _meeting(board, *sides)
+
+
+def from_moments(board: Board, left: Expr, right: Expr) -> Derivation | None:
+    """From `left` to `right` by the definitions of the moments, linearity and independence."""
+    sides = Descent(board, left), Descent(board, right)
+    for side in sides:
+        side.in_powers()
+    return _meeting(board, *sides)
+
+
+def _meeting(board: Board, first: Descent, second: Descent) -> Derivation | None:
+    """Down one side and up the other, if they have come to the same."""
+    if not are_equal(board, first.term, second.term):
+        return None
+    middle = [general.algebra(second.term)] * (CODE(first.term) != CODE(second.term))
+    return Derivation(first.start, [*first.lines, *middle, *second.reversed()])
+
+
+def _attempts(board: Board, left: Expr, right: Expr) -> Iterator[tuple[Descent, Descent]]:
+    def fresh() -> tuple[Descent, Descent]:
+        sides = Descent(board, left), Descent(board, right)
+        for side in sides:
+            side.define()
+        return sides
+
+    yield Descent(board, left), Descent(board, right)
+    yield (sides := fresh())
+    events = list(dict.fromkeys(prob.event for side in sides for prob in probabilities(side.term)))
+    if (space := board.space_in_order(events, _MAX_ATOMS)) is None:
+        return
+    cells = Cells(board, space, events)
+    if conditions := {Prob(prob.given) for prob in probabilities(left, right) if prob.given is not TRUE}:
+        for side in (sides := fresh()):  # A divisor that the sides share can stay whole.
+            side.express(cells, conditions)
+        yield sides
+    for finish in (None, Descent.split_one, Descent.drop_cell):
+        for side in (sides := fresh()):
+            side.express(cells)
+            if finish:
+                finish(side, cells)
+        yield sides
+    for side in (sides := fresh()) if board.network.has_independence else ():
+        side.express(Conjunctions(board, space, []))
+        side.factorize()
+    yield sides

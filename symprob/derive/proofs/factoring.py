@@ -1,0 +1,80 @@
+"""`factor`: the chain rule, then each independence as it is used."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+from math import prod
+
+from symprob.derive.board import Board
+from symprob.derive.rules import probability as rules
+from symprob.derive.separation import Separation
+from symprob.terms.derivations import Derivation, Rewrite
+from symprob.terms.events import Event, all_of, conjuncts
+from symprob.terms.expressions import Prob, multiply
+
+_ALL_ORDERS = 4
+
+
+def _drops(board: Board, event: Event, given: Sequence[Event]) -> Iterator[tuple[list[Event], Separation]]:
+    """The conditions that are left after each use of an independence."""
+    kept = list(given)
+    while True:
+        found = ((part, board.separations.between(event, part, [o for o in kept if o is not part])) for part in kept)
+        dropped, first = next(((part, why) for part, why in found if why), (None, None))
+        if dropped is None or first is None:
+            return
+        gone = [dropped]
+        for part in kept:  # What the same statement drops as well goes in the same line.
+            rest = [other for other in kept if other is not part and other not in gone]
+            both = part not in gone and board.separations.between(event, all_of([*gone, part], commas=True), rest)
+            if both and both.facts == first.facts:
+                gone, first = [*gone, part], both
+        kept = [part for part in kept if part not in gone]
+        yield kept, first
+
+
+def free_parameters(factors: Sequence[Prob]) -> int:
+    def size(event: Event) -> int:
+        return prod(
+            len(part.variables[0].values) if part.is_variable and part.is_listed else 2 if part.is_variable else 1
+            for part in conjuncts(event)
+        )
+
+    return sum(max(size(factor.event) - 1, 1) * size(factor.given) for factor in factors)
+
+
+def _in_order(board: Board, prob: Prob, order: Sequence[Event]) -> tuple[list[Rewrite], list[Prob]]:
+    chain = rules.chain(board.p, prob, order)
+    factors = list(chain.expression.args if len(order) > 1 else [prob])
+    lines = [chain] if len(order) > 1 else []
+    for i, factor in enumerate(factors):
+        for kept, why in _drops(board, factor.event, conjuncts(factor.given)):
+            factors[i] = board.p([factor.event], kept)
+            if lines and lines[-1].rule is rules.change_condition and lines[-1].words == why.why:
+                lines.pop()
+            lines.append(rules.change_condition.to(multiply(factors), **why.reason))
+    return lines, factors
+
+
+def factor(board: Board, prob: Prob) -> tuple[Derivation, tuple[int, int] | None]:
+    """The lines, and for whole variables the count of free parameters before and after.
+
+    The user's order stands unless another leaves fewer parameters.
+    """
+    parts = conjuncts(prob.event)
+    orders = [
+        parts,
+        sorted(parts, key=board.rank, reverse=True),
+        *(permutations(parts) if len(parts) <= _ALL_ORDERS else ()),
+    ]
+    attempts = (_in_order(board, prob, order) for order in orders)
+    lines, factors = min(
+        attempts, key=lambda attempt: (free_parameters(attempt[1]), sum(len(conjuncts(f.given)) for f in attempt[1]))
+    )
+    counts = (
+        (free_parameters([prob]), free_parameters(factors))
+        if all(part.is_variable and part.is_listed for part in parts)
+        else None
+    )
+    return Derivation(prob, lines or [rules.chain.to(prob, words=("there is nothing to factor",))]), counts

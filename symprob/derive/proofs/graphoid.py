@@ -1,0 +1,126 @@
+"""Proving an independence from others, by the semi-graphoid rules."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from symprob.derive.board import Board
+from symprob.derive.rules import general
+from symprob.derive.rules import probability as rules
+from symprob.derive.separation import stated_as
+from symprob.limits import check_time
+from symprob.terms.derivations import Derivation, Rule
+from symprob.terms.events import Each, Event, all_of, variables_of
+from symprob.terms.expressions import Prob, Product
+from symprob.terms.facts import Fact, Independence
+from symprob.terms.outcomes import Words
+from symprob.terms.variables import Variable
+
+Group = frozenset[Variable]
+_MAX_VARIABLES = 7
+
+
+class Triple(NamedTuple):
+    """x ⊥ y | z"""
+
+    x: Group
+    y: Group
+    z: Group
+
+
+class Origin(NamedTuple):
+    rule: str
+    premises: tuple[Triple, ...] = ()
+    fact: Independence | None = None
+
+
+def _subsets(items: Sequence[Variable]) -> Iterator[Group]:
+    """Those with something in and something left out."""
+    return (frozenset(chosen) for size in range(1, len(items)) for chosen in combinations(items, size))
+
+
+def _triples(fact: Independence) -> Iterator[Triple]:
+    """Mutual independence sets each choice of groups against the rest."""
+    groups = [frozenset(variables_of(group)) for group in fact.groups]
+    for size in range(1, len(groups)):
+        for chosen in combinations(range(len(groups) - 1), size):
+            x = frozenset().union(*(groups[i] for i in chosen))
+            yield Triple(x, frozenset().union(*groups) - x, frozenset(fact.given_variables))
+
+
+def _is_plain(fact: Independence) -> bool:
+    members = [member for group in fact.groups for member in group]
+    distinct = len(variables_of([*members, *map(Each, fact.given_variables)])) == len(members) + len(
+        fact.given_variables
+    )
+    return distinct and all(member.is_variable for member in members)
+
+
+def _consequences(
+    triple: Triple, known: dict[Triple, Origin], order: Sequence[Variable]
+) -> Iterator[tuple[Triple, Origin]]:
+    x, y, z = triple
+    yield Triple(y, x, z), Origin("symmetry", (triple,))
+    for part in _subsets([variable for variable in order if variable in y]):
+        yield Triple(x, part, z), Origin("decomposition", (triple,))
+        yield Triple(x, part, z | (y - part)), Origin("weak union", (triple,))
+    for other in [other for other in known if other.x == x]:
+        for first, second in ((triple, other), (other, triple)):
+            if second.z == first.y | first.z:
+                yield Triple(x, first.y | second.y, first.z), Origin("contraction", (first, second))
+
+
+def by_graphoid(board: Board, claim: Independence, *, folded: bool = False) -> list[Derivation] | None:
+    """For a claim about two groups of variables. Each line is the equation that an independence states."""
+    facts = [f for f in board.network.independences if _is_plain(f) and set(f.given_events) == set(claim.given_events)]
+    used = variables_of(item for fact in (claim, *facts) for item in fact.events if item.is_variable)
+    order = [variable for variable in board.names.variables.values() if variable in used]
+    if not _is_plain(claim) or len(claim.groups) != 2 or len(order) > _MAX_VARIABLES:
+        return None
+    (goal,) = _triples(claim)
+    known = {triple: Origin("given", fact=fact) for fact in reversed(facts) for triple in _triples(fact)}
+    queue = deque(known)
+    while queue and goal not in known:
+        check_time()
+        for triple, origin in list(_consequences(queue.popleft(), known, order)):
+            if known.setdefault(triple, origin) is origin:
+                queue.append(triple)
+    if goal not in known:
+        return None
+
+    def statement(triple: Triple) -> Independence:
+        x, y, z = (tuple(Each(variable) for variable in order if variable in group) for group in triple)
+        return Independence((x, y), (*z, *claim.given_events))
+
+    def steps(triple: Triple) -> Iterator[tuple[Triple, Derivation]]:
+        rule, premises, fact = known[triple]
+        for premise in premises:
+            yield from steps(premise)
+        yield (
+            triple,
+            as_equation(
+                statement(triple),
+                general.given if fact else rules.graphoid,
+                (*(stated_as(statement(triple), board.names) if fact else [statement(triple)]), f": {rule}"),
+                (fact,) if fact else (),
+            ),
+        )
+
+    lines = dict(steps(goal))  # Symmetry goes without saying, unless it is all there is.
+    return [
+        step
+        for triple, step in lines.items()
+        if known[triple].rule != "symmetry" or (triple == goal and len(lines) == 2 and not folded)
+    ]
+
+
+def as_equation(statement: Independence, rule: Rule, words: Words, facts: tuple[Fact, ...]) -> Derivation:
+    def p(events: Sequence[Event]) -> Prob:
+        return Prob(all_of(events, commas=True), all_of(statement.given, commas=True))
+
+    return Derivation(
+        p(sum(statement.groups, ())), [rule.to(Product(*map(p, statement.groups)), words=words, facts=facts)]
+    )

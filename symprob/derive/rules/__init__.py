@@ -1,0 +1,1 @@
+"""The rules, as data. Each is stated once, with its formula, its wording, its side conditions and its cost."""

@@ -1,0 +1,39 @@
+"""The rules that use no probability: putting values in, algebra, and the solver's word."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from symprob.derive.rules.table import plain_rule, rule
+from symprob.terms.derivations import Derivation
+from symprob.terms.expressions import Expr, Ratio, Vector
+from symprob.terms.rows import written_out
+
+given = plain_rule("given", "given", cost=1)
+found = plain_rule("given", "found above", cost=40)
+by_definition = plain_rule("definition", "by definition")
+arithmetic = plain_rule("arithmetic", "")
+algebra = plain_rule("algebra", "algebra")
+simplifying = plain_rule("algebra", "")
+substituting = plain_rule("algebra", "substituting")
+collecting = plain_rule("algebra", "collecting terms")
+solving = plain_rule("algebra", "solving")
+solver = plain_rule(
+    "solver", "every solution of the facts gives this; an exact solver decided it, as no short derivation was found"
+)
+written_sum = rule("algebra", "writing out the sum", "sum(P(a, B) for B) = P(a, b) + P(a, ~b)")(written_out)
+
+
+@rule("normalization", "dividing by the sum")
+def dividing(weights: Sequence[Expr], total: Expr) -> Expr:
+    return Vector(*(Ratio(weight, total) for weight in weights))
+
+
+scaling = plain_rule("normalization", "")
+
+
+def after(earlier: Iterable[Derivation], derivation: Derivation) -> Derivation:
+    """The same derivation, with these shown before it."""
+    first, *rest = derivation.rewrites or [found(derivation.goal, words=(), is_merged=True)]
+    lines = [first._replace(premises=(*earlier, *first.premises)), *rest]
+    return Derivation(derivation.goal, lines, derivation.children, derivation.decimals)

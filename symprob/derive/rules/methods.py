@@ -1,0 +1,21 @@
+"""The rules of networks, of counting, of densities, and of the other forms of Bayes' rule."""
+
+from __future__ import annotations
+
+from symprob.derive.rules.table import plain_rule
+
+by_tables = plain_rule("independence", "each variable depends only on its parents")
+pushing_sums = plain_rule("elimination", "pushing the sums in")
+summing_out = plain_rule("elimination", "")
+outcomes = plain_rule("enumeration", "the outcomes in which it holds")
+counting = plain_rule("counting", "counting")
+binomial = plain_rule("independence", "the binomial formula")
+
+likelihood = plain_rule("given", "")
+integration = plain_rule("integration", "")
+conjugate = plain_rule("normalization", "the one density of that shape")
+
+odds = plain_rule("odds", "prior odds × likelihood ratio", "odds(h | e) = odds(h) P(e | h) / P(e | ~h)")
+updating = plain_rule("updating", "", "P(h | a & b) = P(b | h & a) P(h | a) / P(b | a)")
+frequencies = plain_rule("frequencies", "")
+locating = {word: plain_rule(word, "") for word in ("mode", "quantile", "hdi")}

@@ -1,0 +1,172 @@
+"""The rules for means, variances and covariances, each a way to write a moment in simpler ones."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import combinations
+
+from symprob.derive.rules.table import plain_rule, rule
+from symprob.model.distributions.families import FAMILIES
+from symprob.model.expectations import by_powers, in_means, over_values
+from symprob.terms.derivations import Rewrite
+from symprob.terms.events import Event
+from symprob.terms.expressions import (
+    ONE,
+    TWO,
+    ZERO,
+    Choice,
+    Expect,
+    Expr,
+    Negative,
+    Power,
+    Prob,
+    Product,
+    Random,
+    Ratio,
+    Sum,
+    add,
+    multiply,
+    random_variables,
+)
+from symprob.terms.facts import Literals
+
+_DEFINITIONS = {
+    "Var": "the mean square less the squared mean",
+    "Cov": "the mean product less the product of the means",
+    "SD": "the root of the variance",
+    "Corr": "the covariance over the standard deviations",
+}
+
+
+def _like(moment: Expect, word: str, *operands: Expr) -> Expr:
+    return Expect(word, operands, moment.given)
+
+
+@rule("definition", "each value times its probability", "E[a] = 1 P(a) + 0 P(~a)")
+def of_values(moment: Expect, literal: Literals, is_possible: Callable[[Event], bool]) -> Expr:
+    return over_values(moment, literal, is_possible)
+
+
+@rule("definition", "", "Var[X] = E[X^2] - E[X]^2")
+def of_means(moment: Expect) -> Rewrite:
+    return of_means.to(in_means(moment), words=(_DEFINITIONS[moment.word],))
+
+
+@rule("given", "")
+def of_family(name: str, result: str, arguments: Sequence[Expr]) -> Rewrite:
+    return of_family.to(FAMILIES[name].known[result](*arguments), words=(f"the {result} of {name}",))
+
+
+@rule("linearity", "linearity of the mean", "E[2 X + Y] = 2 E[X] + E[Y]")
+def linearity(moment: Expect, operand: Expr, opposite: Callable[[Event], Event]) -> Expr:
+    def linear(term: Expr) -> Expr:
+        if not random_variables(term):
+            return term
+        if isinstance(term, Sum | Negative):
+            return add(map(linear, term.args)) if isinstance(term, Sum) else Negative(linear(term.args[0]))
+        if isinstance(term, Random) and not term.event.is_variable:
+            return Prob(term.event, moment.given)
+        if isinstance(term, Choice) and not random_variables(*term.args[1:]):
+            test = term.args[0].event
+            cases = zip(term.args[1:], (Prob(event, moment.given) for event in (test, opposite(test))), strict=True)
+            return add(prob if value == ONE else Product(value, prob) for value, prob in cases if value != ZERO)
+        scale, rest = scaled(term)
+        return _like(moment, "E", term) if scale == ONE else multiply((scale, linear(rest)))
+
+    return linear(operand)
+
+
+multiplied_out = rule("linearity", "multiplying out, and linearity", "E[(X + 1)^2] = E[X^2] + 2 E[X] + 1")(by_powers)
+
+
+@rule("definition", "the variance, rearranged", "E[X^2] = Var[X] + E[X]^2")
+def mean_square(moment: Expect, x: Expr) -> Expr:
+    return add((_like(moment, "Var", x), Power(_like(moment, "E", x), TWO)))
+
+
+@rule("definition", "the covariance, rearranged", "E[X * Y] = Cov[X, Y] + E[X] E[Y]")
+def mean_product(moment: Expect, x: Expr, y: Expr) -> Expr:
+    return add((_like(moment, "Cov", x, y), Product(_like(moment, "E", x), _like(moment, "E", y))))
+
+
+@rule("independence", "independence", "E[X * Y] = E[X] E[Y] assuming independent X, Y")
+def product_of_means(moment: Expect, factors: Sequence[Expr]) -> Expr:
+    return multiply(_like(moment, "E", factor) for factor in factors)
+
+
+@rule("total", "total expectation", "E[X] = E[X | a] P(a) + E[X | ~a] P(~a)")
+def total_mean(moment: Expect, cases: Sequence[Event]) -> Expr:
+    return add(Product(moment.given_that(case), Prob(case)) for case in cases)
+
+
+inner_mean = plain_rule("total", "total expectation")
+
+
+@rule("linearity", "the variance of a sum", "Var[2 X + Y] = 2^2 Var[X] + Var[Y] + 2 * 2 Cov[X, Y]")
+def variance_of_sum(moment: Expect, operand: Expr) -> Expr:
+    pairs = (multiply((TWO, _covariance(moment, a, b))) for a, b in combinations(terms_of(operand), 2))
+    return add((_variances(moment, operand), *pairs))
+
+
+@rule(
+    "independence", "the variances of independent terms add", "Var[X + Y] = Var[X] + Var[Y] assuming independent X, Y"
+)
+def variances_add(moment: Expect, operand: Expr) -> Expr:
+    return _variances(moment, operand)
+
+
+@rule("linearity", "a shift leaves the variance, and a factor enters squared", "Var[2 X + 1] = 2^2 Var[X]")
+def variance_scaled(moment: Expect, operand: Expr) -> Expr:
+    return _variances(moment, operand)
+
+
+@rule("definition", "the square of the standard deviation", "Var[X] = SD[X]^2")
+def from_deviation(moment: Expect) -> Expr:
+    return Power(_like(moment, "SD", *moment.operands), TWO)
+
+
+@rule("definition", "the correlation, rearranged", "Cov[X, Y] = Corr[X, Y] SD[X] SD[Y]")
+def from_correlation(moment: Expect) -> Expr:
+    return Product(_like(moment, "Corr", *moment.operands), *(_like(moment, "SD", x) for x in moment.operands))
+
+
+@rule("definition", "a covariance with itself is a variance", "Cov[X, X] = Var[X]")
+def with_itself(moment: Expect) -> Expr:
+    return _like(moment, "Var", moment.operands[0])
+
+
+@rule("linearity", "covariance is linear in each argument", "Cov[2 X + Z, Y] = 2 Cov[X, Y] + Cov[Z, Y]")
+def bilinearity(moment: Expect, x: Expr, y: Expr) -> Expr:
+    return add(_covariance(moment, a, b) for a in terms_of(x) for b in terms_of(y))
+
+
+@rule("independence", "independence", "Cov[X, Y] = 0 assuming independent X, Y")
+def uncorrelated() -> Expr:
+    return ZERO
+
+
+def _variances(moment: Expect, operand: Expr) -> Expr:
+    sizes = ((scale.args[0] if isinstance(scale, Negative) else scale, rest) for scale, rest in terms_of(operand))
+    return add(multiply((*[Power(size, TWO)] * (size != ONE), _like(moment, "Var", rest))) for size, rest in sizes)
+
+
+def _covariance(moment: Expect, first: tuple[Expr, Expr], second: tuple[Expr, Expr]) -> Expr:
+    scales = [scale for scale, _ in (first, second) if scale != ONE]
+    return multiply((*scales, _like(moment, "Cov", first[1], second[1])))
+
+
+def terms_of(term: Expr) -> list[tuple[Expr, Expr]]:
+    """The parts of a sum that are not constant, each as its factor and the rest."""
+    found = []
+    for part in filter(random_variables, term.args if isinstance(term, Sum) else [term]):
+        scale, rest = scaled(part.args[0] if isinstance(part, Negative) else part)
+        found.append((Negative(scale) if isinstance(part, Negative) else scale, rest))
+    return found
+
+
+def scaled(term: Expr) -> tuple[Expr, Expr]:
+    """The constant factor of a term, and the rest."""
+    if isinstance(term, Ratio) and not random_variables(term.args[1]):
+        return Ratio(ONE, term.args[1]), term.args[0]
+    constants = [factor for factor in term.args if not random_variables(factor)] if isinstance(term, Product) else []
+    return (multiply(constants), multiply(filter(random_variables, term.args))) if constants else (ONE, term)

@@ -1,0 +1,126 @@
+"""The strategies, in the order in which they are tried. Each derives one goal, and hands its subgoals back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from importlib import import_module
+from typing import NamedTuple
+
+from symprob.algebra.calculus.beta import Approximate
+from symprob.derive.context import Context, Strategy
+from symprob.derive.layout import last_line, layout
+from symprob.derive.rules import general
+from symprob.derive.searcher import Hint, fixed_value
+from symprob.model.names import Names
+from symprob.terms.derivations import Derivation, Step
+from symprob.terms.expressions import Expect, Expr, Prob, parameters, quantities, row_variables
+from symprob.terms.facts import Fact
+from symprob.terms.functions import UndefinedError
+from symprob.terms.variables import are_finite
+
+
+class Listed(NamedTuple):
+    """A function in a module of this package, which is imported only when a goal `suits` it."""
+
+    module: str
+    function: str
+    suits: Callable[[Expr, Context], bool]
+
+    def __call__(self, goal: Expr, context: Context) -> Derivation | None:
+        if not self.suits(goal, context):
+            return None
+        strategy: Strategy = getattr(import_module(f"{__name__}.{self.module}"), self.function)
+        return strategy(goal, context)
+
+
+def _any(*_: object) -> bool:
+    return True
+
+
+def _asked(goal: Expr, context: Context) -> bool:
+    return goal is context.question
+
+
+def _in_tables(goal: Expr, context: Context) -> bool:
+    return isinstance(goal, Prob) and context.has_tables(goal) and context.is_listed(goal)
+
+
+def _unlisted(goal: Expr, context: Context) -> bool:
+    return isinstance(goal, Prob | Expect) and context.has_tables(goal) and not context.is_listed(goal)
+
+
+STRATEGIES = (
+    Listed("formulas", "by_parts", lambda goal, _: not isinstance(goal, Prob | Expect)),
+    Listed("formulas", "by_definitions", lambda _, context: context.has_network),
+    Listed("densities", "by_posterior", _unlisted),
+    Listed("moments", "by_moments", lambda goal, _: isinstance(goal, Expect)),
+    Listed("densities", "by_masses", _unlisted),
+    Listed("tables", "by_entry", _in_tables),
+    Listed("trials", "by_binomial_formula", _in_tables),
+    Listed("tables", "by_dropping_evidence", _in_tables),
+    Listed("tables", "by_rules_if_small", _in_tables),
+    Listed("counting", "by_counting", _in_tables),
+    Listed("tables", "by_condition", _in_tables),
+    Listed("tables", "by_complement", _in_tables),
+    Listed("counting", "by_cases", _in_tables),
+    Listed("elimination", "by_elimination", _in_tables),
+    Listed(
+        "moments",
+        "by_equations",
+        lambda goal, context: any(fact.quantities != fact.probabilities for fact in context.relations),
+    ),
+    Listed("searching", "by_rules", _any),
+)
+# What `by NAME` puts first.
+NAMED = {
+    **{name: Listed("named", f"by_{name}", _asked) for name in ("bayes", "normalization", "enumeration")},
+    "elimination": Listed(
+        "elimination", "as_asked", lambda goal, context: _asked(goal, context) or isinstance(goal, Prob)
+    ),
+    **{name: Listed(name, f"by_{name}", _asked) for name in ("odds", "updating", "frequencies")},
+}
+
+
+def context_for(facts: Sequence[Fact], names: Names, term: Expr, hint: Hint, method: str | None = None) -> Context:
+    context = Context(facts, names, term, hint, STRATEGIES if method is None else (NAMED[method], *STRATEGIES))
+    context.has_network |= method == "elimination"
+    return context
+
+
+def solved(term: Expr, context: Context) -> Derivation:
+    """The derivation of a question, with the parameters that the facts go on to fix, or to relate."""
+    if quantities(term) != [term] and not context.is_listed(term) and _is_rounded(term, context):
+        words = ("from those, before they were rounded, by an exact solver",)
+        return context.by_solver(term, words, map(context.derive, quantities(term)))
+    found = context.derive(term)
+    if not any(fact.parameters for fact in context.facts) or not are_finite(row_variables(term)):
+        return found
+    names = parameters(last := last_line(found, context.names, context.definitions))
+    if not names:
+        return found
+    wanted = [context.hint(row) for row in context.names.rows(term)]
+    free = {name for value in wanted if value is not None for name in value.free_symbols}
+    if fixed := [name for name in names if name not in free and fixed_value(context.hint, name) is not None]:
+        children = [found] if found.children is None else found.children
+        found = Derivation(
+            term,
+            () if found.children is None else found.rewrites,
+            [*children, *map(context.derive, fixed)],
+            found.decimals,
+        )
+        with suppress(UndefinedError):
+            last = last_line(found, context.names, context.definitions)
+    if set(parameters(last)) <= free:
+        return found
+    return context.by_solver(term, after=[context.derive(term)])
+
+
+def _is_rounded(term: Expr, context: Context) -> bool:
+    values = (context.hint(row) for part in quantities(term) for row in context.names.rows(part))
+    return context.has_network and any(value is not None and value.has(Approximate) for value in values)
+
+
+def steps_to(term: Expr, context: Context) -> list[Step]:
+    steps = layout([solved(term, context)], context.names, context.definitions)
+    return steps or layout([Derivation(term, [general.arithmetic(term)])], context.names, context.definitions)

@@ -1,0 +1,165 @@
+"""Events about a few random choices: count the equally likely outcomes, or add up the cases."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from math import prod
+
+from flint import fmpq
+
+from symprob.derive.arithmetic import is_scaled
+from symprob.derive.context import Context
+from symprob.derive.rules import general, methods
+from symprob.derive.rules import probability as rules
+from symprob.derive.strategies.tables import as_quotient
+from symprob.limits import check_time
+from symprob.model.programs import function_of
+from symprob.terms.comparisons import identity
+from symprob.terms.derivations import Derivation
+from symprob.terms.events import TRUE, Event, all_of, as_world
+from symprob.terms.expressions import ALPHA, Expr, Number, Prob, Product, add, multiply, rewrite, row_variables
+from symprob.terms.functions import to_fmpq
+from symprob.terms.nodes import Definition, Distributed, Drawn, Records
+from symprob.terms.outcomes import WHERE, Words, in_words
+from symprob.terms.rows import is_distribution, vector
+from symprob.terms.variables import Variable, World, worlds
+
+_MAX_LISTED = 8_000
+_FEW_CASES = 8
+
+
+class Outcomes:
+    """The outcomes of the random variables behind a probability."""
+
+    def __init__(self, context: Context, prob: Prob) -> None:
+        self._cpts = cpts = context.cpts
+        mechanisms = cpts.graph.mechanisms
+        self.nodes = sorted(context.above(prob), key=lambda variable: cpts.graph.order.get(variable, -1))
+        self.random = [variable for variable in self.nodes if not isinstance(mechanisms.get(variable), Definition)]
+        self.facts = context.because(self.nodes)
+        self.records = next((fact for fact in map(mechanisms.get, self.random) if isinstance(fact, Records)), None)
+        self._listed: list[dict[Variable, int]] | None = None
+
+    def _choices(self, variable: Variable) -> int | None:
+        """Among how many equally likely things the variable chooses, if it does."""
+        fact = self._cpts.graph.mechanisms.get(variable)
+        if isinstance(fact, Drawn):
+            return sum(fact.counts) - len(fact.parents)
+        if isinstance(fact, Records):
+            return fact.totals[0]
+        uniform = isinstance(fact, Distributed) and fact.family == "Uniform" and not fact.parents
+        return len(self._cpts.row(variable, ())) if uniform else None
+
+    @property
+    def equally_likely(self) -> int | None:
+        choices = [self._choices(variable) for variable in self.random]
+        return prod(choice or 0 for choice in choices) or None
+
+    @property
+    def are_few(self) -> bool:
+        return prod(len(variable.values) for variable in self.random) <= _MAX_LISTED or len(self.random) == 1
+
+    def where(self, event: Event) -> list[dict[Variable, int]]:
+        """The possible outcomes in which an event holds."""
+        if self._listed is None:
+            self._listed = [{}]
+            for variable in self._cpts.ancestors(self.nodes):
+                check_time()
+                self._listed = [
+                    world | {variable: index} for world in self._listed for index in self._possible(variable, world)
+                ]
+        holds = function_of(event, event.variables)
+        return [world for world in self._listed if holds(*map(world.__getitem__, event.variables))]
+
+    def _possible(self, variable: Variable, world: dict[Variable, int]) -> Iterator[int]:
+        row = self._cpts.row(variable, tuple(map(world.__getitem__, self._cpts.parents[variable])))
+        return (index for index in sorted(row) if row[index] != 0)
+
+    def count(self, event: Event) -> Number:
+        """The share of the equally likely outcomes in which the event holds, not reduced."""
+        weights = (prod((self._entry(v, world) for v in self.random), start=fmpq(1)) for world in self.where(event))
+        return self.as_count(sum(weights, fmpq(0)))
+
+    def as_count(self, share: fmpq) -> Number:
+        total = fmpq(self.equally_likely or 1)
+        return Number(share, f"{share * total}/{total}")
+
+    def _entry(self, variable: Variable, world: dict[Variable, int]) -> fmpq:
+        case = tuple(map(world.__getitem__, self._cpts.parents[variable]))
+        entry: fmpq = self._cpts.row(variable, case, [world[variable]])[world[variable]]
+        return entry
+
+    def why_counting(self, event: Event | None = None) -> Words:
+        if self.records is not None:
+            return ("counting the rows of the data", WHERE)
+        drawn = any(isinstance(self._cpts.graph.mechanisms.get(variable), Drawn) for variable in self.random)
+        manner = "" if len(self.random) == 1 else ", drawn in order" if drawn else ", which are independent"
+        words: Words = ("counting the equally likely outcomes of ", *in_words(self.random), manner, WHERE)
+        found = self.where(event) if event is not None and self.are_few and not drawn else []
+        if not 0 < len(found) <= _FEW_CASES or len(self.random) > 4:
+            return words
+        shown = [", ".join(variable.values[world[variable]].name for variable in self.random) for world in found]
+        return (*words, ": " + ", ".join(f"({text})" if len(self.random) > 1 else text for text in shown))
+
+
+def by_counting(prob: Prob, context: Context) -> Derivation | None:
+    """Where the outcomes are too many to go through, the count is the solver's, and the line says so."""
+    outcomes, mechanisms = Outcomes(context, prob), context.cpts.graph.mechanisms
+    is_drawn = any(isinstance(mechanisms.get(variable), Drawn) for variable in outcomes.nodes)
+    if not outcomes.equally_likely or (is_drawn and as_world(prob.joint) is not None and outcomes.are_few):
+        return None
+    lines = [] if prob.given is TRUE else [as_quotient(prob)]
+    lines = [rules.normalized(lines[0])] if is_distribution(prob) else lines
+    form = lines[0].expression if lines else prob
+
+    def count(node: Expr) -> Expr | None:
+        if not isinstance(node, Prob):
+            return None
+        return outcomes.count(node.event) if outcomes.are_few else outcomes.as_count(to_fmpq(context.hint(node)))
+
+    body = form.args[1] if is_scaled(form) else form
+    counts = vector(
+        [rewrite(context.names.instantiate(body, world), count) for world in worlds(row_variables(prob))], prob
+    )
+    words = outcomes.why_counting(prob.event if form is prob and not row_variables(prob) else None)
+    rule, words = (
+        (methods.counting, words) if outcomes.are_few else (general.solver, (*words, "; an exact solver counted them"))
+    )
+    lines.append(rule(Product(ALPHA, counts) if is_scaled(form) else counts, words=words, facts=outcomes.facts))
+    return Derivation(prob, lines, ())
+
+
+def by_cases(prob: Prob, context: Context) -> Derivation | None:
+    """An unconditional probability as a sum over its few outcomes, each a product of table entries."""
+    outcomes, cpts, literal = Outcomes(context, prob), context.cpts, context.names.literal
+    chosen = outcomes.random
+    is_marginal = as_world(prob.event) is not None and len(prob.variables) < len(chosen) == len(outcomes.nodes)
+    if row_variables(prob) or is_marginal or not outcomes.are_few:
+        return None
+    if len(found := outcomes.where(prob.event)) > _FEW_CASES and len(chosen) > 1:
+        return None
+
+    def values(variables: Iterable[Variable], world: World) -> Event:
+        return all_of((literal(variable, world[variable]) for variable in variables), commas=True)
+
+    stated = [
+        [cpts.term(v, tuple(map(world.__getitem__, cpts.parents[v])), world[v]) for v in chosen] for world in found
+    ]
+    factors = (multiply(Prob(values([v], world), values(cpts.parents[v], world)) for v in chosen) for world in found)
+    lines = [
+        methods.outcomes(
+            add(Prob(values(chosen, world)) for world in found),
+            facts=tuple(f for f in outcomes.facts if isinstance(f, Definition)),
+        ),
+        methods.by_tables(add(factors), facts=context.because(chosen)),
+        general.given(
+            add(multiply(term for term, _ in row) for row in stated),
+            facts=tuple(f for row in stated for _, own in row for f in own),
+        ),
+    ]
+    before = [prob, *(line.expression for line in lines)]
+    return Derivation(
+        prob,
+        [line for line, term in zip(lines, before, strict=False) if identity(line.expression) != identity(term)],
+        (),
+    )

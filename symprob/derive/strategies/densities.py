@@ -1,0 +1,350 @@
+"""Probabilities and means where a variable's values cannot be listed: a continuous chance, or a count of any size."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import partial
+from itertools import islice, pairwise
+
+import sympy
+from flint import fmpq
+
+from symprob.algebra.calculus.beta import kernels
+from symprob.derive.context import Context
+from symprob.derive.rules import general, methods
+from symprob.derive.rules import probability as rules
+from symprob.derive.rules.probability import Joiner
+from symprob.derive.searcher import fixed_value
+from symprob.derive.strategies.tables import as_quotient
+from symprob.errors import LimitError
+from symprob.model.cuts import at_value, cuts_of, unlisted_leaves
+from symprob.model.distributions.families import FAMILIES, can_be
+from symprob.terms.comparisons import Compare, as_term
+from symprob.terms.derivations import Derivation, Rewrite
+from symprob.terms.evaluation import evaluate, rational
+from symprob.terms.events import TRUE, Each, Event, Not, all_of, as_value, conjuncts, restrict, variables_of
+from symprob.terms.expressions import (
+    ALPHA,
+    ONE,
+    ZERO,
+    Call,
+    Choice,
+    Expect,
+    Expr,
+    Negative,
+    Over,
+    Power,
+    Prob,
+    Product,
+    Random,
+    Ratio,
+    Sum,
+    Summary,
+    add,
+    multiply,
+    parameters,
+    random_variables,
+    rewrite,
+    row_variables,
+    subtract,
+    value_of,
+)
+from symprob.terms.nodes import Distributed
+from symprob.terms.outcomes import Words
+from symprob.terms.variables import Integers, Reals, Variable, World, are_finite, count_worlds, worlds
+from symprob.terms.writing import number, uses_decimals, written
+
+_FEW_OUTCOMES = 64
+_FEW_POINTS = 8
+_MAX_TERMS = 500
+Shapes = tuple[Expr, Expr]
+_INTEGRAL = "the integral of θ^h (1 − θ)^t against Beta(a, b) is B(a + h, b + t) / B(a, b)"
+
+
+def chances_above(term: Expr, context: Context) -> list[Variable]:
+    return [variable for variable in context.above(term) if isinstance(variable.domain, Reals)]
+
+
+def prior_of(chance: Variable, context: Context) -> Distributed | None:
+    fact = context.cpts.graph.mechanisms.get(chance)
+    return fact if isinstance(fact, Distributed) and not fact.parents else None
+
+
+def likelihood(event: Event, context: Context) -> Expr | None:
+    """The probability of an event given the continuous variables, as a sum of products of masses, if that is short."""
+    cpts, points, rest = context.cpts, {}, []
+    for part in dict.fromkeys(conjuncts(event)):
+        point = part.point if isinstance(part, Compare) and not part.is_listed else None
+        if point is not None and not isinstance(part.variables[0].domain, Reals) and part.variables[0] not in points:
+            points[part.variables[0]] = point
+        else:
+            rest.append(part)
+    above = [v for v in cpts.ancestors(event.variables) if not isinstance(v.domain, Reals)]
+    listed = [variable for variable in above if variable not in points]
+    known = dict(filter(None, map(as_value, rest)))
+    hidden = [variable for variable in listed if variable not in known]
+    is_plain = (
+        all(part.is_listed for part in rest)
+        and are_finite(listed)
+        and points.keys().isdisjoint((*variables_of(rest), *(p for v in above for p in cpts.parents[v])))
+    )
+    if not is_plain or count_worlds(hidden) > _FEW_OUTCOMES:
+        return None
+    products: Counter[Expr] = Counter()
+    for world in (known | own for own in worlds(hidden)):
+        if restrict(all_of(rest), world) is TRUE:
+            factors = Counter(_mass(variable, world, points.get(variable), context) for variable in above)
+            if ZERO not in factors:
+                products[
+                    multiply(f if n == 1 else Power(f, number(fmpq(n))) for f, n in factors.items() if f != ONE)
+                ] += 1
+    return add(term if count == 1 else multiply((number(fmpq(count)), term)) for term, count in products.items())
+
+
+def _mass(variable: Variable, world: World, point: Expr | None, context: Context) -> Expr:
+    cpts, fact = context.cpts, context.cpts.graph.mechanisms.get(variable)
+    if point is None and are_finite(cpts.parents[variable]):
+        return cpts.term(variable, tuple(map(world.__getitem__, cpts.parents[variable])), world[variable])[0]
+    if (
+        not isinstance(fact, Distributed)
+        or fact.members
+        or any(term.has(Choice) for term in cpts.arguments(fact, world))
+    ):
+        raise LimitError("this has no formula")
+    arguments = cpts.arguments(fact, world)
+    value = as_term(variable.values[world[variable]]) if point is None else point
+    size, *numbers = (evaluate(term, partial(_fixed, context)) for term in (value, *arguments))
+    return FAMILIES[fact.family].mass(value, *arguments) if can_be(fact.family, size, numbers) else ZERO
+
+
+def _fixed(context: Context, node: Expr) -> Expr | None:
+    """The formula of a mass holds only within the support, which a size that the facts fix may narrow."""
+    if not node.is_Symbol:
+        return None
+    is_solved = any(fact.operator == "=" and node in fact.parameters for fact in context.relations)
+    return fixed_value(context.hint, node) if is_solved else None
+
+
+def counts_in(term: Expr, chance: Variable) -> Shapes | None:
+    """h and t, if the term is a constant times θ^h (1 − θ)^t."""
+    x = sympy.Dummy()
+    value = evaluate(term, {value_of(chance): x}.get)
+    for form in () if value.has(Random) else (value, sympy.factor(value) if value.is_Add else None):
+        if form is not None and len(powers := {found[1:] for found in kernels(form, x)}) == 1:
+            heads, tails = powers.pop()
+            return written(sympy.expand(heads)), written(sympy.expand(tails))
+    return None
+
+
+def kernel(chance: Variable, up: Expr, down: Expr) -> list[Expr]:
+    return [Power(value_of(chance), up), Power(subtract(ONE, value_of(chance)), down)]
+
+
+def simple(term: Expr) -> Expr:
+    return written(evaluate(term).expand())
+
+
+def posterior(chance: Variable, given: Event, context: Context) -> tuple[Derivation, Shapes] | None:
+    goal, fact = Prob(Each(chance), given), prior_of(chance, context)
+    if fact is None:
+        return None
+    a, b = fact.arguments
+    if given is TRUE:
+        return Derivation(goal, [general.given(Call.of("Beta", a, b), facts=(fact,))], ()), (a, b)
+    weight = likelihood(given, context)
+    if weight is None or (counts := counts_in(weight, chance)) is None:
+        return None
+    shapes, is_several = (add((a, counts[0])), add((b, counts[1]))), len(conjuncts(given)) > 1
+    lead = "the tosses are independent given " if is_several else "the likelihood, and the prior density of "
+    rule, facts = methods.by_tables if is_several else methods.likelihood, context.because(context.above(goal))
+    powers = kernel(chance, *(simple(subtract(shape, ONE)) for shape in shapes))
+    lines = [
+        rules.normalized(rules.bayes(Joiner(commas=True), goal, [given], parts=())),
+        rule(
+            multiply((ALPHA, weight, FAMILIES["Beta"].mass(value_of(chance), a, b))),
+            words=(lead, Each(chance)),
+            facts=facts,
+        ),
+        general.algebra(Product(ALPHA, *powers), words=("adding the powers; the constants go into α",)),
+        methods.conjugate(Call.of("Beta", *shapes)),
+    ]
+    return Derivation(goal, lines, ()), (simple(shapes[0]), simple(shapes[1]))
+
+
+def by_posterior(goal: Expr, context: Context) -> Derivation | None:
+    """The posterior itself, or a summary or a probability under it by the Beta distribution's own formulas."""
+    asked = Prob(goal.event) if isinstance(goal, Prob) else add(goal.operands)
+    if (
+        len(chances := chances_above(asked, context)) != 1
+        or (found := posterior(chances[0], goal.given, context)) is None
+    ):
+        return None
+    if isinstance(goal, Prob) and goal.event == Each(chances[0]):
+        return found[0]
+    return None if row_variables(goal) else under(goal, chances[0], *found, context)
+
+
+def located(goal: Summary, prob: Prob, value: Expr, words: Words, context: Context) -> Derivation:
+    """A mode, a quantile or an interval, read off the posterior. With no `words`, the mode has its usual formula."""
+    found = posterior(prob.event.variables[0], prob.given, context)
+    if found and not words and (by_formula := under(goal, prob.event.variables[0], *found, context)):
+        return by_formula
+    before = found[0] if found else context.derive(prob)
+    line = methods.locating[goal.word](value, words=words or ("the highest point of the density",), premises=(before,))
+    return Derivation(goal, [line])
+
+
+def under(goal: Expr, chance: Variable, before: Derivation, shapes: Shapes, context: Context) -> Derivation | None:
+    if isinstance(goal, Prob):
+        line = _interval(goal.event, chance, *(context.definitions.evaluate(shape) for shape in shapes)) or _tosses(
+            goal, chance, shapes, context
+        )
+    else:
+        line = _summary(goal, chance, *shapes)
+    if line is None:
+        is_area = isinstance(goal, Prob) and goal.event.variables == (chance,)
+        return (
+            context.by_solver(goal, ("the area under that density, as an exact solver found it",), [before])
+            if is_area
+            else None
+        )
+    facts = context.because(context.above(goal)) if isinstance(goal, Prob) else ()
+    return Derivation(goal, [line._replace(premises=(before,), facts=facts)], ())
+
+
+def _summary(goal: Summary, chance: Variable, a: Expr, b: Expr) -> Rewrite | None:
+    (operand, *others), known = goal.operands, FAMILIES["Beta"].known
+    result = {"E": "mean", "Var": "variance", "SD": "variance", "mode": "mode"}.get(goal.word)
+    if operand == value_of(chance) and result:
+        formula = known[result](a, b)
+        words = (f"the {result} of Beta(a, b) is ", known[result](*sympy.symbols("a b")))
+        return methods.integration(Call.of("sqrt", formula) if goal.word == "SD" else formula, words=words)
+    if goal.word != "E" or others or random_variables(operand) != (chance,) or operand.has(Choice, Expect):
+        return None
+    counts = counts_in(operand, chance) if isinstance(operand, Power | Product) and not parameters(operand) else None
+    if counts is None or evaluate(operand) != evaluate(Product(*kernel(chance, *counts))):
+        return None
+    return methods.integration(_beta_ratio((a, b), counts), words=(_INTEGRAL,))
+
+
+def _beta_ratio(shapes: Shapes, counts: Shapes) -> Expr:
+    sums = (add((shape, count)) if count != ZERO else shape for shape, count in zip(shapes, counts, strict=True))
+    return Ratio(Call.of("B", *sums), Call.of("B", *shapes))
+
+
+def _tosses(prob: Prob, chance: Variable, shapes: Shapes, context: Context) -> Rewrite | None:
+    """Further tosses, which the chance separates from those that were seen."""
+    own, seen = (set(context.above(Prob(side))) - {chance} for side in (prob.event, prob.given))
+    weight = likelihood(prob.event, context) if own.isdisjoint(seen) else None
+    if weight is None or random_variables(weight) != (chance,):
+        return None
+    if weight in (value_of(chance), subtract(ONE, value_of(chance))):
+        words = (f"for one toss, {'the mean' if weight.is_Atom else '1 less the mean'} of the Beta distribution",)
+        return methods.integration(Ratio(shapes[not weight.is_Atom], add(shapes)), words=words)
+    words = ("total probability: the likelihood, integrated against that density",)
+    return methods.integration(_integrated(weight, {chance: shapes}), words=words)
+
+
+def _integrated(weight: Expr, priors: Mapping[Variable, Shapes]) -> Expr:
+    """A likelihood as a sum of Beta integrals."""
+    symbols = {value_of(chance): sympy.Dummy() for chance in priors}
+    terms: list[tuple[Expr, list[Expr]]] = [
+        (evaluate(part, symbols.get), [])
+        for part in (weight.args if isinstance(weight, Sum) and not isinstance(weight.args[-1], Negative) else [weight])
+    ]
+    for shapes, x in zip(priors.values(), symbols.values(), strict=True):
+        terms = [
+            (constant, [*ratios, *[_beta_ratio(shapes, (written(h), written(t)))] * (h != 0 or t != 0)])
+            for value, ratios in terms
+            for constant, h, t in kernels(value, x)
+        ]
+    return add(multiply((*[written(constant)] * (constant != 1), *ratios)) for constant, ratios in terms)
+
+
+def _interval(event: Event, chance: Variable, a: Expr, b: Expr) -> Rewrite | None:
+    """With whole shapes, the area to the left of x is the chance of at least a heads in a + b − 1 tosses."""
+    if isinstance(event, Not) and (inner := _interval(event.event, chance, a, b)):
+        return inner._replace(expression=subtract(ONE, inner.expression), words=("all but ", *inner.words))
+    if not isinstance(event, Compare) or not (a.is_Integer and b.is_Integer and b <= _MAX_TERMS):
+        return None
+    own, ends = value_of(chance), [fmpq(0), fmpq(1)]
+    for (left, right), sign in zip(pairwise(event.sides), event.operators, strict=True):
+        if (
+            own not in (left, right)
+            or sign[0] not in "<>"
+            or (bound := rational(right if left == own else left)) is None
+        ):
+            return None
+        is_above = (left == own) == (sign[0] == "<")
+        ends[is_above] = (min if is_above else max)(ends[is_above], bound)
+    trials, decimals = int(a + b - 1), uses_decimals(*event.sides)
+
+    def area(x: fmpq) -> Expr:
+        masses = (
+            FAMILIES["Binomial"].mass(number(fmpq(k)), number(fmpq(trials)), number(x, decimals))
+            for k in range(int(a), trials + 1)
+        )
+        return ONE if x == 1 else add(masses)
+
+    term = ZERO if ends[0] >= ends[1] else subtract(area(ends[1]), area(ends[0])) if ends[0] else area(ends[1])
+    return methods.integration(term, words=("the area under the density, integrated by parts",))
+
+
+def by_masses(goal: Expr, context: Context) -> Derivation | None:
+    """By the distributions' own formulas, with any continuous chance integrated out."""
+    if not isinstance(goal, Prob) or not are_finite(row_variables(goal)):
+        return None
+    if row_variables(goal):
+        return Derivation(goal, (), map(context.derive, context.names.rows(goal)))
+    points = {
+        value_of(p.variables[0]): p.point
+        for p in conjuncts(goal.given)
+        if isinstance(p, Compare) and p.point is not None and isinstance(p.variables[0].domain, Reals)
+    }
+    if len(points) < len(conjuncts(goal.given)):
+        return None if points else context.worked(goal, as_quotient(goal))
+    facts = context.because(context.above(goal))
+    if (weight := likelihood(goal.event, context)) is None:
+        line = _by_points(goal, context)
+        return line and context.worked(goal, line)
+    weight = rewrite(weight, points.get)
+    priors = {chance: prior_of(chance, context) for chance in random_variables(weight)}
+    if not priors:
+        words = ("the value lies outside the support",) if weight == ZERO else ("given",)
+        return Derivation(goal, [methods.likelihood(weight, words=words, facts=facts)], ())
+    shapes = {chance: (fact.arguments[0], fact.arguments[1]) for chance, fact in priors.items() if fact}
+    if len(shapes) < len(priors):
+        return None
+    densities = (FAMILIES["Beta"].mass(value_of(chance), *own) for chance, own in shapes.items())
+    lines = [
+        rules.total.to(Over.of(shapes, multiply((weight, *densities))), facts=facts),
+        methods.integration(_integrated(weight, shapes), words=(_INTEGRAL,)),
+    ]
+    return Derivation(goal, lines, ())
+
+
+def _by_points(prob: Prob, context: Context) -> Rewrite | None:
+    """An event about one count, as the few values at which it holds or the few at which it fails."""
+    (variable, *others), event = prob.event.variables, prob.event
+    if isinstance(event, Not):
+        return rules.complement(prob, [event.event])
+    if others or event.parameters or not isinstance(variable.domain, Integers) or not variable.domain.low.is_Integer:
+        return None
+    cuts = [cuts_of(leaf) for leaf in unlisted_leaves([event])]
+    if None in cuts:
+        return None
+    last = max([int(variable.domain.low), *(int(x.floor()) for own in cuts for x in own or ())])
+    holds_far = at_value(event, variable, fmpq(last + 1)) is TRUE
+    values = islice(
+        (
+            k
+            for k in range(int(variable.domain.low), last + 1)
+            if (at_value(event, variable, fmpq(k)) is TRUE) != holds_far
+        ),
+        _FEW_POINTS + 1,
+    )
+    cases = [Compare((value_of(variable), number(fmpq(k))), ("=",)) for k in values]
+    if len(cases) > _FEW_POINTS:
+        return None
+    return rules.complement(prob, cases) if holds_far else rules.exclusive_sum(prob, cases)

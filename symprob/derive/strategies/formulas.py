@@ -1,0 +1,60 @@
+"""Terms that are made of other terms: formulas, sums over variables, parameters and defined names."""
+
+from __future__ import annotations
+
+from symprob.derive.context import Context
+from symprob.derive.layout import last_line
+from symprob.derive.rules import general
+from symprob.model.definitions import Unfolder, unlisted_definitions
+from symprob.terms.derivations import Derivation
+from symprob.terms.expressions import Expr, Over, Prob, add
+
+
+def by_parts(goal: Expr, context: Context) -> Derivation | None:
+    if isinstance(goal, Over):
+        line = general.written_sum(goal, context.names.literal)
+        return context.worked(goal, line) if context.is_settled(line.expression) else None
+    if goal.is_Symbol:
+        value, fact = context.definitions.given.get(goal, (None, None))
+        return (
+            _from_tables(goal, context) if fact is None else Derivation(goal, [general.given(value, facts=(fact,))], ())
+        )
+    return context.worked(goal) if context.is_settled(goal) else None
+
+
+def _from_tables(name: Expr, context: Context) -> Derivation | None:
+    """Work the facts out from the distributions, in terms of the parameters, and solve for one of those."""
+    facts = [
+        f
+        for f in context.relations
+        if f.operator == "=" and f.quantities and all(map(context.has_tables, f.quantities))
+    ]
+    if not facts or all(
+        context.is_listed(part) and isinstance(part, Prob) for fact in facts for part in fact.quantities
+    ):
+        return None
+    from symprob.derive.equations import Equations, stated, worked_out
+
+    def keeps_letters(term: Expr) -> Expr | None:
+        return None if term.is_Symbol else context.hint(term)
+
+    inner = context.with_facts(
+        [fact for fact in context.facts if fact not in facts], add(side for f in facts for side in (f.left, f.right))
+    )
+    inner.hint = keeps_letters
+    equations = [stated(fact) for fact in context.relations if fact.operator == "=" and not fact.quantities]
+    for fact in facts:
+        sides = [inner.worked(side) for side in (fact.left, fact.right)]
+        equations.append(
+            worked_out(fact, sides, [last_line(side, context.names, context.definitions) for side in sides])
+        )
+    free = value.free_symbols if (value := context.hint(name)) is not None else ()
+    return Equations(Derivation(name), context.hint, free, context.definitions).solve(equations)
+
+
+def by_definitions(goal: Expr, context: Context) -> Derivation | None:
+    """A defined name that no table holds is written out first."""
+    unfolder = Unfolder(unlisted_definitions(context.facts))
+    if (term := unfolder.term(goal)) == goal:
+        return None
+    return context.worked(goal, general.by_definition(term, facts=tuple(unfolder.used)))

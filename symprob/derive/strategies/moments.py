@@ -1,0 +1,208 @@
+"""Means, variances and covariances, by the shortest rule whose parts the facts settle."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from symprob.derive.board import Board
+from symprob.derive.context import Context
+from symprob.derive.descent import Descent
+from symprob.derive.equations import Equations, worked_out
+from symprob.derive.logic import Logic
+from symprob.derive.rules import general, moments
+from symprob.errors import LimitError
+from symprob.model.expectations import is_listed, mean
+from symprob.model.network import Network
+from symprob.terms.comparisons import identity
+from symprob.terms.derivations import Derivation, Rewrite
+from symprob.terms.events import TRUE, Each, as_value, variables_of
+from symprob.terms.expressions import (
+    TWO,
+    Choice,
+    Expect,
+    Expr,
+    Power,
+    Prob,
+    Product,
+    Random,
+    add,
+    quantities,
+    random_variables,
+    row_variables,
+)
+from symprob.terms.facts import Exclusion, Relation
+from symprob.terms.nodes import DataColumn, Distributed
+from symprob.terms.variables import Variable
+
+
+def by_moments(goal: Expect, context: Context) -> Derivation | None:
+    for line in _Ways(goal, context):
+        term = line.expression
+        if identity(term) != identity(goal) and row_variables(term) == row_variables(goal) and context.is_settled(term):
+            if (whole := _distribution_behind(quantities(term))) is not None:
+                return Derivation(goal, [line], [context.derive(whole)])
+            if not any(map(context.is_open, quantities(term))):
+                return context.worked(goal, line)
+    return None
+
+
+def _distribution_behind(parts: Sequence[Expr]) -> Prob | None:
+    """The distribution that has just these probabilities as its rows, so that they can be found together."""
+    values = [as_value(part.event) if isinstance(part, Prob) else None for part in parts]
+    if len(parts) < 3 or not values[0] or values != [(values[0][0], i) for i in range(len(values[0][0].values))]:
+        return None
+    return None if values[0][0] in parts[0].given.variables else Prob(Each(values[0][0]), parts[0].given)
+
+
+class _Ways:
+    """From the shortest to the definition."""
+
+    def __init__(self, goal: Expect, context: Context) -> None:
+        self._goal, self._context = goal, context
+        self._graph = context.cpts.graph
+        self._stated = {
+            identity(side): (side, general.given(value, facts=(fact,)))
+            for fact in context.relations
+            if fact.operator == "="
+            for side, value in ((fact.left, fact.right), (fact.right, fact.left))
+            if isinstance(side, Expect) and not quantities(value)
+        }
+
+    def _is_stated(self, word: str, *operands: Expr) -> bool:
+        return identity(Expect(word, operands, self._goal.given)) in self._stated
+
+    def __iter__(self) -> Iterator[Rewrite]:
+        goal = self._goal
+        if identity(goal) in self._stated:
+            yield self._stated[identity(goal)][1]
+        if goal.word in ("E", "Var"):
+            yield from self._of_family(goal.operands[0])
+            fact = self._graph.definitions.get(variable) if (variable := _variable(goal.operands[0])) else None
+            used = (fact,) if fact and not isinstance(fact, DataColumn) else ()
+            for line in (self._mean if goal.word == "E" else self._variance)(
+                used[0].term if used else goal.operands[0]
+            ):
+                yield line._replace(facts=(*used, *line.facts))
+        elif goal.word == "Cov":
+            yield from self._covariance(*goal.operands)
+        if goal.word != "E":
+            yield moments.of_means(goal)
+            return
+        yield from self._total()
+        if is_listed(goal.operands[0]):
+            yield moments.of_values(
+                goal, self._context.names.literal, lambda event: self._context.hint(Prob(event)) != 0
+            )
+        else:
+            yield moments.multiplied_out(goal)
+
+    def _of_family(self, operand: Expr) -> Iterator[Rewrite]:
+        fact = self._graph.mechanisms.get(variable) if (variable := _variable(operand)) else None
+        if not isinstance(fact, Distributed) or not fact.arguments or self._goal.given is not TRUE:
+            return
+        line = moments.of_family(
+            fact.family, "mean" if self._goal.word == "E" else "variance", fact.arguments, facts=(fact,)
+        )
+        if not fact.parents:
+            yield line
+        elif self._goal.word == "E" and not self._context.is_listed(self._goal):
+            yield moments.inner_mean(
+                mean(line.expression), words=(f"{moments.inner_mean.words}, and ", *line.words), facts=(fact,)
+            )
+
+    def _total(self) -> Iterator[Rewrite]:
+        """Over the cases that means are stated under."""
+        goal = self._goal
+        cases = [
+            side.given for side, _ in self._stated.values() if side.given is not TRUE and side.given_that(TRUE) == goal
+        ]
+        facts = (fact for fact in self._context.facts if isinstance(fact, Exclusion))
+        exclusions = [fact for fact in facts if not set(fact.variables).isdisjoint(variables_of(cases))]
+        if len(cases) > 1 and Logic(Network(exclusions, variables_of(cases)), exclusions).is_partition(cases):
+            yield moments.total_mean(goal, cases, facts=tuple(exclusions))
+
+    def _mean(self, operand: Expr) -> Iterator[Rewrite]:
+        goal = self._goal
+        line = moments.linearity(goal, operand, self._context.names.opposite)
+        if isinstance(operand, Choice):
+            yield line._replace(words=(moments.of_values.words,))
+        elif isinstance(operand, Random):
+            yield from (
+                []
+                if operand.event.is_variable
+                else [moments.of_values.to(line.expression, words=("the mean of an indicator",))]
+            )
+        elif line.expression != mean(operand, goal.given):
+            yield line
+        if isinstance(operand, Power) and operand.args[1] == TWO:
+            is_known = _variable(x := operand.args[0]) and not is_listed(x) and self._context.has_tables(goal)
+            if (
+                self._is_stated("Var", x)
+                or self._is_stated("SD", x)
+                or (is_known and not self._context.cpts.parents[random_variables(x)[0]])
+            ):
+                yield moments.mean_square(goal, x)
+        factors = operand.args if isinstance(operand, Product) else ()
+        if len(factors) == 2 and (self._is_stated("Cov", *factors) or self._is_stated("Corr", *factors)):
+            yield moments.mean_product(goal, *factors)
+        if apart := self._context.separations.of_terms(factors, goal.given):
+            yield moments.product_of_means(goal, factors, **apart.reason)
+        if self._stated and (
+            operand != goal.operands[0] or not is_listed(operand) or not self._context.has_tables(goal)
+        ):
+            with suppress(LimitError):
+                yield moments.multiplied_out(mean(operand, goal.given))
+
+    def _variance(self, operand: Expr) -> Iterator[Rewrite]:
+        goal, parts = self._goal, [rest for _, rest in moments.terms_of(operand)]
+        if len(parts) == 1 and parts[0] != operand:
+            yield moments.variance_scaled(goal, operand)
+        elif apart := self._context.separations.of_terms(parts, goal.given):
+            yield moments.variances_add(goal, operand, facts=apart.facts)
+        elif len(parts) > 1 and self._stated:
+            yield moments.variance_of_sum(goal, operand)
+        if self._is_stated("SD", *goal.operands):
+            yield moments.from_deviation(goal)
+
+    def _covariance(self, x: Expr, y: Expr) -> Iterator[Rewrite]:
+        if apart := self._context.separations.of_terms((x, y), self._goal.given):
+            yield moments.uncorrelated(**apart.reason)
+        elif x == y:
+            yield moments.with_itself(self._goal)
+        elif self._is_stated("Corr", x, y):
+            yield moments.from_correlation(self._goal)
+        elif self._stated:
+            yield moments.bilinearity(self._goal, x, y)
+
+
+def _variable(term: Expr) -> Variable | None:
+    return term.event.variable if isinstance(term, Random) and isinstance(term.event, Each) else None
+
+
+def by_equations(goal: Expr, context: Context) -> Derivation | None:
+    """Where no rule leads forward: the facts and the goal in the means of powers, which are then the unknowns."""
+    facts = [fact for fact in context.relations if fact.operator == "=" and fact.table != "conditional"]
+    if all(
+        is_listed(operand)
+        for part in quantities(goal, *(f.left for f in facts))
+        for operand in getattr(part, "operands", ())
+    ):
+        return None
+    board = Board(
+        [fact for fact in context.facts if not isinstance(fact, Relation)],
+        context.names,
+        add([goal, *(f.left for f in facts), *(f.right for f in facts)]),
+    )
+
+    def descend(term: Expr) -> Derivation:
+        descent = Descent(board, term)
+        descent.in_powers()
+        return descent.derivation
+
+    equations = []
+    for fact in facts:
+        sides = descend(fact.left), descend(fact.right)
+        equations.append(worked_out(fact, sides, [side.expression for side in sides]))
+    free = value.free_symbols if (value := context.hint(goal)) is not None else ()
+    return Equations(descend(goal), context.hint, free, context.definitions).solve(equations)

@@ -1,0 +1,109 @@
+"""Short ways to a probability in a network whose tables are all given."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from symprob.derive.context import Context
+from symprob.derive.rules import general
+from symprob.derive.rules import probability as rules
+from symprob.derive.rules.probability import Joiner
+from symprob.derive.strategies.searching import by_rules
+from symprob.model.programs import indices_where
+from symprob.terms.derivations import Derivation, Rewrite
+from symprob.terms.events import TRUE, Each, all_of, any_of, as_value, as_world, conjuncts
+from symprob.terms.expressions import Prob, Ratio, row_variables
+from symprob.terms.facts import Fact
+from symprob.terms.nodes import DataColumn, Definition, Tabulated
+from symprob.terms.outcomes import WHERE
+from symprob.terms.rows import is_distribution, vector
+
+_FEW_ROWS = 12
+# The search over the rules reads best up to so many nodes of a declared network. Events that were only said to be
+# independent suit it for longer: a conjunction of a few, or any other event about very many.
+_FEW_NODES, _FEW_EVENTS, _MANY_NODES = 3, 8, 500
+
+
+def by_entry(prob: Prob, context: Context) -> Derivation | None:
+    """A probability that a distribution or a table gives outright."""
+    cpts, found = context.cpts, []
+    for row in context.names.rows(prob) if len(prob.event.variables) == 1 else ():
+        value, given = as_value(row.event), as_world(row.given)
+        if (
+            value is None
+            or given is None
+            or value[0] in cpts.graph.definitions
+            or given.keys() != {*cpts.parents[value[0]]}
+        ):
+            return None
+        case = tuple(map(given.__getitem__, cpts.parents[value[0]]))
+        is_stated = value[0] in cpts.graph.mechanisms or value[1] in cpts.stated.get(value[0], {}).get(case, ())
+        found.append((*cpts.term(value[0], case, value[1]), is_stated))
+    if not found:
+        return None
+    terms, cited, are_stated = zip(*found, strict=True)
+    facts = tuple({fact: None for own in cited for fact in own})
+    words = (source_of(facts), WHERE, "" if all(are_stated) else ", complement")
+    rule = general.given if any(are_stated) else rules.complement
+    return Derivation(prob, [rule.to(vector(terms, prob), words=words, facts=facts)], ())
+
+
+def source_of(facts: Iterable[Fact]) -> str:
+    return "counted" if any(isinstance(fact, Tabulated) and fact.smoothing is not None for fact in facts) else "given"
+
+
+def by_dropping_evidence(prob: Prob, context: Context) -> Derivation | None:
+    """Leave out the observations that the others make irrelevant."""
+    given, cpts = conjuncts(prob.given), context.cpts
+    if not 0 < len(given) <= _FEW_ROWS or not cpts.graph.nodes or len(cpts.parents) > _MANY_NODES:
+        return None
+    kept, between = list(given), context.separations.between
+    for part in given:
+        rest = [other for other in kept if other is not part]
+        kept = rest if not part.is_variable and between(prob.event, part, rest) else kept
+    found = (
+        between(prob.event, all_of(part for part in given if part not in kept), kept)
+        if len(kept) < len(given)
+        else None
+    )
+    return found and context.worked(prob, rules.change_condition(Joiner(commas=True), prob, kept, **found.reason))
+
+
+def by_rules_if_small(prob: Prob, context: Context) -> Derivation | None:
+    """Events with stated tables, and names defined from those, go best by the ordinary rules."""
+    graph, above = context.cpts.graph, context.above(prob)
+    mechanisms = [graph.mechanisms[variable] for variable in above if variable in graph.mechanisms]
+    if not all(isinstance(fact, Definition) and not isinstance(fact, DataColumn) for fact in mechanisms):
+        return None
+    size = len(above) - len(mechanisms)
+    if mechanisms and (row_variables(prob) or (size > _FEW_NODES and not all(v.is_boolean for v in above))):
+        return None
+    is_conjunction = not mechanisms and all(part.is_variable or as_value(part) for part in conjuncts(prob.joint))
+    most = _FEW_NODES if not graph.nodes.isdisjoint(above) else _FEW_EVENTS if is_conjunction else _MANY_NODES
+    return by_rules(prob, context) if size <= most else None
+
+
+def by_condition(prob: Prob, context: Context) -> Derivation | None:
+    """One value is read off its variable's distribution. Any other conditional probability goes by the definition."""
+    if prob.given is TRUE or is_distribution(prob):
+        return None
+    variable = value[0] if (value := as_value(prob.event)) else None
+    is_short = variable in context.names.rowed and len(variable.values) <= _FEW_ROWS
+    if variable and is_short and variable not in prob.given.variables and not row_variables(prob):
+        return Derivation(prob, (), [context.derive(Prob(Each(variable), prob.given))])
+    return context.worked(prob, as_quotient(prob))
+
+
+def as_quotient(prob: Prob) -> Rewrite:
+    return rules.definition.to(Ratio(Prob(all_of(dict.fromkeys(conjuncts(prob.joint)), commas=True)), Prob(prob.given)))
+
+
+def by_complement(prob: Prob, context: Context) -> Derivation | None:
+    """By way of `X = 0`, for "at least one"."""
+    if len(prob.variables) != 1 or row_variables(prob) or as_value(prob.event):
+        return None
+    (variable,) = prob.variables
+    outside = sorted(set(range(len(variable.values))) - set(indices_where(prob.event)))
+    if not 0 < len(outside) <= _FEW_NODES or 2 * len(outside) + 1 >= len(variable.values):
+        return None
+    return context.worked(prob, rules.complement(prob, [any_of(context.names.literal(variable, i) for i in outside)]))

@@ -1,0 +1,67 @@
+"""The number of successes in independent trials with one chance, by the binomial formula."""
+
+from __future__ import annotations
+
+import sympy
+from flint import fmpq
+
+from symprob.derive.context import Context
+from symprob.derive.rules import methods
+from symprob.model.cpts import Cpts
+from symprob.model.distributions.families import FAMILIES
+from symprob.model.programs import indices_where
+from symprob.terms.comparisons import Compare
+from symprob.terms.derivations import Derivation
+from symprob.terms.evaluation import COMPARE, as_sympy
+from symprob.terms.events import TRUE, Event
+from symprob.terms.expressions import ONE, Expr, Number, Prob, Random, Sum, add, random_variables, subtract
+from symprob.terms.nodes import Distributed
+from symprob.terms.outcomes import WHERE
+from symprob.terms.writing import number, written
+
+_FEWEST_TRIALS = 4
+_MOST_TERMS = 30
+
+
+def by_binomial_formula(prob: Prob, context: Context) -> Derivation | None:
+    found = _count(context.cpts, prob.event) if prob.given is TRUE else None
+    if found is None:
+        return None
+    total, wanted = found
+    trials = len(total.args)
+    if trials < _FEWEST_TRIALS or len(random_variables(total)) < trials:
+        return None
+    chances, others = {_chance(context, trial) for trial in total.args}, sorted(set(range(trials + 1)) - set(wanted))
+    shorter = others if len(others) + 1 < len(wanted) else wanted
+    if len(chances) > 1 or (chance := chances.pop()) is None or not 0 < len(shorter) <= _MOST_TERMS:
+        return None
+    formula = add(FAMILIES["Binomial"].mass(number(fmpq(k)), number(fmpq(trials)), chance) for k in shorter)
+    lead = "" if shorter is wanted else "complement, and "
+    words = (f"{lead}{methods.binomial.words}: {trials} independent trials, each with chance ", chance, WHERE)
+    term = formula if shorter is wanted else subtract(ONE, formula)
+    return Derivation(prob, [methods.binomial(term, words=words, facts=context.because(context.above(prob)))], ())
+
+
+def _count(cpts: Cpts, event: Event) -> tuple[Sum, list[int]] | None:
+    """If the event is about a sum alone: the sum, and its whole values at which the event holds."""
+    if isinstance(event, Compare) and len(event.sides) == 2 and event.operators[0] in COMPARE:
+        (total, bound), holds = event.sides, COMPARE[event.operators[0]]
+        if isinstance(total, Sum) and isinstance(bound, Number):
+            return total, [k for k in range(len(total.args) + 1) if holds(fmpq(k), bound.value)]
+    fact = cpts.graph.definitions.get(event.variables[0]) if len(event.variables) == 1 else None
+    if fact is None or event.is_variable or not isinstance(fact.term, Sum):
+        return None
+    return fact.term, [int(fact.variable.values[i].number or 0) for i in indices_where(event)]
+
+
+def _chance(context: Context, trial: Expr) -> Expr | None:
+    """The chance that a term is 1, if it is 1 or 0 by the outcome of one variable that has no parents."""
+    if not isinstance(trial, Random) or len(trial.event.variables) != 1:
+        return None
+    fact = context.cpts.graph.mechanisms.get(trial.event.variables[0])
+    if not isinstance(fact, Distributed) or fact.parents:
+        return None
+    if trial.event.is_variable:
+        return fact.arguments[0] if fact.family == "Bernoulli" else None
+    shares = context.cpts.row(fact.variable, (), indices_where(trial.event)).values()
+    return written(sum(map(as_sympy, shares), sympy.S.Zero))

@@ -1,0 +1,95 @@
+"""From the proofs that a search has found to derivations."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from symprob.derive.board import Board
+from symprob.derive.rules import general
+from symprob.derive.search import Goal, Proofs, Search, Way, cost_of
+from symprob.terms.derivations import Derivation, Part, Rewrite
+from symprob.terms.expressions import Expr, Identity, Prob, nodes, probabilities, row_variables
+from symprob.terms.outcomes import joined
+from symprob.terms.rows import lift
+from symprob.terms.variables import World, worlds
+
+
+class Trees:
+    def __init__(self, board: Board, search: Search, proofs: Proofs) -> None:
+        self._board, self._search, self._proofs = board, search, proofs
+        self._made: dict[Identity, list[Derivation]] = {}
+
+    def of(self, goal: Expr, *rewrites: Rewrite) -> Derivation:
+        """These rewrites, and then the proof of each probability that is left."""
+        if (
+            isinstance(goal, Prob)
+            and not rewrites
+            and [node.goal.identity for node in self._of(goal)] == [goal.identity]
+        ):
+            node = self._of(goal)[0]
+            return node if node.goal == goal else Derivation(goal, node.rewrites, node.children)
+        parts = probabilities(rewrites[-1].expression if rewrites else goal)
+        children = [node for prob in {prob.identity: prob for prob in parts}.values() for node in self._of(prob)]
+        return Derivation(goal, map(self._board.justified, rewrites), children)
+
+    def _of(self, prob: Prob) -> list[Derivation]:
+        """None for an unknown. For a distribution, one if a rewrite serves every row, and else one for each row."""
+        if prob.identity not in self._made:
+            plan = self.plan(prob)
+            if plan is not None:
+                self._made[prob.identity] = [plan.premises[0] if plan.rule is general.found else self.of(prob, plan)]
+            else:
+                rows = self._board.names.rows(prob) if row_variables(prob) else []
+                self._made[prob.identity] = [node for row in rows for node in self._of(row)]
+        return self._made[prob.identity]
+
+    def plan(self, prob: Prob) -> Rewrite | None:
+        """The rewrite to apply. For a distribution, one that serves every row, if there is one."""
+        if not row_variables(prob):
+            way = self._proofs[self._search.goal(prob)].way
+            return None if way is None else way.rewrite
+        choices = list(worlds(row_variables(prob)))
+        goals = [self._search.goal(row) for row in self._board.names.rows(prob)]
+        if all(map(self._is_at_hand, goals)):
+            return None
+        ceiling = max(self._proofs[goal].cost for goal in goals)  # Children must cost less, or this could go round.
+        options: list[dict[object, Way]] = [{} for _ in goals]
+        for found, goal, world in zip(options, goals, choices, strict=True):
+            for way in goal.ways:
+                cheaper = all(c in self._proofs and self._proofs[c].cost < ceiling for c in way.children.values())
+                if way.children and cheaper and self._search.value(way, self._proofs) is not None:
+                    found.setdefault((way.rewrite.rule.name, shape_of(lift(way.rewrite.expression, world))), way)
+        common = [key for key in options[0] if all(key in found for found in options)]
+        if not common:
+            return None
+        best = min(common, key=lambda key: sum(cost_of(found[key], self._proofs) for found in options))
+        return for_all_rows([found[best].rewrite for found in options], choices[0])
+
+    def _is_at_hand(self, goal: Goal) -> bool:
+        """Whether the probability is stated, or is a complement or a sum of cells that are."""
+        way = self._proofs[goal].way
+        if way is None or (way.rewrite.rule is general.given and not way.children):
+            return True
+        inner = (self._proofs[child].way for child in way.children.values())
+        is_light = way.rewrite.rule.name == "enumeration" or (
+            way.rewrite.rule.name == "complement" and len(way.children) == 1
+        )
+        return is_light and all(
+            own is None or (own.rewrite.rule is general.given and not own.children) for own in inner
+        )
+
+
+def for_all_rows(rewrites: Sequence[Rewrite], first: World) -> Rewrite:
+    """One rewrite of a distribution, from those of its rows. They must have one shape."""
+    return rewrites[0]._replace(
+        expression=lift(rewrites[0].expression, first),
+        words=joined(item.words for item in rewrites),
+        facts=tuple(fact for item in rewrites for fact in item.facts),
+        impossible=tuple(event for item in rewrites for event in item.impossible),
+        parts=tuple(Part(name, lift(part, first)) for name, part, _ in rewrites[0].parts),
+    )
+
+
+def shape_of(term: Expr) -> tuple[object, ...]:
+    """The same for terms that differ only in how their probabilities are spelt."""
+    return tuple(n.identity if isinstance(n, Prob) else (type(n), len(n.args)) if n.args else n for n in nodes(term))

@@ -1,0 +1,175 @@
+"""What the moments mean, down to probabilities."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import sympy
+from flint import fmpq
+
+from symprob.errors import LimitError
+from symprob.limits import check_time
+from symprob.model.programs import possible_values
+from symprob.terms.comparisons import Compare
+from symprob.terms.evaluation import calculate, evaluate, in_world
+from symprob.terms.events import FALSE, TRUE, Event, Is, all_of, conjuncts, restrict
+from symprob.terms.expressions import (
+    ONE,
+    TWO,
+    Call,
+    Choice,
+    Expect,
+    Expr,
+    Over,
+    Power,
+    Prob,
+    Product,
+    Random,
+    Ratio,
+    add,
+    multiply,
+    nodes,
+    parameters,
+    quantities,
+    random_variables,
+    rewrite,
+    row_variables,
+    subtract,
+)
+from symprob.terms.facts import Literals
+from symprob.terms.rows import instantiate, written_out
+from symprob.terms.variables import UnlistedError, are_finite, count_worlds, worlds
+from symprob.terms.writing import number, written
+
+_FEW_CELLS = 24
+_MAX_CELLS = 4_096
+
+
+def mean(term: Expr, given: Event = TRUE) -> Expr:
+    return Expect("E", (term,), given)
+
+
+def in_means(moment: Expect) -> Expr:
+    """`Var`, `SD`, `Cov` or `Corr` by its definition."""
+    x, y, given = moment.operands[0], moment.operands[-1], moment.given
+    if moment.word == "SD":
+        return Call.of("sqrt", Expect("Var", (x,), given))
+    if moment.word == "Corr":
+        return Ratio(Expect("Cov", (x, y), given), Product(*(Expect("SD", (z,), given) for z in (x, y))))
+    if moment.word == "Var":
+        return subtract(mean(Power(x, TWO), given), Power(mean(x, given), TWO))
+    return subtract(mean(Product(x, y), given), Product(mean(x, given), mean(y, given)))
+
+
+def is_listed(term: Expr) -> bool:
+    """Whether the term's own values can be listed, each with the event in which it has that value."""
+    events = (node.event for node in nodes(term) if isinstance(node, Random))
+    return are_finite(random_variables(term)) and all(event.is_listed for event in events)
+
+
+def in_probabilities(term: Expr, is_possible: Callable[[Event], bool] = lambda _: True, literal: Literals = Is) -> Expr:
+    """With sums written out, and each moment as a sum over values. A mean that has none stays, as a plain mean."""
+
+    def change(node: Expr) -> Expr | None:
+        if isinstance(node, Over):
+            return rewrite(written_out(node, literal), change)
+        if not isinstance(node, Expect):
+            return None
+        if node.word != "E":
+            return rewrite(in_means(node), change)
+        (operand,) = node.operands
+        if is_listed(operand):
+            return rewrite(over_values(node, literal, is_possible), change)
+        if any(map(row_variables, quantities(operand))):
+            raise UnlistedError("a mean inside another can be given only variables whose values can be listed")
+        return rewrite(by_powers(node), change) if quantities(operand) else None
+
+    return rewrite(term, change)
+
+
+def over_values(moment: Expect, literal: Literals = Is, is_possible: Callable[[Event], bool] = lambda _: True) -> Expr:
+    """Each value of a mean's operand, times its probability."""
+    (term,), given = moment.operands, moment.given
+    variables = random_variables(term)
+    if not variables:
+        return term if given is TRUE else Product(term, Prob(TRUE, given))
+    cases = None
+    if len(variables) > 1 and count_worlds(variables) > _FEW_CELLS and not any(map(row_variables, quantities(term))):
+        if parameters(term) or quantities(term):
+            with suppress(LimitError):
+                return by_powers(moment)
+        else:
+            cases = _by_value(term)
+    decimals = not any("/" in variable.values[-1].name for variable in variables) and not term.has(Ratio)
+    return add(
+        Product(number(value, decimals) if isinstance(value, fmpq) else value, Prob(event, given))
+        for value, event in cases or _by_cell(term, given, literal, is_possible)
+    )
+
+
+def _by_cell(
+    term: Expr, given: Event, literal: Literals, is_possible: Callable[[Event], bool]
+) -> list[tuple[Any, Event]]:
+    """What the condition rules out adds nothing, and need not be defined: E[1/X | X > 0]."""
+    variables = random_variables(term)
+    if len(variables) > 1 and count_worlds(variables) > _MAX_CELLS:
+        raise LimitError(f"this mean has more than {_MAX_CELLS:,} combinations of values that are not fractions")
+    own = all_of(p for p in conjuncts(given) if p.is_listed and not p.is_variable and {*p.variables} <= {*variables})
+    is_nested = any(map(row_variables, quantities(term)))
+    cells = []
+    for world in (world for world in worlds(variables) if restrict(own, world) is not FALSE):
+        check_time()
+        event = all_of(map(literal, world, world.values()), commas=True)
+        if not is_nested or is_possible(event):
+            value = calculate(instantiate(term, world, literal) if is_nested else term, in_world(world))
+            cells.append((value if isinstance(value, fmpq) else written(value), event))
+    if len(variables) > 1:
+        cells = [cell for cell in cells if cell[0] != 0] or cells[:1]
+    return cells or [(fmpq(0), literal(variables[0], 0))]
+
+
+def _by_value(term: Expr) -> list[tuple[Any, Event]] | None:
+    try:
+        values = possible_values(term, {})
+    except UnlistedError:
+        return None
+    if None in values:
+        return None
+    return [(v, Compare((term, number(v, True)), ("=",))) for v in sorted(fmpq(v + 0) for v in values)]
+
+
+def as_polynomial(term: Expr) -> list[tuple[Expr, dict[Expr, int]]]:
+    """Each coefficient, with the powers of the random parts that go with it. Such a part may be a function."""
+
+    def without_choices(node: Expr) -> Expr | None:
+        if not isinstance(node, Choice):
+            return None
+        test, yes, no = node.args[0], *(rewrite(branch, without_choices) for branch in node.args[1:])
+        return add((Product(test, yes), Product(subtract(ONE, test), no)))
+
+    total: dict[frozenset[tuple[Expr, int]], Expr] = {}
+    for part in sympy.Add.make_args(sympy.expand(evaluate(rewrite(term, without_choices)), power_exp=False)):
+        coefficient, powers = sympy.S.One, {}
+        for factor in sympy.Mul.make_args(part):
+            base, exponent = factor.args if factor.is_Pow and factor.exp.is_Integer and factor.exp > 0 else (factor, 1)
+            if random_variables(factor):
+                powers[base] = 1 if isinstance(base, Random) and not base.event.is_variable else int(exponent)
+            else:
+                coefficient *= factor
+        key = frozenset(powers.items())
+        total[key] = total.get(key, 0) + coefficient
+    return [(c, dict(sorted(key, key=str))) for key, c in total.items() if c != 0]
+
+
+def by_powers(moment: Expect) -> Expr:
+    """A mean multiplied out, with all that is not random taken outside."""
+    parts = []
+    for coefficient, powers in as_polynomial(moment.operands[0]):
+        monomial = multiply(written(base**power) for base, power in powers.items())
+        if parameters(monomial) or quantities(monomial):
+            raise LimitError("this mean has a parameter or another mean inside a function")
+        inner = mean(monomial, moment.given)
+        parts.append(inner if coefficient == 1 else multiply((written(coefficient), inner)))
+    return add(parts)

@@ -1,0 +1,57 @@
+"""`tree`, `table`, `graph` and `plot`, with their names resolved."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from symprob.errors import Span
+from symprob.model.knowledge import Knowledge
+from symprob.model.questions import Draw
+from symprob.terms.events import Event
+from symprob.terms.expressions import Expr, Prob
+from symprob.terms.facts import Fact
+
+MAX_PARTS = 1_024
+
+
+@dataclass(frozen=True)
+class Level:
+    """The cases that a tree or a table splits into, and those of them that were named. Any, if none was."""
+
+    cases: tuple[Event, ...]
+    named: frozenset[Event] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawBreakdown(Draw):
+    """A `tree` or a `table`, of some levels or for one question. Without a `population`, a round one is chosen."""
+
+    word: str
+    items: tuple[Event, ...]
+    given: Event
+    levels: tuple[Level, ...]
+    asked: Prob | None
+    population: Expr | None
+    is_counted: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawGraph(Draw):
+    """The whole network, or as much of it as lies above the variables that it is `about`."""
+
+    about: Prob
+
+
+@dataclass(frozen=True)
+class Case:
+    """One column of a plot. Its `knowledge` has its own `assumptions` in it."""
+
+    knowledge: Knowledge = field(repr=False)
+    distribution: Prob
+    span: Span
+    assumptions: tuple[Fact, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawPlot(Draw):
+    cases: tuple[Case, ...]

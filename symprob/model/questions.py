@@ -1,0 +1,91 @@
+"""Questions, with their names resolved."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from flint import fmpq
+
+from symprob.errors import Span
+from symprob.model.knowledge import Knowledge
+from symprob.terms.expressions import Expr, Prob
+from symprob.terms.facts import Exclusion, Fact, Independence
+from symprob.terms.variables import Variable
+
+METHODS = ("bayes", "normalization", "enumeration", "elimination", "odds", "updating", "frequencies")
+RULES = ("complement", "addition", "definition", "product", "chain", "bayes", "total", "independence", "normalization")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """`knowledge` is what stood above the question, and what it assumes."""
+
+    knowledge: Knowledge = field(repr=False)
+    span: Span
+    label: str | None
+    assumptions: tuple[Fact, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluate(Question):
+    """A number, or one for each of `rows`."""
+
+    term: Expr
+    rows: list[dict[Variable, int]]
+    method: str | None = None
+    method_span: Span | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListAtoms(Evaluate):
+    """`atoms`: the rows of a joint distribution, known or not."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Locate(Question):
+    """`mode`, `quantile` or `hdi` of a distribution, or a continuous `posterior` itself."""
+
+    term: Expr
+    distribution: Prob
+    word: str
+    level: fmpq | None = None
+    method: str | None = None
+    method_span: Span | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProveChain(Question):
+    """`sides[0] operators[0] sides[1] …`, in each of `rows`."""
+
+    sides: tuple[Expr, ...]
+    operators: tuple[str, ...]
+    rows: list[dict[Variable, int]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProveFact(Question):
+    claim: Independence | Exclusion
+
+
+@dataclass(frozen=True, kw_only=True)
+class Express(Question):
+    term: Expr
+    using: tuple[Prob, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Factorise(Question):
+    term: Prob
+
+
+@dataclass(frozen=True, kw_only=True)
+class ApplyRules(Question):
+    """`rewrite`. Each rule comes with its place, for the error if it does not apply."""
+
+    term: Expr
+    rules: tuple[tuple[str, Span], ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draw(Question):
+    """A picture. pictures.py has the kinds."""

@@ -1,0 +1,172 @@
+"""Events that compare terms: `D1 + D2 >= 10`, `0.4 < theta < 0.6`, `X in {1, 3}`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property, lru_cache
+from itertools import pairwise
+
+from flint import fmpq
+
+from symprob.errors import LimitError
+from symprob.limits import MAX_VALUES
+from symprob.terms.evaluation import Exact, Known, calculate, holds, in_world
+from symprob.terms.events import FALSE, TRUE, Event, restrict
+from symprob.terms.expressions import (
+    Call,
+    Compound,
+    Expr,
+    Label,
+    Negative,
+    Number,
+    Prob,
+    Product,
+    Random,
+    Ratio,
+    Sum,
+    Summary,
+    add,
+    multiply,
+    parameters,
+    random_variables,
+    rewrite,
+    value_of,
+)
+from symprob.terms.variables import UnlistedError, Value, Variable, World, count_worlds, worlds
+from symprob.terms.writing import number
+
+_FEW_CASES = 1_500
+
+
+class Compare(Event):
+    """`sides[0] operators[0] sides[1] …`. After the operator `in` comes a set. Its cases are listed only on demand."""
+
+    def __init__(self, sides: Iterable[Expr], operators: Iterable[str]) -> None:
+        self.sides, self.operators = tuple(sides), tuple(operators)
+
+    @cached_property
+    def key(self) -> str:
+        return f"{self.operators}{[_key(side) for side in self.sides]}"
+
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        return tuple({variable: None for side in self.sides for variable in _contents(side)[0]})
+
+    @cached_property
+    def parameters(self) -> tuple[Expr, ...]:
+        return tuple({name: None for side in self.sides for name in _contents(side)[1]})
+
+    @cached_property
+    def is_small(self) -> bool:
+        """Whether its cases are worth listing."""
+        return self.is_listed and (len(self.variables) == 1 or count_worlds(self.variables) <= _FEW_CASES)
+
+    @cached_property
+    def identity(self) -> Hashable:
+        if self.is_small:
+            return self.single_value or (self.variables, self.cases)
+        return self.operators, tuple(map(identity, self.sides))
+
+    @property
+    def single_value(self) -> tuple[Variable, int] | None:
+        if len(self.variables) == 1 and self.is_listed and len(self.cases) == 1:
+            return self.variables[0], next(iter(self.cases))[0]
+        return None
+
+    @property
+    def point(self) -> Expr | None:
+        """The value in `X = value`."""
+        if self.operators == ("=",) and len(self.variables) == 1:
+            for own, other in (self.sides, self.sides[::-1]):
+                if own == value_of(self.variables[0]) and not random_variables(other):
+                    return other
+        return None
+
+    def holds(self, known: Known) -> bool:
+        if self.operators == ("in",):
+            value = calculate(self.sides[0], known)
+            if isinstance(value, fmpq | Label):
+                return value in self._members
+            return any(holds(value, "=", member) for member in self._members)
+        values = pairwise(calculate(side, known) for side in self.sides)
+        return all([holds(left, sign, right) for (left, right), sign in zip(values, self.operators, strict=True)])
+
+    @cached_property
+    def _members(self) -> frozenset[Exact]:
+        return frozenset(map(calculate, self.sides[1].operands))
+
+    @cached_property
+    def cases(self) -> frozenset[tuple[int, ...]]:
+        """The indices of its variables' values, wherever it holds."""
+        if self.parameters:
+            raise UnlistedError(f"this needs a value for `{self.parameters[0]}`")
+        if count_worlds(self.variables) > MAX_VALUES:
+            advice = "give the variables distributions with `~`"
+            raise LimitError(f"this compares more than {MAX_VALUES:,} combinations of values; {advice}")
+        return frozenset(tuple(world.values()) for world in worlds(self.variables) if self.holds(in_world(world)))
+
+    def restricted(self, world: World) -> Event:
+        if all(variable in world for variable in self.variables):
+            case = tuple(map(world.__getitem__, self.variables))
+            return TRUE if (case in self.cases if self.is_small else self.holds(in_world(world))) else FALSE
+        known = in_world(world)
+
+        def put(node: Expr) -> Expr | None:
+            if not isinstance(node, Random):
+                return None
+            if (value := known(node)) is None:
+                return Random(restrict(node.event, world))
+            return number(value) if isinstance(value, fmpq) else value
+
+        rest = self.with_sides(lambda side: rewrite(side, put))
+        return FALSE if rest.is_small and not rest.cases else rest
+
+    def with_sides(self, change: Callable[[Expr], Expr]) -> Compare:
+        return Compare(map(change, self.sides), self.operators)
+
+
+def as_term(value: Value) -> Expr:
+    """A variable's value, spelt as it was declared."""
+    if value.number is None:
+        return Label(value.name)
+    size = Number(abs(value.number), value.name.removeprefix("-"))
+    return Negative(size) if value.number < 0 else size
+
+
+def among(subject: Expr, values: Iterable[Value]) -> Compare:
+    return Compare((subject, Call.of("set", *map(as_term, values))), ("in",))
+
+
+def identity(term: Expr) -> Hashable:
+    """The same for terms that differ only in spelling, and in the order of a sum or a product."""
+    if isinstance(term, Prob):
+        return term.identity
+    if isinstance(term, Random):
+        return term.event.identity
+    if isinstance(term, Summary):
+        operands = frozenset(map(identity, term.operands))
+        return term.word, operands, Prob(TRUE, term.given).identity, term.level is not None and identity(term.level)
+    if isinstance(term, Sum | Product):
+        parts = (add if isinstance(term, Sum) else multiply)(term.args).args or term.args
+        return type(term).__name__, frozenset(Counter(map(identity, parts)).items())
+    if isinstance(term, Ratio) and all(isinstance(part, Number) for part in term.args) and term.args[1].value:
+        return fmpq(term.args[0].value / term.args[1].value)
+    if isinstance(term, Compound):
+        return type(term), *map(identity, term.args)
+    found: Hashable = term.value if isinstance(term, Number) else term
+    return found
+
+
+@lru_cache(256)  # A mean compares one long sum with each of its values.
+def _key(term: Expr) -> str:
+    if isinstance(term, Random):
+        return f"{term.event.key}{term.event.spelling}"
+    if isinstance(term, Compound):
+        return f"{type(term).__name__}({','.join(map(_key, term.args))})"
+    return term.text if isinstance(term, Number) else f"{type(term).__name__}:{term}"
+
+
+@lru_cache(256)
+def _contents(term: Expr) -> tuple[tuple[Variable, ...], list[Expr]]:
+    return random_variables(term), parameters(term)

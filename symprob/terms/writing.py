@@ -1,0 +1,168 @@
+"""From exact values to terms, as a person would write them."""
+
+from __future__ import annotations
+
+import sympy
+from flint import fmpq, fmpz
+
+from symprob.terms.evaluation import Exact
+from symprob.terms.expressions import (
+    ONE,
+    Call,
+    Expr,
+    Negative,
+    Number,
+    Power,
+    Prob,
+    Ratio,
+    Term,
+    Vector,
+    add,
+    multiply,
+    nodes,
+)
+from symprob.terms.functions import NAMES, to_fmpq
+
+_DECIMAL_PLACES = 12
+
+
+def tidy(value: Expr) -> Expr:
+    """The value in its shortest usual form: factored or expanded, whichever has fewer operations."""
+    if value.is_Atom:
+        return value
+    if value.is_number and value.has(sympy.Function) and not value.has(sympy.beta):
+        return min(value, sympy.expand_mul(value), sympy.factor_terms(value), key=_size)
+    if value.has(sympy.binomial, sympy.beta, sympy.exp) or any(
+        not power.exp.is_number for power in value.atoms(sympy.Pow)
+    ):
+        top, bottom = sympy.fraction(sympy.factor_terms(value))
+        return min(value, sympy.factor_terms(value), top / sympy.expand_mul(bottom), key=_size)
+    if value.is_number:
+        nested = any(power.base.is_Add and not (2 * power.exp).is_Integer for power in value.atoms(sympy.Pow))
+        return value if nested else sympy.expand(value if value.has(sympy.CRootOf) else sympy.radsimp(value))
+    top, bottom = sympy.cancel(value).as_numer_denom()
+    if bottom.could_extract_minus_sign() or _mostly_negative(bottom):
+        top, bottom = -top, -bottom
+    top, bottom = (min(part, sympy.factor(part), key=_size) if part.is_Add else part for part in (top, bottom))
+    return top / bottom
+
+
+def _mostly_negative(value: Expr) -> bool:
+    """True of p − 1, which reads better as 1 − p, but not of a + b − 2."""
+    signs = [term.could_extract_minus_sign() for term in sympy.Add.make_args(value)]
+    return bool(value.as_coeff_Add()[0] < 0) and 2 * sum(signs) >= len(signs)
+
+
+def _size(value: Expr) -> int:
+    return sum(1 for node in sympy.preorder_traversal(value) if node.is_Atom and node != -1)
+
+
+def decimal(value: fmpq, places: int = _DECIMAL_PLACES) -> str | None:
+    """The digits of a fraction that is not negative, if they end within so many places."""
+    scaled = value * fmpz(10) ** places
+    if scaled.q != 1:
+        return None
+    digits = str(scaled.p).rjust(places + 1, "0")
+    return f"{digits[:-places]}.{digits[-places:]}".rstrip("0").rstrip(".")
+
+
+def approximate(value: Expr, digits: int = 3) -> str:
+    """A number rounded for display. It takes more digits where fewer would look like a whole number."""
+    exact = to_fmpq(value if value.is_Rational else sympy.Rational(value.evalf(digits + 40)))
+    size = abs(exact)
+    if size == 0:
+        return "0"
+    exponent = (size.p.bit_length() - size.q.bit_length()) * 30103 // 100000 - 2
+    while fmpq(10) ** (exponent + 1) <= size:
+        exponent += 1
+    for shown in range(max(digits, exponent + 2) if exponent < 9 else digits, digits + 13):
+        unit = fmpq(10) ** (exponent + 1 - shown)
+        whole = (size / unit + fmpq(1, 2)).floor()
+        if whole * unit != 1:
+            break
+    sign = "-" if exact < 0 else ""
+    if -6 <= exponent < 9:
+        places = shown - 1 - exponent
+        text = str(whole).rjust(places + 1, "0")
+        return f"{sign}{text[:-places]}.{text[-places:]}"
+    text = str(whole)
+    return f"{sign}{text[0]}.{text[1:shown]}e{exponent + len(text) - shown}"
+
+
+def rounded(value: Expr, digits: int) -> Expr:
+    """A number that has no closed form, as a decimal of so many significant digits."""
+    text = approximate(value, digits)
+    size = Number(abs(to_fmpq(sympy.Rational(text))), text.lstrip("-"))
+    return Negative(size) if text.startswith("-") else size
+
+
+def uses_decimals(*terms: Expr) -> bool:
+    """Whether the user's numbers here are decimals, so that those worked out from them should be too."""
+    texts = [node.text for term in terms for node in nodes(term) if isinstance(node, Number)]
+    return any(mark in text for text in texts for mark in ".%eE") and not any("/" in text for text in texts)
+
+
+def number(value: fmpq, decimals: bool = False) -> Expr:
+    if value < 0:
+        return Negative(number(-value, decimals))
+    return Number(value, decimal(value) if decimals else None)
+
+
+def written(value: Expr, decimals: bool = False) -> Expr:
+    """An ordinary SymPy value as a term, in the order that a person would write it."""
+    if value.is_Rational:
+        return number(to_fmpq(value), decimals)
+    if isinstance(value, Term) and not isinstance(value, Vector):
+        return value
+    if value.is_Add:
+        divisors = {term.as_coeff_Mul()[0].q for term in value.args}
+        if len(divisors) == 1 and 1 not in divisors and not decimals and not value.has(Prob):
+            divisor = divisors.pop()
+            return Ratio(written(value * divisor), number(fmpq(divisor)))
+        terms = [written(term, decimals) for term in value.as_ordered_terms()]
+        return add(sorted(terms, key=lambda term: isinstance(term, Negative)))
+    if value.is_Mul or (value.is_Pow and value.exp.could_extract_minus_sign()):
+        return _written_product(value, decimals)
+    if value.is_Pow:
+        flipped = value.exp.is_even and value.base.is_Add and _mostly_negative(value.base)
+        base = written(-value.base if flipped else value.base, decimals)
+        return Call.of("sqrt", base) if value.exp == sympy.S.Half else Power(base, written(value.exp))
+    if value.func in NAMES:
+        return Call.of(NAMES[value.func], *(written(arg, decimals) for arg in value.args))
+    if value is sympy.E:
+        return Call.of("exp", ONE)
+    if value.func is sympy.cot:
+        return Ratio(ONE, Call.of("tan", written(value.args[0])))
+    if isinstance(value, Vector):
+        return Vector(*(written(arg, decimals) for arg in value.args))
+    return Negative(sympy.oo) if value == -sympy.oo else value
+
+
+def spelt_root(root: Expr) -> Expr:
+    """`root(POLYNOMIAL, NEARBY_DECIMAL)`. It is made only for printing, since its x is no parameter."""
+    nearby = number(to_fmpq(sympy.Rational(approximate(root, 10))), decimals=True)
+    return Call.of("root", written(root.poly.as_expr(sympy.Symbol("x"))), nearby)
+
+
+def _written_product(value: Expr, decimals: bool) -> Expr:
+    coefficient, rest = value.as_coeff_Mul()
+    size, negative = abs(to_fmpq(coefficient)), coefficient < 0
+    above: list[Expr] = []
+    below: list[Expr] = []
+    for factor in sorted(rest.as_ordered_factors(), key=lambda factor: factor.has(Prob)):
+        base, exponent = factor.as_base_exp() if factor.is_Pow else (factor, sympy.S.One)
+        side = below if exponent.could_extract_minus_sign() else above
+        exponent = -exponent if side is below else exponent
+        if base.is_Add and exponent.is_Integer and _mostly_negative(base) and not base.is_number:
+            base, negative = -base, negative ^ bool(exponent % 2)  # 1 - p, not -(p - 1)
+        side.append(written(base**exponent, decimals))
+    whole = (decimals and decimal(size)) or (not below and any(isinstance(factor, Term) for factor in rest.atoms()))
+    top, bottom = (size, fmpq(1)) if whole else (fmpq(size.p), fmpq(size.q))
+    term = multiply(([number(top, decimals)] if top != 1 else []) + above)
+    divisor = multiply(([number(bottom)] if bottom != 1 else []) + below)
+    term = term if divisor is ONE else Ratio(term, divisor)
+    return Negative(term) if negative else term
+
+
+def spelt(value: Exact) -> Expr:
+    return number(value) if isinstance(value, fmpq) else written(value)
