@@ -51,7 +51,7 @@ def finish(question: Locate, work: Work) -> None:
 
     def steps() -> list[Step]:
         from symprob.answers.gate import Gate
-        from symprob.derive.strategies import context_for
+        from symprob.derive.strategies import context_for, solved
         from symprob.derive.strategies.densities import located
 
         gate = Gate(solver, [Prob(prob.given, prob.given)], settled={question.term: value} if locate else {})
@@ -59,7 +59,7 @@ def finish(question: Locate, work: Work) -> None:
             found = derived(solver, prob, question.method, question.method_span, hint)
         else:
             context = context_for(solver.facts(prob), solver.knowledge.names, prob, hint)
-            found = laid_out(solver, [located(question.term, prob, value, words, context)], prob)
+            found = laid_out(solver, [located(question.term, solved(prob, context), value, words, context)], prob)
         found = gate.passed(found)
         gate.ends_in(found[-1], value)
         return found

@@ -21,7 +21,18 @@ from symprob.terms.comparisons import identity
 from symprob.terms.derivations import Derivation, Rewrite
 from symprob.terms.evaluation import Exact, evaluate
 from symprob.terms.events import TRUE, as_value, conjuncts
-from symprob.terms.expressions import Expect, Expr, Over, Power, Prob, probabilities, quantities, rewrite, variables_in
+from symprob.terms.expressions import (
+    Expect,
+    Expr,
+    Over,
+    Power,
+    Prob,
+    probabilities,
+    quantities,
+    rewrite,
+    row_variables,
+    variables_in,
+)
 from symprob.terms.facts import Fact, Independence, Relation
 from symprob.terms.outcomes import Words
 from symprob.terms.rows import vector
@@ -78,10 +89,11 @@ class Context:
         return Context(facts, self.names, question, self.hint, self.strategies)
 
     def by_solver(self, goal: Expr, words: Words = (), after: Iterable[Derivation] = ()) -> Derivation:
-        values = [self.hint(row) for row in self.names.rows(goal)]
+        is_listed = are_finite(row_variables(goal))
+        values = [self.hint(row) for row in self.names.rows(goal)] if is_listed else [self.hint(goal)]
         if None in values:
             raise LimitError("the facts do not settle a part of this")
-        return by_solver(self.facts, goal, vector(values, goal), words, after)
+        return by_solver(self.facts, goal, vector(values, goal) if is_listed else values[0], words, after)
 
     def values(self, derivation: Derivation) -> list[Exact]:
         return values_of(derivation, self.definitions)

@@ -8,8 +8,9 @@ from symprob.derive.board import Board
 from symprob.derive.rules import general
 from symprob.derive.search import Goal, Proofs, Search, Way, cost_of
 from symprob.terms.derivations import Derivation, Part, Rewrite
+from symprob.terms.events import Event
 from symprob.terms.expressions import Expr, Identity, Prob, nodes, probabilities, row_variables
-from symprob.terms.outcomes import joined
+from symprob.terms.outcomes import Words, joined
 from symprob.terms.rows import lift
 from symprob.terms.variables import World, worlds
 
@@ -83,7 +84,7 @@ def for_all_rows(rewrites: Sequence[Rewrite], first: World) -> Rewrite:
     """One rewrite of a distribution, from those of its rows. They must have one shape."""
     return rewrites[0]._replace(
         expression=lift(rewrites[0].expression, first),
-        words=joined(item.words for item in rewrites),
+        words=joined(_lifted(item.words, row) for item, row in zip(rewrites, worlds(first), strict=False)),
         facts=tuple(fact for item in rewrites for fact in item.facts),
         impossible=tuple(event for item in rewrites for event in item.impossible),
         parts=tuple(Part(name, lift(part, first)) for name, part, _ in rewrites[0].parts),
@@ -93,3 +94,7 @@ def for_all_rows(rewrites: Sequence[Rewrite], first: World) -> Rewrite:
 def shape_of(term: Expr) -> tuple[object, ...]:
     """The same for terms that differ only in how their probabilities are spelt."""
     return tuple(n.identity if isinstance(n, Prob) else (type(n), len(n.args)) if n.args else n for n in nodes(term))
+
+
+def _lifted(words: Words, row: World) -> Words:
+    return tuple(lift(Prob(word), row).event if isinstance(word, Event) else word for word in words)

@@ -49,12 +49,10 @@ def edges(knowledge: Knowledge, node: Node) -> Edges:
         links = zip(pairwise(variables), turns, strict=True)
         paths += product(*variables) if simple else [arc[::turn] for (a, b), turn in links for arc in product(a, b)]
     linked = {variable for path in paths if path[1:] for variable in path}
-    for item in node.children[1].children if linked else ():
-        if (
-            item.kind in NAMED
-            and (alone := network_node(knowledge.names, item)) not in linked
-            and not knowledge.has_arrow(alone)
-        ):
+    alone = {item: network_node(knowledge.names, item) for item in node.children[1].children if item.kind in NAMED}
+    # A statement that lists a node of one of its own arrows is listing the nodes.
+    for item, variable in alone.items() if linked and linked.isdisjoint(alone.values()) else ():
+        if not knowledge.has_arrow(variable):
             raise item.error(
                 f"no arrow touches `{item.text}`; to share one write `(A, B) -> C` or `A -> (B, C)`, "
                 f"and for a node that stands apart write `network {item.text}` on its own"

@@ -211,7 +211,7 @@ class Reader(Arithmetic):
                 raise not_numbers(child)
             if probabilities(operand):
                 raise child.error("a probability cannot stand here; ask for it first, and write its value")
-            if moment.given is TRUE:
+            if moment.given is TRUE and self.use is not Use.KNOWN:
                 check_defined(child, operand)
         if not variables_in(*operands):
             example = next((name.text for name in listed.names()), "x")

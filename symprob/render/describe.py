@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import prod
 
 import sympy
+from flint import fmpq
 
 from symprob.errors import InternalError, Source, Span
 from symprob.render import decimals as values
@@ -36,8 +36,8 @@ from symprob.terms.facts import Fact, Relation
 from symprob.terms.functions import to_fmpq
 from symprob.terms.outcomes import Cited, Outcome, cite
 from symprob.terms.printer import CODE, Printable
-from symprob.terms.results import Clash, Result, Row
-from symprob.terms.variables import Variable
+from symprob.terms.results import Atom, Clash, Result, Row
+from symprob.terms.variables import Variable, count_worlds
 from symprob.terms.writing import decimal, tidy, written
 
 FAILURES = ("contradictory", "undefined", "unknown")
@@ -280,11 +280,16 @@ class Describer:
     def witnesses(self, result: Result) -> Iterator[Block]:
         """The distributions side by side, with what the question comes to in each."""
         found = result.witnesses
-        order = {atom.event: tuple(atom.when.values()) for witness in found for atom in witness.atoms}
+        # A variable with no list of values has its own few in each witness, so cases are matched by their spelling.
+        events = {CODE(atom.event): atom.event for witness in found for atom in witness.atoms}
+        order = {events[CODE(atom.event)]: _place(atom) for witness in found for atom in witness.atoms}
         if not found or len(order) > _MAX_WITNESS_ROWS:
             return
         columns = [
-            {**{Prob(atom.event): atom.probability for atom in w.atoms if atom.when}, **dict(w.parameters)}
+            {
+                **{Prob(events[CODE(atom.event)]): atom.probability for atom in w.atoms if atom.when},
+                **dict(w.parameters),
+            }
             for w in found
         ]
         terms = [
@@ -294,13 +299,13 @@ class Describer:
         shares = [atom.probability for witness in found for atom in witness.atoms]
         decimals = all(x.is_Rational and decimal(to_fmpq(x), 16) for x in shares) and any(x.q > 20 for x in shares)
         asked = [(i, term) for i, (term, _) in enumerate(found[0].values) if not isinstance(term, Number)]
-        others = [term for term in terms if all(term != shown for _, shown in asked)]
+        others = [term for term in terms if all(CODE(term) != CODE(shown) for _, shown in asked)]
         table = [[term, *(written(c[term], decimals) if term in c else ZERO for c in columns)] for term in others]
         table += [[term, *(as_term(w.values[i][1]) for w in found)] for i, term in asked]
         if not table:
             return
         lead = "in this distribution" if result.status == "refuted" else "each of these fits the facts"
-        complete = not order or len(order) == prod(len(variable.values) for variable in found[0].atoms[0].when)
+        complete = not order or all(len(order) == count_worlds(witness.atoms[0].when) for witness in found)
         lead = lead if terms else "the sides come to" if result.status == "refuted" else "the facts allow each of these"
         yield Prose((lead + (":" if complete else " (other cases have probability 0):"),))
         yield Table((), tuple(tuple((entry,) for entry in row) for row in table), stressed=len(asked))
@@ -331,3 +336,7 @@ def _value_name(variable: Variable, index: int) -> Phrase:
 
 def exit_status(result: Result) -> int:
     return InternalError.status if result.fault else int(result.status in FAILURES)
+
+
+def _place(atom: Atom) -> tuple[fmpq, ...]:
+    return tuple(fmpq(i) if (number := v.values[i].number) is None else number for v, i in atom.when.items())

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, cast
 
 import sympy
 
-from symprob.algebra.linear.regions import NotLinearError
 from symprob.errors import LimitError
 from symprob.limits import attempt
 from symprob.model.definitions import Unfolder
@@ -17,6 +16,7 @@ from symprob.solve.claims import Claim
 from symprob.solve.conditions import domain
 from symprob.solve.engines import example_of, fits, problem_of
 from symprob.solve.engines.evident import evidently_consistent
+from symprob.solve.engines.linear import LinearProblem
 from symprob.solve.plain import as_plain, has_only_probabilities, plain_facts
 from symprob.solve.problem import UNDEFINED, Distribution, Example, Judgement, Problem, exactly
 from symprob.terms.comparisons import identity
@@ -58,6 +58,7 @@ class Solver:
         self.knowledge = knowledge
         self._judged: dict[Expr, Judgement] = {}
         self._values: dict[Expr, Outcome] = {}
+        self._problems: dict[Expr, Problem] = {}
         self._rows: dict[Expr, Sequence[Expr | None] | None] = {}
         self._counterexamples: dict[Hashable, Example | None] = {}
 
@@ -145,19 +146,22 @@ class Solver:
         components = self.components(term)
         memo = components[0].memo if components else {}
         key = "problem" if len(components) == 1 else tuple(components)
-        # Taken out while in use, so that an interrupted calculation leaves nothing half done behind.
-        kept = problem = cast("Problem | None", memo.pop(key, None))
-        if problem is None or not has_only_probabilities(plain) or not problem.covers(plain):
+        kept = cast("Problem | None", memo.get(key))
+        if kept is not None and has_only_probabilities(plain) and kept.covers(plain):
+            problem = kept
+        else:
+            # Where the facts are linear and the term is not, its parts are far less work than the whole.
+            if not (isinstance(plain, Prob) or parameters(plain)) and isinstance(kept, LinearProblem | None):
+                if has_only_probabilities(plain) and (judged := self._piece_by_piece(plain)):
+                    return judged
             problem = problem_of(self.facts(term), [plain])
-        try:
-            judged = problem.judge(plain, enclosure)
-        except NotLinearError:
-            judged = self._piece_by_piece(plain) or self._as_polynomials(plain).judge(plain, enclosure)
-        finally:
-            if kept is not None and kept is not problem:
-                memo[key] = kept
-        if (isinstance(plain, Prob) and has_only_probabilities(plain)) or kept is not None:
-            memo[key] = kept or problem
+        # Taken out while in use, so that an interrupted calculation leaves nothing half done behind.
+        is_reusable = problem is kept or (kept is None and isinstance(plain, Prob) and has_only_probabilities(plain))
+        if is_reusable:
+            memo.pop(key, None)
+        judged = problem.judge(plain, enclosure)
+        if is_reusable:
+            memo[key] = problem
         return judged
 
     def _plain(self, term: Expr) -> Expr:
@@ -165,15 +169,12 @@ class Solver:
             return term
         return as_plain(term, self.knowledge.unlisted, lambda event: self.value(Prob(event)) != 0)
 
-    def _as_polynomials(self, term: Expr) -> Problem:
-        from symprob.solve.engines.polynomial import PolynomialProblem
-
-        return PolynomialProblem(plain_facts(self.facts(term)), [term])
-
     def _piece_by_piece(self, term: Expr) -> Judgement | None:
         """Put in the value of each part, if the parts have numbers and can be defined together."""
         term = rewrite(term, _without_roots)
-        parts = [] if quantities(term) == [term] else list(dict.fromkeys((*quantities(term), *parameters(term))))
+        parts = list(dict.fromkeys((*quantities(term), *parameters(term))))
+        if term in parts:
+            return None
         values = {part: self.value(part) for part in parts}
         if not values or not all(value is not None and value.is_number for value in values.values()):
             return None
@@ -203,7 +204,9 @@ class Solver:
         """The sums and integrals of a model with unlisted variables, if its tables give all that the term needs."""
         from symprob.solve.engines.integral import IntegralProblem
 
-        problem = problem_of(self.facts(term), [Prob(all_of(map(Each, variables_in(term))))])
+        if (whole := Prob(all_of(map(Each, variables_in(term))))) not in self._problems:
+            self._problems[whole] = problem_of(self.facts(term), [whole])
+        problem = self._problems[whole]
         return problem.integrals(term) if isinstance(problem, IntegralProblem) and problem.gives(term) else None
 
     def unfolded(self, event: Event) -> Event:

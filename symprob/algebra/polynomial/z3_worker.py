@@ -10,7 +10,7 @@ from typing import Any
 import z3
 
 # z3's time on one problem swings widely with its order of variables, so short tries come before long ones.
-_FIRST_TRY = 100_000
+_FIRST_TRY = 1_000_000
 
 
 def _solver(quantified: bool, attempt: int, context: Any) -> Any:

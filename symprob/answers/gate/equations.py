@@ -72,7 +72,7 @@ class Checker:
         is_symbolic: bool,
     ) -> None:
         self._solver, self._asked, self._rows, self._is_symbolic = solver, asked, rows, is_symbolic
-        self._parts = Parts(solver, settled)
+        self._parts, self._settled = Parts(solver, settled), settled
         self._above: dict[Expr, Expr] = {}
         self._scale: Relation | None = None
 
@@ -86,7 +86,7 @@ class Checker:
         if claim.left is ALPHA and (line := self._scale):  # It is the α of the last line that had one.
             return self.holds(Relation(line.left, "=", Product(claim.right, _weight(line.right))))
         self._scale = claim if ALPHA in claim.right.args else self._scale
-        if claim.operator == "=" and claim.left == claim.right:
+        if claim.operator == "=" and claim.right in (claim.left, self._settled.get(claim.left)):
             return True
         if self._is_symbolic and self._by_shape(claim, same_as_left):
             return True

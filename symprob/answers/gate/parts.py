@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 import sympy
 from flint import fmpq
 
 from symprob.algebra.calculus.beta import integral
 from symprob.answers.gate.sums import is_table
-from symprob.limits import check_time
+from symprob.limits import attempt, check_time
 from symprob.model.distributions.families import FAMILIES
 from symprob.solve.solver import Solver
 from symprob.terms.comparisons import identity
 from symprob.terms.evaluation import Exact, ImpossibleError, as_exact, calculate, evaluate
-from symprob.terms.events import as_value, conjuncts
+from symprob.terms.events import TRUE, as_value, conjuncts, restrict
 from symprob.terms.expressions import (
     ALPHA,
     Call,
     Expr,
+    Latent,
+    Number,
     Over,
     Prob,
     Random,
@@ -28,6 +30,7 @@ from symprob.terms.expressions import (
     row_variables,
     value_of,
 )
+from symprob.terms.facts import Relation
 from symprob.terms.functions import UndefinedError
 from symprob.terms.rows import instantiate, written_out
 from symprob.terms.variables import Variable, World, are_finite, row_number
@@ -76,8 +79,14 @@ class Parts:
         return self._values[key]
 
     def _solved(self, node: Expr) -> Exact:
-        if isinstance(node, Prob) and (entry := self._entry(node)) is not None:
-            return entry
+        if isinstance(node, Prob):
+            for at_hand in (self._stated, self._entry, _by_logic, self._complement):
+                if (found := at_hand(node)) is not None:
+                    return found
+        if node.is_Symbol and not isinstance(node, Latent):  # One that the solver cannot tell about stays a letter.
+            with attempt():
+                return node if (value := self._solver.value(node)) is None else as_exact(value)
+            return node
         if (value := self._solver.value(node)) is not None:
             return as_exact(value)
         if isinstance(node, Prob | Summary) and self._solver.value(Prob(node.given)) == 0:
@@ -85,6 +94,19 @@ class Parts:
         if self._solver.is_undefined(node):
             raise UndefinedError("the facts leave this undefined")
         raise UnsettledError
+
+    @cached_property
+    def _numbers(self) -> dict[Hashable, fmpq]:
+        entries = (fact.entry for fact in self._solver.knowledge.facts if isinstance(fact, Relation) and fact.entry)
+        return {prob.identity: value.value for prob, value in entries if isinstance(value, Number)}
+
+    def _stated(self, prob: Prob) -> Exact | None:
+        return None if self._solver.knowledge.parents else self._numbers.get(prob.identity)
+
+    def _complement(self, prob: Prob) -> Exact | None:
+        other = Prob(self._solver.knowledge.names.opposite(prob.event), prob.given)
+        value = self._values.get(other.identity) or self._stated(other)
+        return 1 - value if isinstance(value, fmpq) else None
 
     def _entry(self, prob: Prob) -> Exact | None:
         """A table gives its entries with no inference, even where the parents' values are impossible."""
@@ -109,3 +131,15 @@ class Parts:
         for x in symbols.values():  # Beta(1, 1) has the density 1.
             body = integral(body, x, sympy.S.Zero, sympy.S.One, sympy.S.One, sympy.S.One)
         return as_exact(body)
+
+
+def _by_logic(prob: Prob) -> Exact | None:
+    """Given a value for each of its variables, an event is 1 or 0."""
+    world = dict(filter(None, map(as_value, conjuncts(prob.given))))
+    if (
+        prob.event.is_listed
+        and 0 < len(world) == len(conjuncts(prob.given))
+        and world.keys() >= {*prob.event.variables}
+    ):
+        return fmpq(restrict(prob.event, world) is TRUE)
+    return None

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 
 from symprob.derive.rules.table import plain_rule, rule
 from symprob.model.distributions.families import FAMILIES
 from symprob.model.expectations import by_powers, in_means, over_values
 from symprob.terms.derivations import Rewrite
-from symprob.terms.events import Event
+from symprob.terms.events import Event, all_of
 from symprob.terms.expressions import (
     ONE,
     TWO,
@@ -59,6 +59,13 @@ def of_family(name: str, result: str, arguments: Sequence[Expr]) -> Rewrite:
 
 @rule("linearity", "linearity of the mean", "E[2 X + Y] = 2 E[X] + E[Y]")
 def linearity(moment: Expect, operand: Expr, opposite: Callable[[Event], Event]) -> Expr:
+    def branches(term: Expr, tests: tuple[Event, ...]) -> Iterator[tuple[tuple[Event, ...], Expr]]:
+        if isinstance(term, Choice):
+            yield from branches(term.args[1], (*tests, term.args[0].event))
+            yield from branches(term.args[2], (*tests, opposite(term.args[0].event)))
+        else:
+            yield tests, term
+
     def linear(term: Expr) -> Expr:
         if not random_variables(term):
             return term
@@ -66,9 +73,8 @@ def linearity(moment: Expect, operand: Expr, opposite: Callable[[Event], Event])
             return add(map(linear, term.args)) if isinstance(term, Sum) else Negative(linear(term.args[0]))
         if isinstance(term, Random) and not term.event.is_variable:
             return Prob(term.event, moment.given)
-        if isinstance(term, Choice) and not random_variables(*term.args[1:]):
-            test = term.args[0].event
-            cases = zip(term.args[1:], (Prob(event, moment.given) for event in (test, opposite(test))), strict=True)
+        if isinstance(term, Choice) and not random_variables(*(values := dict(branches(term, ()))).values()):
+            cases = ((value, Prob(all_of(tests), moment.given)) for tests, value in values.items())
             return add(prob if value == ONE else Product(value, prob) for value, prob in cases if value != ZERO)
         scale, rest = scaled(term)
         return _like(moment, "E", term) if scale == ONE else multiply((scale, linear(rest)))

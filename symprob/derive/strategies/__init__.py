@@ -94,12 +94,12 @@ def solved(term: Expr, context: Context) -> Derivation:
         words = ("from those, before they were rounded, by an exact solver",)
         return context.by_solver(term, words, map(context.derive, quantities(term)))
     found = context.derive(term)
-    if not any(fact.parameters for fact in context.facts) or not are_finite(row_variables(term)):
+    if not any(fact.parameters for fact in context.facts):
         return found
     names = parameters(last := last_line(found, context.names, context.definitions))
     if not names:
         return found
-    wanted = [context.hint(row) for row in context.names.rows(term)]
+    wanted = [context.hint(row) for row in (context.names.rows(term) if are_finite(row_variables(term)) else [term])]
     free = {name for value in wanted if value is not None for name in value.free_symbols}
     if fixed := [name for name in names if name not in free and fixed_value(context.hint, name) is not None]:
         children = [found] if found.children is None else found.children

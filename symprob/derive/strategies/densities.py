@@ -12,6 +12,7 @@ from flint import fmpq
 
 from symprob.algebra.calculus.beta import kernels
 from symprob.derive.context import Context
+from symprob.derive.layout import last_line
 from symprob.derive.rules import general, methods
 from symprob.derive.rules import probability as rules
 from symprob.derive.rules.probability import Joiner
@@ -43,6 +44,7 @@ from symprob.terms.expressions import (
     Summary,
     add,
     multiply,
+    nodes,
     parameters,
     random_variables,
     rewrite,
@@ -122,7 +124,7 @@ def _fixed(context: Context, node: Expr) -> Expr | None:
     """The formula of a mass holds only within the support, which a size that the facts fix may narrow."""
     if not node.is_Symbol:
         return None
-    is_solved = any(fact.operator == "=" and node in fact.parameters for fact in context.relations)
+    is_solved = any(fact.operator == "=" for fact in context.relations)
     return fixed_value(context.hint, node) if is_solved else None
 
 
@@ -185,12 +187,11 @@ def by_posterior(goal: Expr, context: Context) -> Derivation | None:
     return None if row_variables(goal) else under(goal, chances[0], *found, context)
 
 
-def located(goal: Summary, prob: Prob, value: Expr, words: Words, context: Context) -> Derivation:
+def located(goal: Summary, before: Derivation, value: Expr, words: Words, context: Context) -> Derivation:
     """A mode, a quantile or an interval, read off the posterior. With no `words`, the mode has its usual formula."""
-    found = posterior(prob.event.variables[0], prob.given, context)
-    if found and not words and (by_formula := under(goal, prob.event.variables[0], *found, context)):
+    shapes = last_line(before, context.names, context.definitions).operands
+    if not words and (by_formula := under(goal, goal.variables[0], before, shapes, context)):
         return by_formula
-    before = found[0] if found else context.derive(prob)
     line = methods.locating[goal.word](value, words=words or ("the highest point of the density",), premises=(before,))
     return Derivation(goal, [line])
 
@@ -293,10 +294,12 @@ def _interval(event: Event, chance: Variable, a: Expr, b: Expr) -> Rewrite | Non
 
 def by_masses(goal: Expr, context: Context) -> Derivation | None:
     """By the distributions' own formulas, with any continuous chance integrated out."""
-    if not isinstance(goal, Prob) or not are_finite(row_variables(goal)):
+    if not are_finite(row_variables(goal)):
         return None
     if row_variables(goal):
         return Derivation(goal, (), map(context.derive, context.names.rows(goal)))
+    if isinstance(goal, Expect):
+        return _mean(goal, context) if goal.word == "E" else None
     points = {
         value_of(p.variables[0]): p.point
         for p in conjuncts(goal.given)
@@ -309,19 +312,39 @@ def by_masses(goal: Expr, context: Context) -> Derivation | None:
         line = _by_points(goal, context)
         return line and context.worked(goal, line)
     weight = rewrite(weight, points.get)
-    priors = {chance: prior_of(chance, context) for chance in random_variables(weight)}
-    if not priors:
+    if not random_variables(weight):
         words = ("the value lies outside the support",) if weight == ZERO else ("given",)
         return Derivation(goal, [methods.likelihood(weight, words=words, facts=facts)], ())
+    if (found := _averaged(weight, context)) is None:
+        return None
+    return Derivation(
+        goal, [rules.total.to(found[0], facts=facts), methods.integration(found[1], words=(_INTEGRAL,))], ()
+    )
+
+
+def _averaged(weight: Expr, context: Context) -> tuple[Expr, Expr] | None:
+    """The integral of a term against the priors of its variables, and that in Beta functions."""
+    priors = {v: prior_of(v, context) if isinstance(v.domain, Reals) else None for v in random_variables(weight)}
     shapes = {chance: (fact.arguments[0], fact.arguments[1]) for chance, fact in priors.items() if fact}
-    if len(shapes) < len(priors):
+    if not 0 < len(shapes) == len(priors) or weight.has(Choice, Expect):
         return None
     densities = (FAMILIES["Beta"].mass(value_of(chance), *own) for chance, own in shapes.items())
-    lines = [
-        rules.total.to(Over.of(shapes, multiply((weight, *densities))), facts=facts),
-        methods.integration(_integrated(weight, shapes), words=(_INTEGRAL,)),
-    ]
-    return Derivation(goal, lines, ())
+    return Over.of(shapes, multiply((weight, *densities))), _integrated(weight, shapes)
+
+
+def _mean(goal: Expect, context: Context) -> Derivation | None:
+    weight = likelihood(goal.given, context)
+    if weight is None:
+        return None
+    cases = weight.args if isinstance(weight, Sum) and not isinstance(weight.args[-1], Negative) else [weight]
+    found = _averaged(add(multiply(f for f in (*goal.operands, case) if f != ONE) for case in cases), context)
+    if found is None or not all(node.event.is_variable for node in nodes(goal.operands[0]) if isinstance(node, Random)):
+        return None
+    first, second = (term if goal.given is TRUE else Ratio(term, Prob(goal.given)) for term in found)
+    facts = context.because(context.above(goal))
+    return context.worked(
+        goal, general.by_definition(first, facts=facts), methods.integration(second, words=(_INTEGRAL,))
+    )
 
 
 def _by_points(prob: Prob, context: Context) -> Rewrite | None:

@@ -126,7 +126,7 @@ class _Ways:
         goal = self._goal
         line = moments.linearity(goal, operand, self._context.names.opposite)
         if isinstance(operand, Choice):
-            yield line._replace(words=(moments.of_values.words,))
+            yield from [] if isinstance(line.expression, Expect) else [line._replace(words=(moments.of_values.words,))]
         elif isinstance(operand, Random):
             yield from (
                 []

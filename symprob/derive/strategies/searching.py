@@ -40,7 +40,8 @@ _MAX_CASES = 2_000
 
 
 def by_rules(goal: Expr, context: Context) -> Derivation | None:
-    return with_plain_facts(goal, context, _derive, unfolds=True)
+    plain = in_probabilities(goal) if goal.has(Expect, Over) else goal
+    return None if plain.has(Expect) else with_plain_facts(goal, context, _derive, unfolds=True)
 
 
 def with_plain_facts(

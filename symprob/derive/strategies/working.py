@@ -12,8 +12,10 @@ from symprob.derive.context import Context, NotApplicableError
 from symprob.derive.layout import last_line
 from symprob.derive.results import Scope, scope_of
 from symprob.derive.rules import general
+from symprob.derive.rules import probability as rules
 from symprob.derive.separation import Separation
 from symprob.derive.strategies.inferences import Inference, inferences
+from symprob.derive.strategies.searching import by_rules
 from symprob.derive.strategies.tables import by_entry
 from symprob.limits import check_time
 from symprob.model.expectations import in_probabilities, is_listed
@@ -37,7 +39,7 @@ from symprob.terms.facts import Fact
 from symprob.terms.outcomes import Words, joined
 from symprob.terms.printer import CODE
 from symprob.terms.rows import entries, is_distribution
-from symprob.terms.variables import worlds
+from symprob.terms.variables import are_finite, worlds
 
 _FEW_IMPOSSIBLE = 4
 
@@ -125,7 +127,7 @@ class Working:
         if found := self._in_a_table(prob):
             return found
         self.value(prob)
-        return self.context.derive(prob)
+        return (self.context.is_open(prob) and by_rules(prob, self.context)) or self.context.derive(prob)
 
     def _children(self, term: Expr) -> Iterator[Derivation]:
         """Odds or a likelihood ratio goes in whole if a fact gives it, or if the facts settle it but not its parts."""
@@ -172,7 +174,13 @@ class Working:
         found = Derivation(
             goal, lines, dict.fromkeys(child for part in spelt for child in self._children(part)), decimals
         )
-        return self.keep(general.after(map(self.derived, impossible[:_FEW_IMPOSSIBLE]), found) if impossible else found)
+        sums = (
+            child
+            for child in found.children or ()
+            if child.rewrites[:1] and child.rewrites[0].rule is rules.enumeration
+        )
+        first = [*map(self.derived, impossible[:_FEW_IMPOSSIBLE]), *sums]
+        return self.keep(general.after(first, found) if first else found)
 
     def result(self, derivation: Derivation) -> list[Expr]:
         return [exact(entry) for entry in entries(last_line(derivation, self.context.names, self.context.definitions))]
@@ -206,6 +214,8 @@ def derive_by(
     def one(prob: Prob) -> Derivation:
         return first_that_works(context, ways(context.searcher.board, prob), method)
 
+    if not are_finite(row_variables(term)):
+        raise NotApplicableError("a continuous variable goes by `bayes` or by `updating`")
     if isinstance(term, Prob) and _is_one(term):
         return one(term)
     if not all(

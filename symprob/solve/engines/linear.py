@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 
 from flint import fmpq
@@ -110,19 +111,28 @@ class LinearProblem:
         return self._example(self._region.point())
 
     def covers(self, term: Expr) -> bool:
-        return all(self._cover.home(prob.variables) is not None for prob in probabilities(term))
+        if isinstance(term, Prob):
+            return self._cover.home(term.variables) is not None
+        with suppress(NotLinearError):
+            self._linear_parts(term)
+            return all(map(self.covers, probabilities(term)))
+        return False
 
-    def judge(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
+    def _linear_parts(self, term: Expr) -> tuple[list[Weights], Weights, Weights]:
+        """What must not be 0 for the term to be defined, and its top and its bottom."""
         needs = [item for condition in defined(term, self._definitions) for item in _linear(condition)]
         if any(operator != "!=" for _, operator in needs):
             raise NotLinearError
-        nonzero = [self._forms(weights)[0] for weights, _ in needs]
+        translation = _Translation(self._definitions.evaluate(term))
+        top, bottom = map(translation.weights, (translation.value.top, translation.value.bottom))
+        return [weights for weights, _ in needs], top, bottom
+
+    def judge(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
+        needs, *quotient = self._linear_parts(term)
+        nonzero = [self._forms(weights)[0] for weights in needs]
         start = self._region.point(nonzero)
         if start is None:
             return UNDEFINED
-        translation = _Translation(self._definitions.evaluate(term))
-        top, bottom = self._forms(
-            translation.weights(translation.value.top), translation.weights(translation.value.bottom)
-        )
+        top, bottom = self._forms(*quotient)
         low, high = self._region.ends(top, bottom, start, nonzero)
         return between(low.value, high.value, self._example(low.point), self._example(high.point))

@@ -158,7 +158,7 @@ class Numeric:
             (joint, total), wanted = self.joint([value[0]], prob.given), [(value[1],)]
         elif isinstance(event, Compare) and not event.is_small and self._is_row(event):
             (joint, total), wanted = self.joint([event.sides[0]], prob.given), [(plain(event.sides[1].value),)]
-        elif len(event.variables) > 3 and all(len(part.variables) == 1 for part in conjuncts(event)):
+        elif len(event.variables) > 1 and all(len(part.variables) == 1 for part in conjuncts(event)):
             return self._ratio(prob)
         else:
             (joint, total), wanted = self.joint([event], prob.given), [(True,)]

@@ -15,6 +15,7 @@ from symprob.solve.problem import UNDEFINED, Example, InexactError, Judgement, P
 from symprob.terms.expressions import ONE, Expr, Latent, Negative, Number, add
 from symprob.terms.facts import Fact, Relation, Whole
 from symprob.terms.functions import UndefinedError
+from symprob.terms.outcomes import Outcome
 from symprob.terms.writing import written
 
 _MAX_BRANCHES = 60
@@ -101,7 +102,17 @@ class WholeProblem:
             with attempt():
                 limits += self._pinned(count, limits)
         self._branches = 0
+        if enclosure is None and term.is_Symbol and self._varies(term, limits):
+            return Judgement(Outcome("undetermined"))
         return self._judge(term, limits, is_top=True)
+
+    def _varies(self, name: Expr, limits: Sequence[Relation]) -> bool:
+        """Whether a parameter is free, by two examples. That is far less work than its bounds."""
+        with attempt():
+            if self._relaxed(limits, name).judge(name, None).outcome.value is None and (first := self._example(limits)):
+                other = Relation(name, "!=", written(first().parameters.get(name, ANY)))
+                return self._example([*limits, other]) is not None
+        return False
 
     def _pinned(self, count: Expr, limits: Sequence[Relation]) -> list[Relation]:
         """The count's value, if only one whole number fits."""
