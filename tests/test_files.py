@@ -67,7 +67,7 @@ def test_data(load):
 
 @pytest.mark.parametrize(("smoothing", "value"), [("", 1), (" smoothing 1", sympy.Rational(3, 4))])
 def test_learn(load, smoothing, value):
-    model = load(f'network Smoker -> Cough, Age\nlearn "p.csv"{smoothing}', p_csv=PATIENTS)
+    model = load(f'network Smoker -> Cough; network Age\nlearn "p.csv"{smoothing}', p_csv=PATIENTS)
     assert model.ask("P(cough | smoker)").value == value
     assert model.ask("P(Age = 30 | smoker)").value == model.ask("P(Age = 30)").value
 

@@ -79,7 +79,7 @@ class _Page:
         self.parameters: dict[Expr, tuple[Expr, tuple[Fact, ...]]] = {
             name: (value, (fact,)) for name, (value, fact) in definitions.given.items()
         }
-        self._lines: set[tuple[Expr, Expr]] = set()
+        self._lines: set[tuple[Expr, ...]] = set()
 
     def chain(self, node: Derivation, depth: int) -> list[Step]:
         check_time()
@@ -96,7 +96,7 @@ class _Page:
         steps: list[Step] = []
         for node in nodes:
             own = [] if node in self.done else self.chain(node, 1)
-            if own and (line := (node.goal, own[-1].expression)) in self._lines:
+            if own and (line := (node.goal, *(s.expression for s in own if s.goal == node.goal))) in self._lines:
                 own = [step for step in own if step.goal != node.goal]
             elif own:
                 self._lines.add(line)

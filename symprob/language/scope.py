@@ -75,6 +75,8 @@ def declare(names: Names, node: Node, variable: Variable) -> Variable:
         names.provisional.discard(so_far)
         names.replaced[so_far] = variable
     known = names.variables.get(capital(name) if variable.is_boolean else name) or names.variables.get(name)
+    if known is None and (partner := names.variables.get(capital(name))) and names.labels.get(partner) == name:
+        raise node.error(f"`{name}` is already an event; declare a variable before its first use")
     if name in names.parameters:
         raise node.error(f"`{name}` is already a parameter; declare a variable before its first use")
     if known is variable or (known in names.rowed and known.is_finite and known.domain == variable.domain):

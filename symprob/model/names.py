@@ -85,7 +85,8 @@ class Names:
         return found if found in self.rowed else None
 
     def is_known(self, name: str) -> bool:
-        return name in self.variables or name in self.owners or self.variable(capital(name)) is not None
+        partner = self.variable(capital(name))
+        return name in self.variables or name in self.owners or (partner is not None and partner.is_boolean)
 
     def events(self) -> list[str]:
         """Every name that may stand inside P(…)."""

@@ -112,7 +112,7 @@ def test_no_plot_of_the_impossible(text, status):
         (GRID + "plot theta by odds", "takes no method"),
         (GRID + "plot (theta | y = 1) | y = 0", "inside the brackets"),
         (GRID + "plot " + ", ".join(["theta"] * 13), "at most 12 cases"),
-        (COIN + "tree theta", "is continuous"),
+        (COIN + "tree theta", "cannot be listed"),
         ("graph", "nothing to draw"),
     ],
 )

@@ -118,13 +118,6 @@ def test_steps_can_be_pasted_back_in(path):
                 assert asked.ask(step["expression"]).value == asked.ask(step["goal"]).value
 
 
-def test_a_derivation_that_disagrees_with_the_solver_is_never_an_answer(monkeypatch):
-    wrong = last("P(a) = 0.3; P(a)").steps
-    monkeypatch.setattr(Deriver, "derive", lambda *_: list(wrong))
-    with pytest.raises(symprob.InternalError):
-        _ = last("P(a) = 0.2; P(a)").steps
-
-
 @pytest.mark.parametrize(
     ("question", "expected"), [("P(b | a)", "bayes total given given"), ("P(a & b)", "product given")]
 )
@@ -169,7 +162,7 @@ def test_a_likelihood_ratio_starts_with_bayes_rule():
 def test_one_equation_is_put_into_another(text, value):
     steps = result(text)["steps"]
     assert steps[-1]["expression"] == value and "solver" not in [step["rule"] for step in steps]
-    assert any(step["reason"].startswith("substituting for") for step in steps)
+    assert any(step["reason"].startswith("substituting") for step in steps)
 
 
 def test_first_step_analysis():

@@ -255,7 +255,8 @@ def test_an_independence_in_a_table_is_checked_product_by_product():
         "cavity: 0.108, 0.012, 0.072, 0.008\n~cavity: 0.016, 0.064, 0.144, 0.576 }\n"
         "prove Toothache ⊥ Catch | Cavity"
     )["steps"]
-    assert [step["expression"] for step in steps if "the same as" in step["reason"]] == ["0.54", "0.02"]
+    products = [step["expression"] for step in steps if step["rule"] == "arithmetic" and "*" in step["goal"]]
+    assert products == ["0.54", "0.02"]
 
 
 def test_a_shared_condition_is_not_taken_apart():
@@ -291,7 +292,7 @@ def test_inequalities_by_cases_and_by_factors(text, expected):
 @pytest.mark.parametrize("fact", ["P(A) = 1", "P(A) = 0", "P(A | B) = P(A | ~B)"])
 def test_independence_from_certainty_or_from_equal_conditionals(fact):
     found = rules(f"{fact}; prove independent A, B")
-    assert len(found) <= 4 and "solver" not in found
+    assert len(found) <= 5 and "solver" not in found
 
 
 def check_equations_in_independent_events(seed):

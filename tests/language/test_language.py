@@ -188,7 +188,7 @@ def test_labels_and_assumptions():
         ("P(a \\cap b) = 1", 5, "LaTeX"),
         ("Prob(a) = 0.5", 1, "unknown function `Prob`"),
         ("Prob(a | b) = 0.5", 8, "`P(…)`"),
-        ("P(a) = log(2)", 8, "unknown function"),
+        ("P(a) = frob(2)", 8, "unknown function"),
         ("P(a) = p; p(b) = 0.3", 11, "write this probability as `P(b)`"),
         ("X in 1..6; P(X=>3)", 15, "`>=`"),
         ("X in 1..6; P(X = 7)", 18, "no value `7`"),

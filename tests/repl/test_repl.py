@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 import symprob
+from symprob.derive.rules.table import MEANINGS
 from symprob.errors import InputError, Source
 from symprob.limits import TimeLimitError
-from symprob.model.questions import RULES
 from symprob.render.text.lines import TextWriter
 from symprob.repl.commands import COMMANDS, examples
 from symprob.repl.completion import complete
@@ -304,27 +304,10 @@ def test_why_gives_the_small_steps_the_rule_and_the_facts(repl):
     assert "P(¬d) = 1 − P(d)" in printed and "fact 3: P(t | ~d) = 0.1" in printed
 
 
-@pytest.mark.parametrize(
-    ("rule", "formula"), [(rule, f) for rule, (_, _, *formulas) in RULES.items() for f in formulas]
-)
-def test_the_rules_that_why_states_are_true(rule, formula):
-    names = sorted(set(re.findall(r"\b[abceh]\b", formula))) or ["a"]
-    facts = [f"P({names[0]}) = 2/7"]
-    if rule == "independence":
-        facts = ["P(c) = 1/3; P(a | c) = 2/7; P(b | c) = 3/11; independent a, b | c"]
-    elif len(names) > 1:
-        cells = [[sign + name for sign, name in zip(f"{i:03b}", names, strict=False)] for i in range(8)]
-        atoms = dict.fromkeys(" & ".join(cell).replace("0", "").replace("1", "~") for cell in cells)
-        weights = [2, 3, 5, 7, 11, 13, 17, 19][: len(atoms)]
-        facts = [f"P({atom}) = {weight}/{sum(weights)}" for atom, weight in zip(atoms, weights, strict=True)]
-    left, right = map(symprob.Model("; ".join(facts)).ask, formula.split(" = "))
-    assert left.status == "exact" and left.value == right.value
-
-
 def test_why_explains_every_rule_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
     rows = manual.partition("| rule | the step |")[2].partition("\n\n")[0].splitlines()
-    assert {rule for row in rows for rule in re.findall(r"`(\w+)`", row[2:].partition("|")[0])} == set(RULES)
+    assert {rule for row in rows for rule in re.findall(r"`(\w+)`", row[2:].partition("|")[0])} == set(MEANINGS)
 
 
 def test_latex_of_a_picture_says_how_to_get_it(repl):

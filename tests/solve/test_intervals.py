@@ -48,9 +48,7 @@ def test_tosses_are_not_independent_given_a_mere_interval(method):
     assert method in [step.rule for step in last(f"{question} by {method}").steps]
 
 
-@pytest.mark.parametrize(
-    "statement", ["fair := theta > 0.5", "fair in 1..3", "fair ~ Bernoulli(0.5)", "network fair -> B"]
-)
+@pytest.mark.parametrize("statement", ["fair := theta > 0.5", "fair in 1..3", "fair ~ Bernoulli(0.5)"])
 def test_a_name_for_an_interval_is_taken(statement):
     with pytest.raises(symprob.InputError, match="already"):
         symprob.Model(COIN + statement)

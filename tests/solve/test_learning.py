@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 from scipy import stats
-from support import brief, last, result
+from support import brief, last, result, rules
 from sympy import Rational
 
 import symprob
@@ -100,7 +100,7 @@ def test_the_hdi_of_a_u_shape_has_two_pieces():
 def test_outcome(text, outcome):
     found = result(text)
     assert " ".join([brief(text), *found.get("bounds", [])]) == outcome
-    assert "solver" not in [step["rule"] for step in found.get("steps", [])]
+    assert all("area" in step["reason"] for step in found.get("steps", []) if step["rule"] == "solver")
 
 
 def test_the_posterior_is_derived_step_by_step():
@@ -113,19 +113,23 @@ def test_the_posterior_is_derived_step_by_step():
     ]
 
 
+def test_a_posterior_outside_the_family_suggests_a_grid():
+    with pytest.raises(symprob.InputError, match="grid"):
+        symprob.Model().run(COIN + "P(theta | z >= 3)")
+
+
 @pytest.mark.parametrize(
-    "text",
+    ("text", "value"),
     [
-        COIN + "P(theta | z >= 3)",
-        COIN + "Y ~ Bernoulli(theta^2)",
-        COIN + "Pay := 1 if theta > 1/2 else 0",
-        COIN + "P(theta != 1/2)",
-        "theta ~ Uniform(0, 1/2)",
+        ("Y ~ Bernoulli(theta^2); P(Y = 1)", "3/10"),
+        ("Pay := 1 if theta > 1/2 else 0; E[Pay]", "1/2"),
+        ("P(theta != 1/2)", "1"),
+        ("E[theta | z >= 3]", "35/52"),
     ],
 )
-def test_what_is_outside_the_family_suggests_a_grid(text):
-    with pytest.raises(symprob.InputError, match="grid"):
-        symprob.Model().run(text)
+def test_a_chance_is_a_variable_like_any_other(text, value):
+    assert brief(COIN + text) == value
+    assert "solver" not in rules(COIN + text)
 
 
 def test_facts_about_the_tosses_use_the_integrated_chance():
@@ -137,7 +141,7 @@ def test_facts_about_the_tosses_use_the_integrated_chance():
 def test_an_event_outside_the_network_is_not_taken_for_impossible():
     model = Model("theta ~ Beta(2, 2); X ~ Bernoulli(theta); P(rain) = 0.3")
     assert model.ask("P(rain | X = 1)").bounds == (0, Rational(3, 5))
-    assert model.ask("P(rain, theta > 0.5)").status == "unknown"
+    assert model.ask("P(rain, theta > 0.5)").bounds == (0, Rational(3, 10))
 
 
 def test_a_conflict_with_a_beta_prior_names_the_prior():
@@ -167,7 +171,7 @@ def test_the_evidence_for_any_number_of_trials_fits_that_for_four(shapes, event)
 def test_the_variance_of_a_count_with_an_unknown_chance():
     answer = Model("t ~ Beta(1, 1); X ~ Binomial(n, t)").ask("Var[X]")
     assert answer.value.subs("n", 4) == 2
-    assert "E[t^2]" in str(answer)
+    assert "E[t^2]" in str(answer) and "solver" not in str(answer)
 
 
 @pytest.mark.parametrize(
@@ -180,7 +184,7 @@ def test_the_variance_of_a_count_with_an_unknown_chance():
         ("t ~ Beta(1/2, 1/2); prove P(t > 0.4) > 1/2", "proved"),
         ("t ~ Beta(2, 3); X ~ Binomial(3, t); Y ~ Bernoulli(t); P(Y = 1 | X >= 1) by enumeration", "exact"),
         ("t ~ Beta(1, 1); X ~ Binomial(2, t); Y in 0..1; Cov[X, Y]", "undetermined"),
-        ("t ~ Uniform({0.2, 0.5}); X ~ Binomial(3, t); P(X = k)", "unknown"),
+        ("t ~ Uniform({0.2, 0.5}); X ~ Binomial(3, t); P(X = k)", "exact"),
         ("X ~ Bernoulli(1/2); Y ~ Bernoulli(0.3 if X = 1 else 0.6); t > 0; E[t + Y | X = 1]", "exact"),
     ],
 )

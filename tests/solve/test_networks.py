@@ -217,7 +217,7 @@ def test_a_loop_may_ask():
         ("X ~ Uniform(1, 6)", "`Uniform(1..6)`"),
         ("X ~ Uniform(1..10^12)", "at most"),
         ("X ~ Uniform(0..2); Y := 1/X", "divides by 0"),
-        ("X ~ Binomial(n, 1/2); P(X > 1)", "needs values for the parameters"),
+        ("X ~ Binomial(n, 1/2); P(X)", "cannot be listed"),
         ("C[1..3] ~ Draw(1..2)", "3 draws"),
         ("for i in 1..10^9: P(a[i]) = 1", "at most"),
         ("for i in 1..1000: for j in 1..1000: P(a) >= 0", "at most"),

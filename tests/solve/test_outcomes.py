@@ -12,8 +12,8 @@ def chain(length):
     [
         ("P(a) = 0.6; P(b) = 0.7; P(a & b)", "undetermined 3/10 3/5"),
         ("P(a) = 0.6; P(b) = 0.7; P(a | b) / P(a)", "undetermined 5/7 10/7"),
-        ("P(a) = 1/2; P(b) > 0; P(a) / P(b)", "undetermined 1/2 oo"),
-        ("P(a) >= 0; P(b) >= 0; 1 / (P(a) - P(b))", "undetermined -oo oo"),
+        ("P(a) = 1/2; P(b) > 0; P(a) / P(b)", "undetermined 1/2 inf"),
+        ("P(a) >= 0; P(b) >= 0; 1 / (P(a) - P(b))", "undetermined -inf inf"),
         ("P(a) >= 0; P(a) P(~a)", "undetermined 0 1/4"),
         ("P(a | b)", "undetermined 0 1"),
         ("P(a | a & b)", "1"),

@@ -47,6 +47,7 @@ from symprob.terms.expressions import (
     quantities,
     row_variables,
     subtract,
+    variables_in,
 )
 from symprob.terms.facts import Fact, Independence, Relation
 from symprob.terms.printer import CODE
@@ -177,8 +178,12 @@ class Prover:
             return False
 
     def _banned(self, left: Expr, right: Expr) -> Sequence[str]:
-        """The rule that the claim is an instance of, and those proved after it."""
-        if self._rests_on_numbers(left, right):
+        """The rule that the claim is an instance of, and those proved after it.
+
+        A claim about variables with distributions applies a rule, and does not set out to prove it.
+        """
+        is_applied = not self._board.network.graph.mechanisms.keys().isdisjoint(variables_in(left, right))
+        if is_applied or self._rests_on_numbers(left, right):
             return ()
         for start, end in ((left, right), (right, left)):
             steps = expand(self._bare_board(), start, probabilities(end)) if isinstance(start, Prob) else None

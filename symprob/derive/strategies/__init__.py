@@ -51,8 +51,8 @@ def _unlisted(goal: Expr, context: Context) -> bool:
 
 
 STRATEGIES = (
-    Listed("formulas", "by_parts", lambda goal, _: not isinstance(goal, Prob | Expect)),
     Listed("formulas", "by_definitions", lambda _, context: context.has_network),
+    Listed("formulas", "by_parts", lambda goal, _: not isinstance(goal, Prob | Expect)),
     Listed("densities", "by_posterior", _unlisted),
     Listed("moments", "by_moments", lambda goal, _: isinstance(goal, Expect)),
     Listed("densities", "by_masses", _unlisted),
@@ -72,7 +72,7 @@ STRATEGIES = (
     ),
     Listed("searching", "by_rules", _any),
 )
-# What `by NAME` puts first.
+# What `by NAME` puts first, once defined names are written out.
 NAMED = {
     **{name: Listed("named", f"by_{name}", _asked) for name in ("bayes", "normalization", "enumeration")},
     "elimination": Listed(
@@ -83,7 +83,9 @@ NAMED = {
 
 
 def context_for(facts: Sequence[Fact], names: Names, term: Expr, hint: Hint, method: str | None = None) -> Context:
-    context = Context(facts, names, term, hint, STRATEGIES if method is None else (NAMED[method], *STRATEGIES))
+    context = Context(
+        facts, names, term, hint, STRATEGIES if method is None else (STRATEGIES[0], NAMED[method], *STRATEGIES[1:])
+    )
     context.has_network |= method == "elimination"
     return context
 

@@ -23,8 +23,8 @@ from symprob.model.cuts import at_value, cuts_of, unlisted_leaves
 from symprob.model.distributions.families import FAMILIES, can_be
 from symprob.terms.comparisons import Compare, as_term
 from symprob.terms.derivations import Derivation, Rewrite
-from symprob.terms.evaluation import evaluate, rational
-from symprob.terms.events import TRUE, Each, Event, Not, all_of, as_value, conjuncts, restrict, variables_of
+from symprob.terms.evaluation import evaluate
+from symprob.terms.events import FALSE, TRUE, Each, Event, Is, Not, all_of, as_value, conjuncts, restrict, variables_of
 from symprob.terms.expressions import (
     ALPHA,
     ONE,
@@ -265,31 +265,27 @@ def _integrated(weight: Expr, priors: Mapping[Variable, Shapes]) -> Expr:
 
 def _interval(event: Event, chance: Variable, a: Expr, b: Expr) -> Rewrite | None:
     """With whole shapes, the area to the left of x is the chance of at least a heads in a + b − 1 tosses."""
-    if isinstance(event, Not) and (inner := _interval(event.event, chance, a, b)):
-        return inner._replace(expression=subtract(ONE, inner.expression), words=("all but ", *inner.words))
-    if not isinstance(event, Compare) or not (a.is_Integer and b.is_Integer and b <= _MAX_TERMS):
+    compared = unlisted_leaves([event])
+    cuts = [cuts_of(leaf) for leaf in compared]
+    if event.variables != (chance,) or None in cuts:
         return None
-    own, ends = value_of(chance), [fmpq(0), fmpq(1)]
-    for (left, right), sign in zip(pairwise(event.sides), event.operators, strict=True):
-        if (
-            own not in (left, right)
-            or sign[0] not in "<>"
-            or (bound := rational(right if left == own else left)) is None
-        ):
-            return None
-        is_above = (left == own) == (sign[0] == "<")
-        ends[is_above] = (min if is_above else max)(ends[is_above], bound)
-    trials, decimals = int(a + b - 1), uses_decimals(*event.sides)
+    ends = sorted({fmpq(0), fmpq(1), *(x for own in cuts for x in own or () if 0 < x < 1)})
+    inside = [at_value(event, chance, (low + high) / 2) is TRUE for low, high in pairwise(ends)]
+    if len(set(inside)) == 1:
+        words = ("all the area under the density, as a point has none" if inside[0] else "there is no area over this",)
+        return methods.integration(ONE if inside[0] else ZERO, words=words)
+    if not (a.is_Integer and b.is_Integer and b <= _MAX_TERMS):
+        return None
+    trials, decimals = int(a + b - 1), uses_decimals(*(side for leaf in compared for side in leaf.sides))
 
     def area(x: fmpq) -> Expr:
-        masses = (
-            FAMILIES["Binomial"].mass(number(fmpq(k)), number(fmpq(trials)), number(x, decimals))
-            for k in range(int(a), trials + 1)
-        )
+        arguments = number(fmpq(trials)), number(x, decimals)
+        masses = (FAMILIES["Binomial"].mass(number(fmpq(k)), *arguments) for k in range(int(a), trials + 1))
         return ONE if x == 1 else add(masses)
 
-    term = ZERO if ends[0] >= ends[1] else subtract(area(ends[1]), area(ends[0])) if ends[0] else area(ends[1])
-    return methods.integration(term, words=("the area under the density, integrated by parts",))
+    turns = zip(ends[1:], pairwise([*inside, False]), strict=True)
+    areas = [area(x) if before else Negative(area(x)) for x, (before, after) in turns if before != after]
+    return methods.integration(add(reversed(areas)), words=("the area under the density, integrated by parts",))
 
 
 def by_masses(goal: Expr, context: Context) -> Derivation | None:
@@ -309,7 +305,7 @@ def by_masses(goal: Expr, context: Context) -> Derivation | None:
         return None if points else context.worked(goal, as_quotient(goal))
     facts = context.because(context.above(goal))
     if (weight := likelihood(goal.event, context)) is None:
-        line = _by_points(goal, context)
+        line = _by_points(goal, context) or _by_tosses(goal)
         return line and context.worked(goal, line)
     weight = rewrite(weight, points.get)
     if not random_variables(weight):
@@ -345,6 +341,20 @@ def _mean(goal: Expect, context: Context) -> Derivation | None:
     return context.worked(
         goal, general.by_definition(first, facts=facts), methods.integration(second, words=(_INTEGRAL,))
     )
+
+
+def _by_tosses(prob: Prob) -> Rewrite | None:
+    """The outcomes of the tosses first, and then the range of the chance under their posterior."""
+    listed, p = [variable for variable in prob.event.variables if variable.is_finite], Joiner(commas=True)
+    ranges = [part for part in conjuncts(prob.event) if all(isinstance(v.domain, Reals) for v in part.variables)]
+    others = [part for part in conjuncts(prob.event) if part not in ranges]
+    if ranges and others and all(part.is_listed for part in others):
+        return rules.product_rule(p, prob, ranges, others)
+    if not 0 < len(listed) < len(prob.event.variables) or count_worlds(listed) > _FEW_POINTS:
+        return None
+    cases = ((restrict(prob.event, world), map(Is, world, world.values())) for world in worlds(listed))
+    terms = (p([*conjuncts(rest), *values], conjuncts(prob.given)) for rest, values in cases if rest is not FALSE)
+    return rules.marginal.to(add(terms))
 
 
 def _by_points(prob: Prob, context: Context) -> Rewrite | None:

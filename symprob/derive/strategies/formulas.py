@@ -57,4 +57,7 @@ def by_definitions(goal: Expr, context: Context) -> Derivation | None:
     unfolder = Unfolder(unlisted_definitions(context.facts))
     if (term := unfolder.term(goal)) == goal:
         return None
-    return context.worked(goal, general.by_definition(term, facts=tuple(unfolder.used)))
+    line = general.by_definition(term, facts=tuple(unfolder.used))
+    if goal is context.question:  # A method that was asked for goes on from here.
+        return Derivation(goal, [line], [context.with_facts(context.facts, term).derive(term)])
+    return context.worked(goal, line)

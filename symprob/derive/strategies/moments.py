@@ -12,6 +12,7 @@ from symprob.derive.equations import Equations, worked_out
 from symprob.derive.logic import Logic
 from symprob.derive.rules import general, moments
 from symprob.errors import LimitError
+from symprob.model.distributions.families import FAMILIES
 from symprob.model.expectations import is_listed, mean
 from symprob.model.network import Network
 from symprob.terms.comparisons import identity
@@ -98,8 +99,16 @@ class _Ways:
             yield moments.multiplied_out(goal)
 
     def _of_family(self, operand: Expr) -> Iterator[Rewrite]:
-        fact = self._graph.mechanisms.get(variable) if (variable := _variable(operand)) else None
+        is_square = self._goal.word == "E" and isinstance(operand, Power) and operand.args[1] == TWO
+        variable = _variable(operand.args[0] if is_square else operand)
+        fact = self._graph.mechanisms.get(variable) if variable else None
         if not isinstance(fact, Distributed) or not fact.arguments or self._goal.given is not TRUE:
+            return
+        if is_square:
+            if fact.parents and not self._context.is_listed(self._goal):
+                middle, spread = (FAMILIES[fact.family].known[name](*fact.arguments) for name in ("mean", "variance"))
+                words = (f"{moments.inner_mean.words}, and the variance and mean of {fact.family}",)
+                yield moments.inner_mean(mean(add((spread, Power(middle, TWO)))), words=words, facts=(fact,))
             return
         line = moments.of_family(
             fact.family, "mean" if self._goal.word == "E" else "variance", fact.arguments, facts=(fact,)

@@ -60,7 +60,7 @@ def domain_and_conditions(name: str, terms: tuple[Expr, ...]) -> tuple[Domain, l
             facts += _unlisted(instance, world) if verdict is None else []
         literal = isinstance(condition, Relation) and any(_breaks(condition, option) for option in _options(sides[0]))
         if literal or len(broken) == count_worlds(listed):
-            raise UndefinedError(_complaint(name, terms, sides))
+            raise UndefinedError(_complaint(name, terms, condition))
         facts += [Relation(Prob(any_of(broken)), "=", ZERO)] if broken else []
     return _domain(name, terms), list({CODE(fact): fact for fact in facts}.values())
 
@@ -101,10 +101,10 @@ def _breaks(condition: Relation, option: Expr) -> bool:
     return is_met(replace(condition, left=option), lambda _: None) is False
 
 
-def _complaint(name: str, terms: Sequence[Expr], sides: Sequence[Expr]) -> str:
-    if any(terms[i] in sides for i in counts_of(name)) and not (
-        terms[-1] in sides and len(terms) - 1 not in counts_of(name)
-    ):
+def _complaint(name: str, terms: Sequence[Expr], broken: Relation | Whole) -> str:
+    """A condition is about the very term that it was made from, though another argument may be equal to it."""
+    counts = [terms[i] for i in counts_of(name)]
+    if isinstance(broken, Whole) or any(side is count for side in (broken.left, broken.right) for count in counts):
         return f"these whole numbers do not fit `{FAMILIES[name].usage}`"
     return "both shapes of a Beta are above 0" if name == "Beta" else "a chance lies from 0 to 1"
 

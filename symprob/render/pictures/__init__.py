@@ -33,7 +33,8 @@ def as_lines(picture: Picture, printer: Printer, width: int) -> list[str]:
 
 
 def as_json(picture: Picture) -> dict[str, Any]:
-    return {"kind": type(picture).__name__.lower(), **_KINDS[type(picture)].data(picture)}
+    kind = "table" if isinstance(picture, CrossTable) else type(picture).__name__.lower()
+    return {"kind": kind, **_KINDS[type(picture)].data(picture)}
 
 
 def lay_out(picture: Picture, printer: Printer | None = None) -> Scene:
