@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 import unicodedata
 from bisect import bisect_right
-from functools import cached_property
 from typing import NamedTuple
+
+from symprob.caching import cached_property
 
 _EXCERPT_WIDTH = 100
 

@@ -80,7 +80,7 @@ def time_left() -> float:
 
 @contextmanager
 def effort(units: float) -> Iterator[None]:
-    """Allow the block so much counted work. A unit is one call of `check_time`, some tens of microseconds.
+    """Allow the block so much counted work. A unit is what `check_time` counts, about a tenth of a millisecond.
 
     A search that may give up is bounded by this and not by the clock, so that its result is the same on any machine.
     """

@@ -22,7 +22,7 @@ from symprob.terms.results import Clash, Result
 T = TypeVar("T")
 # Even when the answer has used up the time limit, what goes with it gets a moment.
 _MOMENT = 0.3
-EFFORT_FOR_ADVICE = 30_000
+EFFORT_FOR_ADVICE = 15_000
 # Each link of a long chain is a side calculation of the next. The limit is never put back, as threads share it.
 _FRAMES = 6_000
 sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))

@@ -101,7 +101,7 @@ def _simplest(term: Expr, decimals: bool) -> Expr:
         return Call.of(term.name, *(written(evaluate(operand).expand(), decimals) for operand in term.operands))
     if isinstance(term, Product) and isinstance(term.args[0], Alpha):
         return Product(term.args[0], _simplest(multiply(term.args[1:]), decimals))
-    check_time()
+    check_time(5)
     if quantities(term):  # An unknown probability: collect its terms, as for an equation.
         parts = [
             written(evaluate(part).expand(), decimals) for part in (term.args if isinstance(term, Ratio) else [term])

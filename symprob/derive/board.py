@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import product
 from math import prod
 
+from symprob.caching import cached_property
 from symprob.derive.logic import Logic
 from symprob.derive.rules import general
 from symprob.derive.rules.probability import Joiner, Null

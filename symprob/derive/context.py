@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import Protocol
 
+from symprob.caching import cached_property
 from symprob.derive.results import values_of
 from symprob.derive.searcher import Hint, Searcher, by_solver
 from symprob.derive.separation import Separations

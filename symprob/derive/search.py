@@ -9,12 +9,12 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import count, islice
 from typing import NamedTuple
 
 from flint import fmpq
 
+from symprob.caching import cached_property
 from symprob.derive.moves import Moves
 from symprob.limits import check_time
 from symprob.terms.derivations import Rewrite
@@ -160,7 +160,7 @@ class Search:
 
     def settle(self, without: Fact | None = None, unknown: Mapping[Goal, fmpq] | None = None) -> Proofs:
         """The cheapest proof of every goal that has one, with one fact left out and some goals taken as known."""
-        check_time()
+        check_time(15)
         proofs: Proofs = {goal: Proof(None, 1, value) for goal, value in (unknown or self.taken_as_known).items()}
         order = count()
         queue = [(way.rewrite.cost, next(order), way) for way in self._leaves]

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 
 import sympy
 from flint import fmpq
 
 from symprob.algebra.calculus.beta import as_shown
+from symprob.caching import cached_property
 from symprob.derive.board import Board
 from symprob.derive.layout import last_line
 from symprob.derive.moves import Moves

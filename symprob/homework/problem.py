@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from contextlib import suppress
-from functools import cached_property
 
 from flint import fmpq
 
 from symprob.api import Model
+from symprob.caching import cached_property
 from symprob.errors import InputError, LimitError, Source, SymprobError
 from symprob.homework.marking.diagnosis import Diagnosis
 from symprob.homework.reading.rows import by_rows

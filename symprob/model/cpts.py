@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import product
 from math import prod
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 import sympy
 from flint import fmpq
 
+from symprob.caching import cached_property
 from symprob.limits import check_time
 from symprob.model.distributions.conditions import in_case
 from symprob.model.distributions.families import FAMILIES, values_for

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import pairwise
 
 from symprob.algebra.tables.forward import in_order
+from symprob.caching import cached_property
 from symprob.terms.events import variables_of
 from symprob.terms.facts import Fact, Independence
 from symprob.terms.nodes import Definition, Edges, Mechanism

@@ -7,10 +7,10 @@ that it does not capture are listed, and must be imposed separately.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from symprob.algebra.tables.forward import in_order
+from symprob.caching import cached_property
 from symprob.errors import LimitError
 from symprob.limits import check_time
 from symprob.model.graph import Graph

@@ -6,10 +6,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 
 from symprob.api import Model
+from symprob.caching import cached_property
 from symprob.errors import InputError, Source, Span
 from symprob.language.parser import Node
 from symprob.language.statements import is_question

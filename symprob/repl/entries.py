@@ -6,11 +6,11 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
+from symprob.caching import cached_property
 from symprob.errors import InputError, Source, Span
 from symprob.language.tokens import split
 from symprob.language.words import STATEMENT_WORDS

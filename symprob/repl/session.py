@@ -17,7 +17,7 @@ from symprob.terms.facts import Fact
 
 MAX_UNDO = 100
 # Stating a fact should never feel like asking a hard question. A question checks again, with its full time.
-_EFFORT_FOR_A_CHECK = 30_000
+_EFFORT_FOR_A_CHECK = 15_000
 
 
 class State(NamedTuple):

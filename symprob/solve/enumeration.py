@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import sympy
 from flint import fmpq
 
+from symprob.caching import cached_property
 from symprob.errors import LimitError
 from symprob.limits import attempt
 from symprob.model.cpts import Cpts

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 
 from flint import fmpq
 
+from symprob.caching import cached_property
 from symprob.errors import LimitError
 from symprob.limits import MAX_VALUES
 from symprob.terms.evaluation import Exact, Known, calculate, holds, in_world

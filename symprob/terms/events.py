@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, ClassVar
 
+from symprob.caching import cached_property
 from symprob.terms.variables import Value, Variable, World, are_finite
 
 

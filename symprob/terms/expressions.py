@@ -75,15 +75,17 @@ class Number(Leaf):
 class Prob(Leaf):
     """P(event | given)."""
 
-    __slots__ = ("_identity", "_variables", "event", "given")
+    __slots__ = ("_identity", "_row_variables", "_variables", "event", "given")
     event: Event
     given: Event
     _identity: Identity | None
     _variables: tuple[Variable, ...] | None
+    _row_variables: tuple[Variable, ...] | None
 
     def __new__(cls, event: Event, given: Event = TRUE) -> Prob:
         self: Prob = sympy.Expr.__new__(cls)
-        self.event, self.given, self._identity, self._variables = event, given, None, None
+        self.event, self.given = event, given
+        self._identity = self._variables = self._row_variables = None
         return self
 
     def __getnewargs__(self) -> tuple[Event, Event]:
@@ -110,6 +112,13 @@ class Prob(Leaf):
         if self._variables is None:
             self._variables = variables_of((*conjuncts(self.event), *conjuncts(self.given)))
         return self._variables
+
+    @property
+    def row_variables(self) -> tuple[Variable, ...]:
+        if self._row_variables is None:
+            parts = (*conjuncts(self.event), *conjuncts(self.given))
+            self._row_variables = tuple({part.variable: None for part in parts if isinstance(part, Each)})
+        return self._row_variables
 
 
 class Alpha(Leaf):
@@ -289,6 +298,7 @@ class Latent(sympy.Symbol):
     __slots__ = ()
 
 
+_QUANTITIES = (Prob, Summary, Over)
 ZERO, ONE, TWO, ALPHA = Number(fmpq(0)), Number(fmpq(1)), Number(fmpq(2)), Alpha()
 
 
@@ -330,9 +340,9 @@ def quantities(*terms: Expr) -> list[Expr]:
     """The outermost probabilities, summaries and sums over variables: all that depends on the distribution."""
     found, stack = [], list(terms[::-1])
     while stack:
-        if isinstance(node := stack.pop(), Prob | Summary | Over):
+        if isinstance(node := stack.pop(), _QUANTITIES):
             found.append(node)
-        elif (args := node.args) and not isinstance(node, sympy.CRootOf):
+        elif (args := node._args) and not isinstance(node, sympy.CRootOf):
             stack += args[::-1]
     return found
 
@@ -360,13 +370,14 @@ def variables_in(*terms: Expr) -> tuple[Variable, ...]:
 
 def row_variables(*terms: Expr) -> tuple[Variable, ...]:
     """The variables that stand for each of their values, which give a term its rows."""
+    if len(terms) == 1 and isinstance(terms[0], Prob):
+        return terms[0].row_variables
     found: list[Variable] = []
     for part in quantities(*terms):
         if isinstance(part, Over):
             found += (variable for variable in row_variables(part.body) if variable not in part.variables)
         else:
-            sides = (part.event, part.given) if isinstance(part, Prob) else (part.given,)
-            found += (event.variable for side in sides for event in conjuncts(side) if isinstance(event, Each))
+            found += (part if isinstance(part, Prob) else Prob(part.given)).row_variables
     return tuple(dict.fromkeys(found))
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property
 from itertools import combinations, pairwise, product
 from typing import Literal
 
+from symprob.caching import cached_property
 from symprob.errors import Span
 from symprob.terms.events import TRUE, Each, Event, Is, Not, all_of, any_of, negation, variables_of
 from symprob.terms.expressions import (

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from flint import fmpq
 
+from symprob.caching import cached_property
 from symprob.terms.events import Each, Event
 from symprob.terms.expressions import Expr, parameters
 from symprob.terms.facts import Fact

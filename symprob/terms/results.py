@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
+from symprob.caching import cached_property
 from symprob.errors import InternalError, Span
 from symprob.terms.derivations import Step
 from symprob.terms.events import Event

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cached_property, reduce
+from functools import reduce
 from math import prod
 from typing import TypeVar
 
+from symprob.caching import cached_property
 from symprob.errors import LimitError
 from symprob.limits import MAX_ATOMS, check_time
 from symprob.terms.comparisons import Compare

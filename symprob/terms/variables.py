@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import count, product
 from math import prod
 from threading import Lock
@@ -13,6 +13,7 @@ from weakref import WeakValueDictionary
 import sympy
 from flint import fmpq
 
+from symprob.caching import cached_property
 from symprob.errors import LimitError
 
 

@@ -9,12 +9,12 @@ import heapq
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from math import gcd, lcm
 from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpq_mat, fmpz_mat
 
+from symprob.caching import cached_property
 from symprob.errors import LimitError
 from symprob.limits import MAX_MATRIX, check_time
 

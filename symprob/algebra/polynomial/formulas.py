@@ -26,7 +26,7 @@ def eliminate(system: System, value: Quotient) -> Formula:
     constraints = [(Quotient.of(poly), operator) for poly, operator in system.constraints]
     pivots: list[Poly] = []
     while any(i >= system.parameters for i in value.unknowns) or system.parameters:
-        check_time()
+        check_time(15)
         choice = min(_choices(system, constraints, pivots), key=lambda choice: choice[0], default=None)
         if choice is None:
             break

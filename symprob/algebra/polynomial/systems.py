@@ -50,7 +50,7 @@ class System:
         self.nonzero: list[Poly] = []
         self._sort(constraints)
         while not self.is_empty and (values := self._linear_solution() or self._one_solution()):
-            check_time()
+            check_time(8)
             images = [values.get(i, gen) for i, gen in enumerate(ring.gens())]
             self._changed = True
             self.images = [_compose(image, images) for image in self.images]

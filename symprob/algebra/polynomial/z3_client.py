@@ -26,7 +26,7 @@ from symprob.terms.functions import to_fmpq, to_sympy
 
 _X = sympy.Symbol("x")
 # z3 counts its own steps. So many of them, or this share of a call, take about as long as a unit of effort.
-_STEPS_A_UNIT, _UNITS_A_CALL = 100, 60
+_STEPS_A_UNIT, _UNITS_A_CALL = 250, 40
 
 
 class _Worker:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import chain, repeat
 from math import gcd, lcm, log2
 from operator import mul
 from typing import TYPE_CHECKING, Any
 
 from symprob.algebra.tables.factors import SMALL, Scope, select
+from symprob.caching import cached_property
 from symprob.limits import check_time
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from functools import partial
 from symprob.answers.gate.equations import Checker, Holds, all_hold
 from symprob.answers.gate.spelling import ReadBack
 from symprob.errors import InternalError
-from symprob.limits import attempt
+from symprob.limits import attempt, effort_left
 from symprob.solve.claims import claims_of
 from symprob.solve.solver import Solver
 from symprob.terms.derivations import Step
@@ -22,7 +22,7 @@ from symprob.terms.facts import Exclusion, Fact, Independence, Relation
 from symprob.terms.printer import CODE
 from symprob.terms.variables import World
 
-_EFFORT_A_LINE = 60_000
+_EFFORT_A_LINE, _EFFORT_IN_ALL, _EFFORT_FOR_ARITHMETIC = 20_000, 50_000, 100
 
 
 class Gate:
@@ -43,6 +43,7 @@ class Gate:
         self._solver, self._names = solver, solver.knowledge.names
         self._equations = Checker(solver, asked, rows, settled or {}, is_symbolic)
         self._read_back = ReadBack(self._names)
+        self._effort: float = _EFFORT_IN_ALL
 
     def passed(self, steps: Iterable[Step]) -> list[Step]:
         return list(map(self._step, steps))
@@ -62,8 +63,14 @@ class Gate:
         return replace(step, substeps=substeps, is_checked=all(verdicts))
 
     def _verdict(self, claim: Fact, judge: Callable[[], Holds]) -> Holds:
-        with attempt(_EFFORT_A_LINE):
-            if (verdict := judge()) is False:
+        allowed = max(min(_EFFORT_A_LINE, self._effort), _EFFORT_FOR_ARITHMETIC)
+        with attempt(allowed):
+            before = effort_left()
+            try:
+                verdict = judge()
+            finally:
+                self._effort -= before - effort_left()
+            if verdict is False:
                 raise InternalError(f"a line says `{CODE(claim)}`, which does not follow from the facts")
             return verdict
         return None

@@ -5,7 +5,6 @@ from __future__ import annotations
 import random
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
 from itertools import product
 
 import sympy
@@ -14,6 +13,7 @@ from flint import fmpq
 from symprob.algebra.calculus.beta import DIGITS, Approximate
 from symprob.answers.gate.parts import Parts, Places, UnsettledError
 from symprob.answers.gate.sums import as_joint
+from symprob.caching import cached_property
 from symprob.limits import attempt, effort_left
 from symprob.model.independence import as_independence
 from symprob.solve.claims import Claim
@@ -85,7 +85,7 @@ class Checker:
     def holds(self, claim: Relation, same_as_left: Expr | None = None) -> Holds:
         if claim.left is ALPHA and (line := self._scale):  # It is the α of the last line that had one.
             return self.holds(Relation(line.left, "=", Product(claim.right, _weight(line.right))))
-        self._scale = claim if ALPHA in claim.right.args else self._scale
+        self._scale = claim if _has_alpha(claim.right) else self._scale
         if claim.operator == "=" and claim.right in (claim.left, self._settled.get(claim.left)):
             return True
         if self._is_symbolic and self._by_shape(claim, same_as_left):
@@ -143,17 +143,18 @@ class Checker:
 
     def _by_values(self, claim: Relation) -> tuple[Holds, bool]:
         """And whether that is final. Formulas that differ may yet be equal wherever the facts hold."""
-        (groups, is_whole), is_scaled = self._groups(claim), ALPHA in (*claim.left.args, *claim.right.args)
-        continuous = [variable for variable in row_variables(claim.left, claim.right) if not variable.is_finite]
+        variables, is_scaled = row_variables(claim.left, claim.right), any(map(_has_alpha, (claim.left, claim.right)))
+        groups, is_whole = self._groups(claim) if variables else ([[{}]], True)
+        continuous = [variable for variable in variables if not variable.is_finite]
         places = [dict(zip(continuous, xs, strict=True)) for xs in product(_POINTS, repeat=len(continuous))]
         sides = [self._joint(side) for side in (claim.left, claim.right)]
-        for side in sides:
+        for side in sides if variables and self._solver.knowledge.parents else ():
             self._parts.prepare(side, [row for group in groups for row in group])
         for group in groups:
             left, right = ([self._value(side, row, x) for row in group for x in places] for side in sides)
             if is_scaled and None not in left and None not in right:
                 left, right = (
-                    _shares(values) if ALPHA in side.args or not is_whole else values
+                    _shares(values) if _has_alpha(side) or not is_whole else values
                     for side, values in zip(sides, (left, right), strict=True)
                 )
             for a, b in zip(left, right, strict=True):
@@ -161,7 +162,7 @@ class Checker:
                     continue
                 if b is None:
                     return False, True
-                is_numbers = as_sympy(a).is_number and as_sympy(b).is_number
+                is_numbers = all(isinstance(value, fmpq) or value.is_number for value in (a, b))
                 if not (_agree(a, b) if claim.operator == "=" else is_numbers and holds(a, claim.operator, b)):
                     return False if is_numbers or claim.operator == "=" else None, is_numbers
         return True, True
@@ -184,7 +185,7 @@ class Checker:
             sides = []
             for side in (claim.left, claim.right):
                 terms = [instantiate(_weight(side), row) for row in group]
-                is_share = ALPHA in side.args or (not is_whole and ALPHA in (*claim.left.args, *claim.right.args))
+                is_share = _has_alpha(side) or (not is_whole and any(map(_has_alpha, (claim.left, claim.right))))
                 sides.append([Ratio(term, add(terms)) for term in terms] if is_share else terms)
             yield from (Relation(left, claim.operator, right) for left, right in zip(*sides, strict=True))
 
@@ -204,8 +205,12 @@ def _is_an_answer(term: Expr) -> bool:
     return (isinstance(term, Call) and term.name not in FUNCTIONS) or type(term) is Summary
 
 
+def _has_alpha(side: Expr) -> bool:
+    return any(factor is ALPHA for factor in side.args)
+
+
 def _weight(side: Expr) -> Expr:
-    return multiply(factor for factor in side.args if factor is not ALPHA) if ALPHA in side.args else side
+    return multiply(factor for factor in side.args if factor is not ALPHA) if _has_alpha(side) else side
 
 
 def _shares(weights: list[Exact | None]) -> list[Exact | None]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 
 import sympy
 from flint import fmpq
 
 from symprob.algebra.calculus.beta import integral
 from symprob.answers.gate.sums import is_table
+from symprob.caching import cached_property
 from symprob.limits import attempt, check_time
 from symprob.model.distributions.families import FAMILIES
 from symprob.solve.solver import Solver
@@ -74,7 +75,7 @@ class Parts:
         if points and isinstance(node, Prob) and row_variables(node):
             return self._density(node, points)
         if (key := identity(node)) not in self._values:
-            check_time()
+            check_time(4)
             self._values[key] = self._sum(node) if isinstance(node, Over) else self._solved(node)
         return self._values[key]
 

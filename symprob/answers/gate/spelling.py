@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from functools import lru_cache
+from itertools import count
 
 import sympy
+from flint import fmpq
 
 from symprob.errors import InputError, InternalError, Source
 from symprob.language.parser import parse
@@ -16,18 +19,22 @@ from symprob.model.names import Names
 from symprob.terms.comparisons import identity
 from symprob.terms.evaluation import evaluate, is_zero
 from symprob.terms.expressions import (
+    Alpha,
     Call,
     Compound,
     Expect,
     Expr,
     Label,
+    Negative,
     Number,
     Over,
     Product,
     Random,
+    Ratio,
     Sum,
     Summary,
     Vector,
+    nodes,
     row_variables,
 )
 from symprob.terms.functions import FUNCTIONS
@@ -37,28 +44,21 @@ from symprob.terms.printer import CODE, UNICODE
 _PRINTER = replace(
     UNICODE, signs={key: sign for key, sign in UNICODE.signs.items() if key != "Σ"}, max_digits=None, max_items=None
 )
-_LONG_LIST, _LONG_NUMBER = 16, 60
+_LONG_LIST = 16
 
 
 class ReadBack:
     def __init__(self, names: Names) -> None:
         self._names, self._seen = names.copy(), set[Expr]()
-        self._printer = _PRINTER.in_notation(names.complement)
 
     def check(self, term: Expr) -> None:
-        if term in self._seen:
-            return
-        self._seen.add(term)
-        for piece in _pieces(_shortened(term)):
-            text = self._printer(piece)
-            try:
-                (statement,) = parse(Source(text), self._names.parameters)
-                reader = Reader(self._names_for(piece), Use.KNOWN, alpha=True)
-                read = reader.term(Expander(reader).expand(statement.children[-1].children[0], {}))
-            except (InputError, HindsightError) as error:
-                raise InternalError(f"`{text}` cannot be read back: {error}") from None
-            if not _mean_the_same(piece, read):
-                raise InternalError(f"`{text}` reads back as {CODE(read)}, which is not {CODE(piece)}")
+        if term not in self._seen:
+            self._seen.add(term)
+            for piece in _pieces(_outline(term, count(2))):
+                if all(isinstance(node, Compound | Number | Alpha) for node in nodes(piece)):
+                    _check_arithmetic(piece)
+                else:
+                    _check(piece, self._names_for(piece))
 
     def _names_for(self, term: Expr) -> Names:
         """A proof about the events A and B may go on to treat them as variables."""
@@ -69,14 +69,35 @@ class ReadBack:
         return names
 
 
-def _shortened(term: Expr) -> Expr:
-    """Of a long list the printer shows only the ends."""
-    if isinstance(term, Number) and len(term.text) > _LONG_NUMBER:
-        return Number(type(term.value)(7, 3 if "/" in term.text else 1))
-    if not isinstance(term, Compound):
+@lru_cache(1024)
+def _check_arithmetic(term: Expr) -> None:
+    _check(term, Names())
+
+
+def _check(term: Expr, names: Names) -> None:
+    text = _PRINTER.in_notation(names.complement)(term)
+    try:
+        (statement,) = parse(Source(text), names.parameters)
+        reader = Reader(names, Use.KNOWN, alpha=True)
+        read = reader.term(Expander(reader).expand(statement.children[-1].children[0], {}))
+    except (InputError, HindsightError) as error:
+        raise InternalError(f"`{text}` cannot be read back: {error}") from None
+    if not _mean_the_same(term, read):
+        raise InternalError(f"`{text}` reads back as {CODE(read)}, which is not {CODE(term)}")
+
+
+def _outline(term: Expr, sizes: Iterator[int]) -> Expr:
+    """With just the ends of a long list, as it is printed. Brackets go by the kind of a number and not by its digits,
+    so in sums, products and quotients short ones stand in, and many lines are alike."""
+    if isinstance(term, Number):
+        size = 10 * next(sizes) + 1
+        if "/" in term.text:
+            return Number(fmpq(size, 10))
+        return term if term.text in ("0", "1") or "%" in term.text else Number(fmpq(size))
+    if not isinstance(term, Sum | Negative | Product | Ratio | Vector):
         return term
-    is_long = isinstance(term, Sum | Product | Vector) and len(term.args) > _LONG_LIST
-    return term.func(*map(_shortened, (*term.args[:3], *term.args[-2:]) if is_long else term.args))
+    args = (*term.args[:3], *term.args[-2:]) if len(term.args) > _LONG_LIST else term.args
+    return term.func(*(_outline(arg, sizes) for arg in args))
 
 
 def _pieces(term: Expr) -> Iterator[Expr]:

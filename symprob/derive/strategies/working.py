@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
+from symprob.caching import cached_property
 from symprob.derive.arithmetic import exact, is_scaled
 from symprob.derive.board import Board
 from symprob.derive.context import Context, NotApplicableError

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from symprob.homework.problem import Task
 
 EQUALITIES = ("=", "≈", RESTATED)
-_EFFORT_FOR_A_DIAGNOSIS = 40_000
+_EFFORT_FOR_A_DIAGNOSIS = 20_000
 _MAX_READINGS = 200
 # How far off a fraction may be after `≈`, as in `0.336 ≈ 1/3`.
 _ROUGHLY = fmpq(1, 20)

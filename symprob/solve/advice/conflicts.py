@@ -11,7 +11,7 @@ from symprob.solve.engines import fits
 from symprob.terms.facts import Fact
 from symprob.terms.nodes import DataColumn, Edges, Mechanism, Tabulated
 
-_EFFORT = 200_000
+_EFFORT = 50_000
 
 
 def minimal_conflict(facts: Sequence[Fact]) -> tuple[Fact, ...]:

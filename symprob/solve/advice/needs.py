@@ -23,7 +23,7 @@ Need = tuple[Fact, ...]
 _ENOUGH = 3
 _MAX_SINGLES = 14
 _MAX_ENTRIES = 24
-_EFFORT, _EFFORT_EACH = 20_000, 5_000
+_EFFORT, _EFFORT_EACH = 6_000, 2_000
 
 
 class Needs:

@@ -304,7 +304,7 @@ class _Sum:
         program.prepare([*needed, *event.variables])
         total = sympy.S.Zero
         for case, weight in program.run(list(map(program.compiler.variable, needed)), event).items():
-            check_time()
+            check_time(15)
             world = dict(zip(needed, case, strict=True))
             own = self._formula(term, world)
             arguments = [[self._formula(argument, world) for argument in fact.arguments] for fact in facts]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from itertools import product, starmap
 
 import sympy
@@ -11,6 +10,7 @@ from flint import fmpq
 from sympy import Rational
 
 from symprob.algebra.tables.shares import shares
+from symprob.caching import cached_property
 from symprob.errors import LimitError
 from symprob.model.cpts import Cpts
 from symprob.model.graph import ancestors, within

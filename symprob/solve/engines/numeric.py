@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cached_property
 from itertools import product
 from math import lcm, prod
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 from flint import fmpq, fmpz
 
 from symprob.algebra.tables.elimination import Tables
+from symprob.caching import cached_property
 from symprob.model.cpts import Cpts
 from symprob.model.programs import function_of, indices_where, plain
 from symprob.solve.engines.forward import Program
