@@ -22,6 +22,7 @@ from symprob.terms.expressions import (
     Choice,
     Expect,
     Expr,
+    Negative,
     Over,
     Power,
     Prob,
@@ -164,12 +165,14 @@ def as_polynomial(term: Expr) -> list[tuple[Expr, dict[Expr, int]]]:
 
 
 def by_powers(moment: Expect) -> Expr:
-    """A mean multiplied out, with all that is not random taken outside."""
+    """A mean multiplied out, highest powers first, with all that is not random taken outside."""
     parts = []
-    for coefficient, powers in as_polynomial(moment.operands[0]):
+    for coefficient, powers in sorted(as_polynomial(moment.operands[0]), key=lambda part: -sum(part[1].values())):
         monomial = multiply(written(base**power) for base, power in powers.items())
         if parameters(monomial) or quantities(monomial):
             raise LimitError("this mean has a parameter or another mean inside a function")
-        inner = mean(monomial, moment.given)
-        parts.append(inner if coefficient == 1 else multiply((written(coefficient), inner)))
+        is_negative = coefficient.could_extract_minus_sign()
+        size = -coefficient if is_negative else coefficient
+        term = multiply((*[written(size)] * (size != 1), *[mean(monomial, moment.given)] * bool(powers)))
+        parts.append(Negative(term) if is_negative else term)
     return add(parts)

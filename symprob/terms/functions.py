@@ -14,7 +14,7 @@ from symprob.errors import LimitError
 from symprob.limits import MAX_DEGREE, MAX_DIGITS, MAX_POLYNOMIAL_DEGREE, MAX_RADICAND_DIGITS
 
 _Value: TypeAlias = sympy.Expr
-_LOG_2 = log10(2)
+_LOG_2, _LONG_BITS = log10(2), 1_000
 
 
 class UndefinedError(ArithmeticError):
@@ -22,7 +22,10 @@ class UndefinedError(ArithmeticError):
 
 
 def to_sympy(value: fmpq) -> _Value:
-    return sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
+    number = sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
+    if value.q == 1 and value.p.bit_length() > _LONG_BITS:
+        _ = number.is_positive  # Asked first for any other sign, SymPy may try to tell whether the number is prime.
+    return number
 
 
 def to_fmpq(value: _Value) -> fmpq:

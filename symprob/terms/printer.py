@@ -203,7 +203,7 @@ class Printer:
             case Negative():
                 return self.sign("-") + self.tight(self.term(term.args[0]), Level.RATIO), Level.SUM
             case Product():
-                return self._product(term.args), Level.PRODUCT
+                return self._product(_factors(term)), Level.PRODUCT
             case Ratio():
                 return self.ratio(*term.args)
             case Power():
@@ -382,6 +382,11 @@ class Printer:
 
     def _statement(self, word: str, events: Iterable[Event]) -> str:
         return f"{self.word(word)}{self.sign(' ')}{self._events(events)}"
+
+
+def _factors(term: Expr) -> tuple[Expr, ...]:
+    """A product within a product has no brackets, so its first factor stands beside the one before."""
+    return tuple(factor for arg in term.args for factor in _factors(arg)) if isinstance(term, Product) else (term,)
 
 
 def _only_when_true(event: Event) -> Event:

@@ -98,7 +98,8 @@ class Checker:
         if not self._is_symbolic and self._by_shape(claim, same_as_left):
             return True
         with attempt():
-            return all_hold(map(self._has_no_counterexample, self._row_by_row(claim)))
+            verdict = all_hold(map(self._has_no_counterexample, self._row_by_row(claim)))
+            return valued if verdict is None else verdict
         return valued
 
     def are_the_same(self, found: Expr, answer: Expr) -> Holds:

@@ -47,7 +47,7 @@ class UnsettledError(Exception):
 class Parts:
     def __init__(self, solver: Solver, settled: Mapping[Expr, Expr]) -> None:
         self._solver = solver
-        self._values: dict[Hashable, Exact] = {identity(term): as_exact(value) for term, value in settled.items()}
+        self._values: dict[Hashable, Exact] = {identity(term): calculate(value) for term, value in settled.items()}
 
     def prepare(self, term: Expr, rows: Sequence[World]) -> None:
         """A network gives all the rows of a probability for the price of one."""

@@ -42,7 +42,7 @@ def _like(moment: Expect, word: str, *operands: Expr) -> Expr:
     return Expect(word, operands, moment.given)
 
 
-@rule("definition", "each value times its probability", "E[a] = 1 P(a) + 0 P(~a)")
+@rule("definition", "each value times its probability", "E[X] = 1 P(X = 1) + 2 P(X = 2) assuming X in 1..2")
 def of_values(moment: Expect, literal: Literals, is_possible: Callable[[Event], bool]) -> Expr:
     return over_values(moment, literal, is_possible)
 

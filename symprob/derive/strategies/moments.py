@@ -192,6 +192,10 @@ def _variable(term: Expr) -> Variable | None:
 def by_equations(goal: Expr, context: Context) -> Derivation | None:
     """Where no rule leads forward: the facts and the goal in the means of powers, which are then the unknowns."""
     facts = [fact for fact in context.relations if fact.operator == "=" and fact.table != "conditional"]
+    for fact in (fact for fact in facts if fact.entry and identity(fact.entry[0]) == identity(goal)):
+        return Derivation(
+            goal, [general.given(fact.right if fact.left is fact.quantities[0] else fact.left, facts=(fact,))], ()
+        )
     if all(
         is_listed(operand)
         for part in quantities(goal, *(f.left for f in facts))

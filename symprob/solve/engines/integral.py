@@ -236,4 +236,9 @@ class IntegralProblem:
                     if (b - a).free_symbols and not (b - a).has(Term)
                 ]
                 conditions += [Relation(a, "<=", b) for a, b in ends if not (a == ZERO and not points)]
-        return conditions
+        stated = {CODE(_rising(fact)) for fact in self._facts if not fact.variables}
+        return [fact for fact in conditions if CODE(fact) not in stated]
+
+
+def _rising(fact: Fact) -> Fact:
+    return Relation(fact.right, "<=", fact.left) if isinstance(fact, Relation) and fact.operator == ">=" else fact

@@ -1,0 +1,92 @@
+"""Each name has one kind, and each variable a domain. Nothing is read by default."""
+
+import pytest
+from support import brief, last, result, rules
+
+import symprob
+
+MOMENTS = "E[X] = 2; Var[X] = 3; E[Y] = 1; Var[Y] = 4; "
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        ("E[X] = 5; Var[X]", "undetermined 0 inf"),
+        ("E[X] = 2; E[X^2] = 3; E[X]", "contradictory 1"),
+        (MOMENTS + "E[(X + 1)^2]", "12"),
+        (MOMENTS + "Cov[X, Y] = 1; Var[2X - Y]", "12"),
+        (MOMENTS + "independent X, Y; Var[X * Y]", "31"),
+        (MOMENTS + "independent X, Y; E[XY]", "2"),
+        (MOMENTS + "E[X * Y]", "undetermined 2 - 2 * sqrt(3) 2 + 2 * sqrt(3)"),
+        ("E[X] = m; E[a X + b]", "a * m + b"),
+        ("X in 0..; E[X] = 3; P(X >= 10)", "undetermined 0 3/10"),
+        ("X in Real; E[X] = 0; Var[X] = 1; P(X >= 2)", "undetermined 0 1/5"),
+        ("P(X = -1) = 1/8; P(X = 0) = 3/4; P(X = 1) = 1/8; Y = X^2; E[Y]", "1/4"),
+        ("P(X = -1) = 1/8; P(X = 0) = 3/4; P(X = 1)", "undetermined 0 1/8"),
+        ("X ~ Uniform(1..2); Y ~ Binomial(X, 1/2); E[E[Y | X]]", "3/4"),
+        ("X ~ Binomial(n, p); P(X = -1)", "0"),
+        ("X ~ Binomial(n, p); E[X] = 6; Var[X] = 2.4; n", "10"),
+        ("X ~ Binomial(n, p); E[X] = 2; Var[X] = 0; P(X = 3)", "0"),
+        ("X ~ Bernoulli(p); p = 3/2; P(X = 1)", "contradictory 1"),
+        ("X ~ Uniform(1..3); Y ~ Bernoulli(c X); c", "undetermined 0 1/3"),
+        ("P(a) = e^(-1); P(~a)", "1 - exp(-1)"),
+        ("P(a) = pi; P(~a)", "1 - pi"),
+        ("P(a) = pi/4; P(a) > 0.78; 4 P(a)", "pi"),
+        ("log2(8) + ln(exp(2)) + (7 mod 4) + floor(2.5)", "10"),
+        ("C ~ Uniform(1..3); E[C + c]", "c + 2"),
+    ],
+)
+def test_outcome(text, outcome):
+    assert brief(text) == outcome
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("E[age]", "age in Real"),
+        ("P(a) = 2 frob(3)", "unknown function"),
+        ("P(a) = 0.5; P(b) = a", "P(a)"),
+        ("P(a) = p; P(b) = q; P(c) = pq", "p*q"),
+        ("P(rain) = 0.3; rain in 1..3", "already an event"),
+        ("network A, B -> C", "(A, B) -> C"),
+        ("network A -> B, C", "A -> (B, C)"),
+        ("P(Weather = sunny) = 0.5", "declare it first"),
+        ("X ~ Binomial(1/2, 1/2)", "whole numbers"),
+        ("t ~ Beta(1, 1); X ~ Bernoulli(t); P(t | X = 1) by odds", "continuous"),
+    ],
+)
+def test_two_readings_are_an_error(text, advice):
+    with pytest.raises(symprob.InputError) as error:
+        symprob.Model().run(text)
+    assert advice in error.value.message and error.value.span is not None
+
+
+def test_a_list_of_nodes_may_stand_beside_arrows():
+    assert brief("network A, B, C, A -> B; prove A ⊥ C") == "proved"
+
+
+def test_a_slip_is_remarked_on_where_it_matters():
+    facts = "P(rain) = 0.3; P(wet | rian) = 0.9; P(sun) = 0.5; "
+    assert "did you mean `rain`?" in result(facts + "P(rain)")["notes"][0]
+    assert "notes" not in result(facts + "P(sun)")
+
+
+def test_an_open_mode_lists_what_it_can_be():
+    found = result("X in 1..3; P(X = 1) = 0.4; P(X = 2) < 0.3; mode(X)")
+    assert (found["status"], found["solutions"]) == ("undetermined", ["1", "3"]) and "bounds" not in found
+
+
+@pytest.mark.parametrize("question", ["mode(X | e)", "quantile(X | e, 50%)", "hdi(X | e, 50%)"])
+def test_a_location_says_what_it_needs(question):
+    facts = "X ~ Binomial(2, 1/2); P(e) >= 0; independent X, e; "
+    assert result(facts + question)["provided"] == ["P(e) > 0"]
+
+
+def test_an_independence_under_an_event_says_that_it_holds_under_its_negation():
+    facts = "P(C) = 1/2; P(A | C) = P(B | C) = 1/2; P(A | ~C) = P(B | ~C) = 1/4; A ⊥ B | C; "
+    assert "under ¬C too" in str(last(facts + "P(A & B)"))
+
+
+def test_a_count_that_the_solver_made_says_so():
+    assert "solver" in rules("D[1..8] ~ Uniform(1..6); P(sum(D[1..8]) = 30)")
+    assert "solver" not in rules("D[1..3] ~ Uniform(1..6); P(sum(D[1..3]) = 10)")
