@@ -12,7 +12,7 @@ if TYPE_CHECKING or sys.version_info >= (3, 12):
     from functools import cached_property
 else:
 
-    class cached_property:  # noqa: N801
+    class cached_property:
         def __init__(self, find: Any) -> None:
             self._find, self.__doc__ = find, find.__doc__
 

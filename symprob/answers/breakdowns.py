@@ -14,7 +14,7 @@ from symprob.derive.strategies.frequencies import round_population, ways_to_coun
 from symprob.derive.strategies.inferences import Inference
 from symprob.errors import LimitError
 from symprob.limits import attempt, time_left
-from symprob.model.pictures import MAX_PARTS, DrawBreakdown, Level
+from symprob.model.pictures import MAX_PARTS, DrawBreakdown, Split
 from symprob.terms.events import TRUE, Event, all_of, as_value, conjuncts
 from symprob.terms.expressions import Expr, Prob, parameters, row_variables
 from symprob.terms.facts import Fact, Relation
@@ -90,17 +90,17 @@ def _for_question(work: Work, prob: Prob, most: int, *, as_table: bool = False) 
     way = next(filter(is_settled, ways), ways[0])
     cases, asked, *_ = way.hypotheses
     seen = [board.p(way.observations).event] if as_table and way.observations else way.observations
-    levels = [Level(cases), *(_either_way(board, event) for event in seen)]
-    levels[0] = Level(cases, None if seen or asked is None else frozenset(cases[i] for i in asked))
+    levels = [Split(cases), *(_either_way(board, event) for event in seen)]
+    levels[0] = Split(cases, None if seen or asked is None else frozenset(cases[i] for i in asked))
     filler = _Filler(work, levels, board.p([TRUE], way.background).given, follows_marks=True)
     filler.question = None if asked is None else (prob, {cases[i] for i in asked})
     return filler
 
 
-def _either_way(board: Board, event: Event) -> Level:
+def _either_way(board: Board, event: Event) -> Split:
     cases, value = (event, board.names.opposite(event)), as_value(event)
     is_second = value is not None and value[1] == len(value[0].values) - 1 == 1
-    return Level(cases[::-1] if is_second else cases, frozenset([event]))
+    return Split(cases[::-1] if is_second else cases, frozenset([event]))
 
 
 def _numbers(fact: Fact) -> tuple[Expr, ...]:
@@ -115,7 +115,7 @@ class _Filler:
     `question` is a probability that the picture answers, with the cases of the first level in which its event holds.
     """
 
-    def __init__(self, work: Work, levels: Sequence[Level], given: Event, *, follows_marks: bool = False) -> None:
+    def __init__(self, work: Work, levels: Sequence[Split], given: Event, *, follows_marks: bool = False) -> None:
         self.solver, self.names = work.solver, work.solver.knowledge.names
         self.levels, self.given, self.follows_marks = levels, given, follows_marks
         self.question: tuple[Prob, set[Event]] | None = None

@@ -44,7 +44,6 @@ def start(question: Asked) -> tuple[Expr, Words]:
 
 def finish(question: Asked, work: Work) -> None:
     result, solver = work.result, work.solver
-    result.is_formula = True
     if isinstance(question, Express):
         steps = _express(question, work)
     elif isinstance(question, Factorise):

@@ -12,7 +12,7 @@ from symprob.model.pictures import DrawGraph
 from symprob.terms.events import TRUE
 from symprob.terms.expressions import Expr
 from symprob.terms.outcomes import Outcome, Words
-from symprob.terms.pictures import Graph
+from symprob.terms.pictures import Diagram
 from symprob.terms.variables import Variable
 
 MAX_NODES, MAX_EDGES = 500, 1_500
@@ -43,7 +43,7 @@ def finish(question: DrawGraph, work: Work) -> None:
         for event in (about.event, about.given)
     )
     names = tuple(", ".join(variable.name for variable in node) for node in place)
-    work.result.picture = Graph(nodes=names, edges=edges, marked=marked, observed=observed - marked)
+    work.result.picture = Diagram(nodes=names, edges=edges, marked=marked, observed=observed - marked)
     work.result.outcome = Outcome("exact")
 
 

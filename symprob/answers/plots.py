@@ -20,7 +20,7 @@ from symprob.answers.outcomes import rows_of
 from symprob.answers.work import Work
 from symprob.errors import InputError
 from symprob.model.cpts import Cpts
-from symprob.model.pictures import Case, DrawPlot
+from symprob.model.pictures import DrawPlot, Plotted
 from symprob.solve.engines.forward import Program
 from symprob.solve.solver import Solver
 from symprob.terms.evaluation import evaluate
@@ -43,7 +43,7 @@ def start(question: DrawPlot) -> tuple[Expr, Words]:
     cases = question.cases
     is_bare = len(cases) == 1 and not cases[0].assumptions
 
-    def spelt(case: Case) -> Words:
+    def spelt(case: Plotted) -> Words:
         prob = case.distribution
         assumed = (word for fact in case.assumptions for word in (" assuming ", fact))
         words = (prob.event, *(() if prob.given is TRUE else (" | ", prob.given)), *assumed)
@@ -71,17 +71,17 @@ def finish(question: DrawPlot, work: Work) -> None:
     work.result.outcome = overall(outcomes)
 
 
-def _title(case: Case) -> Words:
+def _title(case: Plotted) -> Words:
     given = case.distribution.given
     return _listed([(item,) for item in (*(() if given is TRUE else (given,)), *case.assumptions)])
 
 
-def _check_numbers(case: Case, *values: Expr | None) -> None:
+def _check_numbers(case: Plotted, *values: Expr | None) -> None:
     for name in (name for value in values if value is not None for name in sorted(value.free_symbols, key=str)):
         raise InputError(f"a plot needs numbers; give `{name}` a value, as in `assuming {name} = …`", case.span)
 
 
-def _bars(work: Work, case: Case, outcomes: list[Outcome]) -> Column | None:
+def _bars(work: Work, case: Plotted, outcomes: list[Outcome]) -> Column | None:
     curves = _heights(work, case, outcomes)
     if curves is None:
         return None
@@ -104,7 +104,7 @@ def _bars(work: Work, case: Case, outcomes: list[Outcome]) -> Column | None:
     return replace(column, summary=(*column.summary, ("? is not known",))) if is_open else column
 
 
-def _heights(work: Work, case: Case, outcomes: list[Outcome]) -> dict[str, Heights] | None:
+def _heights(work: Work, case: Plotted, outcomes: list[Outcome]) -> dict[str, Heights] | None:
     solver, prob = work.solver, case.distribution
 
     def values(term: Prob) -> Heights:
@@ -195,7 +195,7 @@ def _few(items: Sequence[Words]) -> Words:
     return _listed(items) if len(items) <= _MAX_NAMED else (*_listed(items[:2]), f" and {len(items) - 2:,} more")
 
 
-def _densities(work: Work, case: Case) -> Column | None:
+def _densities(work: Work, case: Plotted) -> Column | None:
     prob = case.distribution
     prior, posterior = (posteriors.posterior(work, term, case.span) for term in (Prob(prob.event), prob))
     if prior is None or posterior is None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from symprob.derive.arithmetic import is_scaled, over_one_total, work_out
-from symprob.derive.results import Scope, known_from, scope_of
+from symprob.derive.results import Derived, known_from, scope_of
 from symprob.derive.rules import general, probability
 from symprob.limits import check_time
 from symprob.model.names import Names
@@ -48,7 +48,7 @@ _SHORT_FORMULA = 9
 _FEW_ALIKE = 4
 
 
-class Entry(NamedTuple):
+class Insertion(NamedTuple):
     """What goes in for a part when the numbers are put in, and where that came from."""
 
     term: Expr
@@ -86,9 +86,9 @@ class _Page:
         chain = _Chain(self, node, depth)
         steps = chain.steps()
         self.done[node] = results = entries(chain.term)
-        if node.children is not None and isinstance(node.goal, Prob | Expect) and not quantities(*results):
-            if len(rows := self.names.rows(node.goal) if chain.is_listed else ()) == len(results):
-                self.shown.update(zip(map(identity, rows), results, strict=True))
+        is_found = node.children is not None and isinstance(node.goal, Prob | Expect) and not quantities(*results)
+        if is_found and chain.is_listed and len(rows := self.names.rows(node.goal)) == len(results):
+            self.shown.update(zip(map(identity, rows), results, strict=True))
         return steps
 
     def aside(self, nodes: Iterable[Derivation]) -> list[Step]:
@@ -129,8 +129,8 @@ class _Chain:
         self.is_listed = are_finite(row_variables(node.goal))
         self._before: list[Step] = []
         self._lines: list[Step] = []
-        self._scope: Scope = {}
-        self._everything: Scope = {}  # also what has gone into a line
+        self._scope: Derived = {}
+        self._everything: Derived = {}  # also what has gone into a line
         self._merged: Rewrite | None = None
 
     def steps(self) -> list[Step]:
@@ -147,8 +147,8 @@ class _Chain:
                 self._page.parameters[child.goal] = self._page.done[child][0], ()
             self._put_numbers()
             self._put_parameters()
-            for rewrite in work_out(self._goal, self.term, node.decimals):
-                self._write(rewrite)
+            for line in work_out(self._goal, self.term, node.decimals):
+                self._write(line)
         return [*self._before, *map(self._with_parts, self._lines)]
 
     def _aside(self, steps: list[Step]) -> None:
@@ -171,15 +171,15 @@ class _Chain:
 
     def _follow(self, node: Derivation) -> None:
         self._enter(node)
-        for rewrite in node.rewrites:
-            is_cells = rewrite.rule is probability.enumeration and not self._lines and len(node.rewrites) == 1
+        for line in node.rewrites:
+            is_cells = line.rule is probability.enumeration and not self._lines and len(node.rewrites) == 1
             if is_cells and not row_variables(self.term) and (entry := self._entry_of(node, None)):
                 self._write(_numbers(entry.term, [entry]))
-            elif rewrite.is_merged:
-                self._aside(self._page.aside(rewrite.premises))
-                self._merged, self.term = rewrite, rewrite.expression
+            elif line.is_merged:
+                self._aside(self._page.aside(line.premises))
+                self._merged, self.term = line, line.expression
             else:
-                self._write(rewrite)
+                self._write(line)
 
     def _inline(self) -> Derivation | None:
         """Apply the light rules within the line. Returns a derivation of the whole line, to go on with."""
@@ -189,8 +189,7 @@ class _Chain:
                 entry = None if row_variables(self.term) else self._entry(self.term)
                 if (
                     entry is None
-                    or entry.source == "complement"
-                    and not entry.uses_above
+                    or (entry.source == "complement" and not entry.uses_above)
                     or not isinstance(self.term, Prob | Expect)
                 ):
                     del self._scope[identity(self.term)]
@@ -232,24 +231,26 @@ class _Chain:
     def _is_ready(self, part: Expr) -> bool:
         return all(self._entry(row) is not None for row in self._page.names.rows(part))
 
-    def _entry(self, part: Expr, scope: Scope | None = None) -> Entry | None:
+    def _entry(self, part: Expr, scope: Derived | None = None) -> Insertion | None:
         """How one part goes in with no lines of its own, if it can."""
         page, key = self._page, identity(part)
         node, row = (self._scope if scope is None else scope).get(key, (None, None))
         if node is None:
-            return Entry(part, "unknown")
+            return Insertion(part, "unknown")
         entry = self._entry_of(node, row) if node not in page.done else None
         if entry and entry.source in ("given", "counted"):
             return entry
         if node in page.done or key in page.shown:
-            return Entry(page.done[node][row or 0] if node in page.done else page.shown[key], "above", uses_above=True)
+            return Insertion(
+                page.done[node][row or 0] if node in page.done else page.shown[key], "above", uses_above=True
+            )
         other = Prob(page.names.opposite(part.event), part.given) if isinstance(part, Prob) and page.shown else None
         if other is not None and other.identity in page.shown:
-            above = Entry(page.shown[other.identity], "above", uses_above=True)
+            above = Insertion(page.shown[other.identity], "above", uses_above=True)
             return _complement(part, probability.complement(part, [other.event]), above)
         return entry
 
-    def _entry_of(self, node: Derivation, row: int | None) -> Entry | None:
+    def _entry_of(self, node: Derivation, row: int | None) -> Insertion | None:
         if len(node.rewrites) != 1 or node.children is None or (only := node.rewrites[0]).premises:
             return None
         parts = quantities(only.expression) if row is None else []
@@ -257,7 +258,7 @@ class _Chain:
             term = entries(only.expression)[row or 0]
             is_short = not term.has(Call) or sum(1 for _ in nodes(term)) <= _SHORT_FORMULA or row is not None
             source: Literal["given", "counted"] = "counted" if only.words[0] == "counted" else "given"
-            return Entry(term, source, only.facts) if is_short and not quantities(term) else None
+            return Insertion(term, source, only.facts) if is_short and not quantities(term) else None
         if only.rule is not probability.enumeration and not (only.rule is probability.complement and len(parts) == 1):
             return None
         scope = scope_of(node.children)
@@ -268,7 +269,7 @@ class _Chain:
         if only.rule is probability.complement:
             return _complement(node.goal, only, stated[0])
         facts = (*only.facts, *(fact for entry in stated for fact in entry.facts))
-        return Entry(
+        return Insertion(
             over_one_total([entry.term for entry in stated]), "enumeration", facts, (Derivation(node.goal, [only]),)
         )
 
@@ -369,15 +370,15 @@ class _Chain:
         return replace(step, parts=tuple(parts))
 
 
-def _complement(goal: Expr, rule: Rewrite, other: Entry) -> Entry:
+def _complement(goal: Expr, rule: Rewrite, other: Insertion) -> Insertion:
     numbers = _numbers(subtract(ONE, other.term), [other])
     lines = [rule, numbers, *(work_out(goal, numbers.expression) if isinstance(other.term, Number) else ())]
-    return Entry(
+    return Insertion(
         lines[-1].expression, "complement", (*rule.facts, *other.facts), (Derivation(goal, lines),), other.uses_above
     )
 
 
-def _numbers(term: Expr, used: Sequence[Entry]) -> Rewrite:
+def _numbers(term: Expr, used: Sequence[Insertion]) -> Rewrite:
     """The line that puts these in."""
     sources = {entry.source for entry in used}
     above = any(entry.uses_above for entry in used)

@@ -23,7 +23,7 @@ from symprob.terms.functions import to_fmpq
 from symprob.terms.writing import written
 
 # A linear expression: a coefficient for each unknown, and under None the constant.
-Form = dict[Expr | None, Expr]
+LinearForm = dict[Expr | None, Expr]
 _MAX_ATOMS = 1 << 12
 
 
@@ -81,9 +81,9 @@ def _is_linear(value: Expr, unknowns: Iterable[Expr] = ()) -> bool:
     return linear_form(value, set(unknowns)) is not None
 
 
-def linear_form(value: Expr, unknowns: set[Expr]) -> Form | None:
+def linear_form(value: Expr, unknowns: set[Expr]) -> LinearForm | None:
     """`unknowns` are the parameters to solve for, beside the probabilities."""
-    form: Form = {}
+    form: LinearForm = {}
     for term in sympy.Add.make_args(sympy.expand(value)):
         factors = [f for f in sympy.Mul.make_args(term) if probabilities(f) or f.free_symbols & unknowns]
         if len(factors) > 1 or (factors and not factors[0].is_Atom):
@@ -93,7 +93,7 @@ def linear_form(value: Expr, unknowns: set[Expr]) -> Form | None:
     return {key: value for key, value in form.items() if value != 0}
 
 
-def _vanishing_mix(forms: Sequence[Form]) -> dict[int, Expr]:
+def _vanishing_mix(forms: Sequence[LinearForm]) -> dict[int, Expr]:
     """Positive weights with which some of the forms, none of them 0 already, add up to 0."""
     rows: dict[object, dict[int, Expr]] = {}
     for j, form in enumerate(forms):

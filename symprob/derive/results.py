@@ -15,11 +15,11 @@ from symprob.terms.rows import instantiate
 from symprob.terms.variables import worlds
 
 # Where each derived term is: its derivation, and its place among that one's rows. A whole distribution has None.
-Scope = dict[Hashable, tuple[Derivation, int | None]]
+Derived = dict[Hashable, tuple[Derivation, int | None]]
 
 
-def scope_of(children: Iterable[Derivation]) -> Scope:
-    scope: Scope = {}
+def scope_of(children: Iterable[Derivation]) -> Derived:
+    scope: Derived = {}
     for child in children:
         scope[identity(child.goal)] = child, None
         for i, world in enumerate(worlds(variables)) if (variables := row_variables(child.goal)) else ():
@@ -42,7 +42,7 @@ def values_of(node: Derivation, definitions: Definitions) -> list[Exact]:
     return node.value
 
 
-def known_from(scope: Scope, definitions: Definitions) -> Known:
+def known_from(scope: Derived, definitions: Definitions) -> Known:
     def known(part: Expr) -> Exact | None:
         if (found := scope.get(identity(part))) is None:
             return definitions.value(part)

@@ -44,7 +44,7 @@ class Searcher:
             value = fixed_value(self.hint, term) if term.is_Symbol else term
             if value is None and term in self._counts:
                 value = sympy.Integer(self._chance.randrange(11, 40))
-            elif value is None or value.has(term) and term.is_Symbol:
+            elif value is None or (value.has(term) and term.is_Symbol):
                 value = sympy.Rational(self._chance.randrange(1, 10**6), 10**7 + 19)
             if quantities(value):
                 raise ArithmeticError

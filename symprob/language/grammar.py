@@ -27,7 +27,7 @@ class Reduction(NamedTuple):
     kind: str | None
 
 
-class Moves(dict[tuple[int, str, str], tuple[int, Reduction | None]]):
+class Actions(dict[tuple[int, str, str], tuple[int, Reduction | None]]):
     """For a state, the symbol just read and the next token's kind: the next state, and what to reduce there.
 
     Reductions that only rename a node, of which a plain name has a dozen, are passed over.
@@ -55,9 +55,9 @@ class Moves(dict[tuple[int, str, str], tuple[int, Reduction | None]]):
 
 
 @cache
-def moves() -> Moves:
+def moves() -> Actions:
     frontend: Any = lark().parser
-    return Moves(frontend.parser._parse_table)
+    return Actions(frontend.parser._parse_table)
 
 
 @cache

@@ -15,7 +15,7 @@ from symprob.language.reader import Reader, is_probability
 from symprob.language.relations import rows_of
 from symprob.language.scope import Use
 from symprob.model.knowledge import Knowledge
-from symprob.model.pictures import MAX_PARTS, Case, DrawBreakdown, DrawGraph, DrawPlot, Level
+from symprob.model.pictures import MAX_PARTS, DrawBreakdown, DrawGraph, DrawPlot, Plotted, Split
 from symprob.model.questions import Question
 from symprob.terms.evaluation import rational
 from symprob.terms.events import TRUE, Each, Event, as_value, conjuncts
@@ -71,7 +71,7 @@ def _probability(reader: Reader, body: Node, subject: Node) -> Prob:
 
 
 def _plot(reader: Reader, knowledge: Knowledge, body: Node, common: dict[str, Any], ask: Ask) -> Question:
-    cases: list[Case] = []
+    cases: list[Plotted] = []
     for node in (child.bare() for child in body.all("list")[0].children):
         if len(cases) >= MAX_CASES:
             raise node.error(f"a plot has at most {MAX_CASES} cases")
@@ -86,11 +86,11 @@ def _plot(reader: Reader, knowledge: Knowledge, body: Node, common: dict[str, An
         _check_single(prob.given, body)
         if not isinstance(prob.event.variables[0].domain, Reals):
             rows_of(reader, node, [], prob.event.variables)
-        cases.append(Case(knowledge, prob, node.span))
+        cases.append(Plotted(knowledge, prob, node.span))
     return DrawPlot(**common, cases=tuple(cases))
 
 
-def _bracketed(knowledge: Knowledge, word: Node, case: Node, ask: Ask) -> list[Case]:
+def _bracketed(knowledge: Knowledge, word: Node, case: Node, ask: Ask) -> list[Plotted]:
     """A case is read as a plot of its own, so that what it assumes holds for it alone."""
     picture = Node("picture", case.span, (word, *case.all("list"), *case.all("condition")))
     plot = ask(knowledge, Node("start", case.span, (Node("said", case.span, (picture, *case.all("assuming"))),)))
@@ -159,15 +159,15 @@ def _population(reader: Reader, node: Node) -> Expr:
     return to_sympy(size)
 
 
-def _levels(knowledge: Knowledge, items: tuple[Event, ...]) -> tuple[Level, ...]:
+def _levels(knowledge: Knowledge, items: tuple[Event, ...]) -> tuple[Split, ...]:
     """Events from one partition share a level."""
-    levels: dict[frozenset[object], Level] = {}
+    levels: dict[frozenset[object], Split] = {}
     for item in items:
         cases = cases_of(knowledge, item)
         key = frozenset(case.identity for case in cases)
-        earlier = levels.get(key, Level(cases))
+        earlier = levels.get(key, Split(cases))
         named = {case for case in earlier.cases if case.identity == item.identity} | (earlier.named or set())
-        levels[key] = Level(earlier.cases, frozenset(named) if 0 < len(named) < len(cases) else None)
+        levels[key] = Split(earlier.cases, frozenset(named) if 0 < len(named) < len(cases) else None)
     return tuple(levels.values())
 
 

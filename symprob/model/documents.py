@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from symprob.terms.nodes import Tabulated
 from symprob.terms.variables import Variable
 
-if TYPE_CHECKING:
-    from symprob.language.formats.datasets import Corpus
+
+class WordCounts(Protocol):
+    def counts(self, word: str) -> list[int] | None:
+        """How many documents of each category have the word."""
 
 
 class Vocabulary(NamedTuple):
     """Each value of the category is a group of the corpus's own categories. `prior` carries the words' smoothing."""
 
-    corpus: Corpus
+    corpus: WordCounts
     groups: Sequence[Sequence[int]]
     prior: Tabulated
 

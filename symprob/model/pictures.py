@@ -15,7 +15,7 @@ MAX_PARTS = 1_024
 
 
 @dataclass(frozen=True)
-class Level:
+class Split:
     """The cases that a tree or a table splits into, and those of them that were named. Any, if none was."""
 
     cases: tuple[Event, ...]
@@ -29,7 +29,7 @@ class DrawBreakdown(Draw):
     word: str
     items: tuple[Event, ...]
     given: Event
-    levels: tuple[Level, ...]
+    levels: tuple[Split, ...]
     asked: Prob | None
     population: Expr | None
     is_counted: bool
@@ -43,7 +43,7 @@ class DrawGraph(Draw):
 
 
 @dataclass(frozen=True)
-class Case:
+class Plotted:
     """One column of a plot. Its `knowledge` has its own `assumptions` in it."""
 
     knowledge: Knowledge = field(repr=False)
@@ -54,4 +54,4 @@ class Case:
 
 @dataclass(frozen=True, kw_only=True)
 class DrawPlot(Draw):
-    cases: tuple[Case, ...]
+    cases: tuple[Plotted, ...]

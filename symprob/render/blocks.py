@@ -79,7 +79,7 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Derivation:
+class Calculation:
     lines: tuple[Line, ...]
 
 
@@ -134,7 +134,7 @@ class Blank:
     """Room for the reader's own working."""
 
 
-Block = Title | Heading | Prose | Derivation | Legend | Listing | Table | Statements | Figure | Blank
+Block = Title | Heading | Prose | Calculation | Legend | Listing | Table | Statements | Figure | Blank
 
 
 class Passage(NamedTuple):

@@ -14,7 +14,7 @@ from symprob.render.blocks import (
     GAP,
     Blank,
     Block,
-    Derivation,
+    Calculation,
     Figure,
     Heading,
     Legend,
@@ -169,7 +169,7 @@ class Describer:
 
     def derivation(
         self, steps: Sequence[Step], question: object = None, rounded: Outcome | None = None, *, ends: bool = True
-    ) -> Iterator[Derivation]:
+    ) -> Iterator[Calculation]:
         """With a question, the last step gives the answer, if it `ends` there."""
         steps = in_full(steps) if self.style.detail == "full" else steps
         nested = any(step.depth == 0 for step in steps)
@@ -196,7 +196,7 @@ class Describer:
             lines.append(line)
             before = before if step.is_remark else step
         if lines:
-            yield Derivation(tuple(lines))
+            yield Calculation(tuple(lines))
 
     def cited(self, facts: Sequence[Fact]) -> tuple[Fact, ...]:
         """Stand-ins for the facts, at the numbers that the document gives them. One that it hides has none."""

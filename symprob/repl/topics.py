@@ -89,6 +89,12 @@ chance. `:=` defines a variable from others.
     E[S]
     theta ~ Beta(2, 2); heads ~ Binomial(4, theta)
     P(theta | heads = 1)""",
+    "moments": """\
+A new capital name in `E`, `Var`, `SD`, `Cov` or `Corr` is a random variable, of which only what you state is known.
+    E[X] = 2; Var[X] = 3; Var[Y] = 1
+    E[(X + 1)^2]
+    Var[X + Y]
+    Var[X + Y] assuming independent X, Y""",
     "data": """\
 These read a CSV file with a header row, such as one that a spreadsheet saves.
 `data "FILE.csv"` makes each column a variable, and the rows' frequencies their joint distribution.

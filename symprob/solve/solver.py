@@ -151,9 +151,9 @@ class Solver:
             problem = kept
         else:
             # Where the facts are linear and the term is not, its parts are far less work than the whole.
-            if not (isinstance(plain, Prob) or parameters(plain)) and isinstance(kept, LinearProblem | None):
-                if has_only_probabilities(plain) and (judged := self._piece_by_piece(plain)):
-                    return judged
+            is_compound = not (isinstance(plain, Prob) or parameters(plain)) and has_only_probabilities(plain)
+            if is_compound and isinstance(kept, LinearProblem | None) and (judged := self._piece_by_piece(plain)):
+                return judged
             problem = problem_of(self.facts(term), [plain])
         # Taken out while in use, so that an interrupted calculation leaves nothing half done behind.
         is_reusable = problem is kept or (kept is None and isinstance(plain, Prob) and has_only_probabilities(plain))

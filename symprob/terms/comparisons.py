@@ -90,8 +90,8 @@ class Compare(Event):
             if isinstance(value, fmpq | Label):
                 return value in self._members
             return any(holds(value, "=", member) for member in self._members)
-        values = pairwise(calculate(side, known) for side in self.sides)
-        return all([holds(left, sign, right) for (left, right), sign in zip(values, self.operators, strict=True)])
+        values = pairwise([calculate(side, known) for side in self.sides])
+        return all(holds(left, sign, right) for (left, right), sign in zip(values, self.operators, strict=True))
 
     @cached_property
     def _members(self) -> frozenset[Exact]:

@@ -50,7 +50,7 @@ class Rewrite(NamedTuple):
 
     It holds if the terms in `nonzero` are not 0, the events in `impossible` are ruled out by logic or by stated
     exclusions, and the `premises` hold, which are shown before it. `inside` are small steps that lead up to it.
-    One that `is_merged` shares its line with the numbers that go into it. Of one that `is_remark`, only the reason shows.
+    One that `is_merged` shares its line with the numbers that go into it. A remark shows only its reason.
     """
 
     rule: Rule

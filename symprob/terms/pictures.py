@@ -76,7 +76,7 @@ class CrossTable(Breakdown):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Graph(Picture):
+class Diagram(Picture):
     """Each node comes after its parents. An edge is the places of a parent and a child in `nodes`."""
 
     nodes: tuple[str, ...]

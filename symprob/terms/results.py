@@ -80,7 +80,6 @@ class Result:
     """One question's result. The costly parts are functions, called when first asked for.
 
     `question` is the term that the steps start from. `heading` is the whole question, where it is more than that.
-    `is_formula` says that the values are in terms of other probabilities, as `express` gives them.
     `notes` are remarks on the answer, such as that a count of 0 decided it.
     `fault` says what the gate found wrong, once `verify` has withdrawn the answer.
     """
@@ -94,7 +93,6 @@ class Result:
     conflicting: tuple[Fact, ...] = ()
     complement: str | None = None
     heading: Words = ()
-    is_formula: bool = False
     notes: tuple[Words, ...] = ()
     picture: Picture | None = None
     free_parameters: tuple[int, int] | None = None

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from symprob.algebra.tables.factors import Choice
+from symprob.algebra.tables.factors import Selection
 from symprob.algebra.tables.schedule import Pair
 from symprob.limits import check_time
 
@@ -22,7 +22,7 @@ def as_array(entries: Sequence[int] | Array) -> Array:
     return entries if isinstance(entries, np.ndarray) else np.fromiter(entries, object, len(entries))
 
 
-def select(array: Array, choice: Choice) -> Array:
+def select(array: Array, choice: Selection) -> Array:
     """The chosen entries. An axis with one value left stays, with length 1."""
     array = array[tuple(slice(values[0], values[-1] + 1) if values else slice(None) for values in choice)]
     for axis, values in enumerate(choice):

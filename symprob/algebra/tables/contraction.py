@@ -9,7 +9,7 @@ from typing import Any
 
 from symprob.algebra.tables.costs import MAX_BYTES, inputs_of, memory, modular_steps, too_large
 from symprob.algebra.tables.factors import SMALL, Factor, Scope, Sizes, sum_product
-from symprob.algebra.tables.ordering import HOPELESS, Step, improved, quick_order
+from symprob.algebra.tables.ordering import HOPELESS, Bucket, improved, quick_order
 from symprob.algebra.tables.scaled import Domains, ScaledTable, supports
 from symprob.algebra.tables.schedule import Schedule
 from symprob.limits import check_time
@@ -72,7 +72,7 @@ def _factors(tables: list[ScaledTable], scopes: list[Scope], domains: Domains) -
     return [(scope, table.select(domains)) for scope, table in zip(scopes, tables, strict=True)]
 
 
-def _run_small(steps: list[Step], factors: list[Factor], sizes: Sizes) -> list[int]:
+def _run_small(steps: list[Bucket], factors: list[Factor], sizes: Sizes) -> list[int]:
     waiting = dict(enumerate(factors))
     for step, (inputs, kept, summed) in enumerate(steps, len(factors)):
         check_time()

@@ -13,7 +13,7 @@ from operator import add, itemgetter, mul
 Scope = tuple[int, ...]
 Sizes = Mapping[int, int]
 # For each axis of a table, the values to keep, or None for all.
-Choice = tuple[tuple[int, ...] | None, ...]
+Selection = tuple[tuple[int, ...] | None, ...]
 Factor = tuple[Scope, Sequence[int]]
 _Gather = Callable[[Sequence[int]], Sequence[int]]
 
@@ -21,7 +21,7 @@ _Gather = Callable[[Sequence[int]], Sequence[int]]
 SMALL = 400
 
 
-def places(shape: Sequence[int], choice: Choice) -> list[int]:
+def places(shape: Sequence[int], choice: Selection) -> list[int]:
     """Where the chosen entries of a table are."""
     found = [0]
     for size, values in zip(shape, choice, strict=True):
@@ -30,7 +30,7 @@ def places(shape: Sequence[int], choice: Choice) -> list[int]:
     return found
 
 
-def select(entries: Sequence[int], shape: tuple[int, ...], choice: Choice) -> Sequence[int]:
+def select(entries: Sequence[int], shape: tuple[int, ...], choice: Selection) -> Sequence[int]:
     return (_kept_selector if len(entries) <= SMALL else _selector)(shape, choice)(entries)
 
 
@@ -64,7 +64,7 @@ def _merged(factors: list[Factor]) -> list[Factor]:
     return list(waiting.items())
 
 
-def _selector(shape: tuple[int, ...], choice: Choice) -> _Gather:
+def _selector(shape: tuple[int, ...], choice: Selection) -> _Gather:
     return _gather(places(shape, choice))
 
 

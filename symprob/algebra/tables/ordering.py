@@ -12,7 +12,7 @@ from symprob.algebra.tables.factors import Scope, Sizes
 from symprob.limits import check_time
 
 # The tables to multiply, the variables kept and the variables summed out.
-Step = tuple[list[int], Scope, Scope]
+Bucket = tuple[list[int], Scope, Scope]
 # Each variable's neighbours: those that share a table with it, itself included.
 _Graph = dict[int, set[int]]
 
@@ -33,10 +33,10 @@ class Order(NamedTuple):
     largest: int
     cliques: list[tuple[Scope, Scope]]
 
-    def steps(self, scopes: list[Scope], query: Scope) -> list[Step]:
+    def steps(self, scopes: list[Scope], query: Scope) -> list[Bucket]:
         """Tables are numbered: first those given, then one for each step. The last is over the query."""
         turn = dict.fromkeys(query, len(self.cliques))
-        steps: list[Step] = []
+        steps: list[Bucket] = []
         for i, (summed, kept) in enumerate(self.cliques):
             steps.append(([], kept, summed))
             for v in summed:

@@ -8,7 +8,7 @@ from math import prod
 from typing import NamedTuple
 
 from symprob.algebra.tables.factors import Scope, Sizes
-from symprob.algebra.tables.ordering import Step
+from symprob.algebra.tables.ordering import Bucket
 from symprob.limits import check_time
 
 _FEW = 6
@@ -41,10 +41,10 @@ class Schedule:
     def __init__(self, scopes: list[Scope], sizes: Sizes, bits: list[float], density: list[float]) -> None:
         self.scopes, self.sizes, self.bits, self.density = scopes, sizes, bits, density
         self.given = len(scopes)
-        self.steps: list[Step] = []
+        self.steps: list[Bucket] = []
         self.pairs: dict[int, Pair] = {}
 
-    def follow(self, steps: list[Step], small: int) -> None:
+    def follow(self, steps: list[Bucket], small: int) -> None:
         number = list(range(self.given))
         for tables, kept, summed in steps:
             tables = [number[table] for table in tables]

@@ -113,9 +113,9 @@ def _mean_the_same(term: Expr, read: Expr) -> bool:
     """Brackets that change nothing may go: `2 × 1/3` is read as (2 × 1)/3."""
     if identity(term) == identity(read):
         return True
-    if type(term) is type(read) and isinstance(term, Compound) and len(term.args) == len(read.args):
-        if all(map(_mean_the_same, term.args, read.args)):
-            return True
+    is_alike = type(term) is type(read) and isinstance(term, Compound) and len(term.args) == len(read.args)
+    if is_alike and all(map(_mean_the_same, term.args, read.args)):
+        return True
     symbols: dict[Hashable, Expr] = {}
 
     def symbol(node: Expr) -> Expr:

@@ -28,7 +28,7 @@ _MAX_LISTED = 8_000
 _FEW_CASES = 8
 
 
-class Outcomes:
+class SampleSpace:
     """The outcomes of the random variables behind a probability."""
 
     def __init__(self, context: Context, prob: Prob) -> None:
@@ -104,7 +104,7 @@ class Outcomes:
 
 def by_counting(prob: Prob, context: Context) -> Derivation | None:
     """Where the outcomes are too many to go through, the count is the solver's, and the line says so."""
-    outcomes, mechanisms = Outcomes(context, prob), context.cpts.graph.mechanisms
+    outcomes, mechanisms = SampleSpace(context, prob), context.cpts.graph.mechanisms
     is_drawn = any(isinstance(mechanisms.get(variable), Drawn) for variable in outcomes.nodes)
     if not outcomes.equally_likely or (is_drawn and as_world(prob.joint) is not None and outcomes.are_few):
         return None
@@ -131,7 +131,7 @@ def by_counting(prob: Prob, context: Context) -> Derivation | None:
 
 def by_cases(prob: Prob, context: Context) -> Derivation | None:
     """An unconditional probability as a sum over its few outcomes, each a product of table entries."""
-    outcomes, cpts, literal = Outcomes(context, prob), context.cpts, context.names.literal
+    outcomes, cpts, literal = SampleSpace(context, prob), context.cpts, context.names.literal
     chosen = outcomes.random
     is_marginal = as_world(prob.event) is not None and len(prob.variables) < len(chosen) == len(outcomes.nodes)
     if row_variables(prob) or is_marginal or not outcomes.are_few:

@@ -9,7 +9,7 @@ from symprob.derive.context import Context, NotApplicableError
 from symprob.derive.rules import general, methods
 from symprob.derive.rules import probability as rules
 from symprob.derive.rules.probability import Joiner
-from symprob.derive.strategies.factors import MAX_WORK, Factor, Factorisation, products, values
+from symprob.derive.strategies.factors import MAX_WORK, Factorisation, WrittenFactor, products, values
 from symprob.derive.strategies.tables import as_quotient, by_condition, source_of
 from symprob.terms.derivations import Derivation, Part, Rewrite
 from symprob.terms.evaluation import as_exact, as_sympy, operate
@@ -86,7 +86,7 @@ class _Elimination:
             lines[0] = lines[0]._replace(parts=self._parts())
         return Derivation(prob, lines, (), self._decimals)
 
-    def _product(self, factors: Sequence[Factor]) -> Expr:
+    def _product(self, factors: Sequence[WrittenFactor]) -> Expr:
         return multiply(factor.term for factor in sorted(factors, key=lambda factor: factor.depth))
 
     def _by_tables(self, term: Expr) -> Rewrite:
@@ -139,7 +139,7 @@ class _Elimination:
         facts, self._joint.cited = tuple(self._joint.cited), {}
         return (source_of(facts), WHERE, " and above" * above) if facts else (general.found.words,), facts
 
-    def _sides(self, sums: Sequence[tuple[Variable, list[Factor], Factor]]) -> list[Derivation]:
+    def _sides(self, sums: Sequence[tuple[Variable, list[WrittenFactor], WrittenFactor]]) -> list[Derivation]:
         is_long = len(sums) > _MANY_HIDDEN
         shown = range(len(sums)) if not is_long else (0, 1, 2, len(sums) - 1)
         sides = []
@@ -153,7 +153,9 @@ class _Elimination:
             )
         return sides
 
-    def _sum_out(self, variable: Variable, used: list[Factor], result: Factor, is_shown: bool) -> tuple[Expr, Expr]:
+    def _sum_out(
+        self, variable: Variable, used: list[WrittenFactor], result: WrittenFactor, is_shown: bool
+    ) -> tuple[Expr, Expr]:
         """The sum written out, and what it comes to. That becomes the result's table."""
         if not self._few and is_shown and (prob := self._joint.as_probability(result)) is not None:
             result.term = prob
@@ -169,7 +171,13 @@ class _Elimination:
         return (Vector(*sums), Vector(*results)) if scope else (sums[0], results[0])
 
     def _side(
-        self, variable: Variable, used: list[Factor], result: Factor, spelt: Expr, final: Expr, skipped: list[Variable]
+        self,
+        variable: Variable,
+        used: list[WrittenFactor],
+        result: WrittenFactor,
+        spelt: Expr,
+        final: Expr,
+        skipped: list[Variable],
     ) -> Derivation:
         goal, scope = result.term, row_variables(result.term)
         words, facts = self._cited(any(factor.depth for factor in used))

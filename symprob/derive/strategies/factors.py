@@ -25,7 +25,7 @@ MAX_WORK = 4_096
 
 
 @dataclass(eq=False)
-class Factor:
+class WrittenFactor:
     """`entry` gives the term for values of `scope`. It is None where the table is too large to work out.
 
     `heads` are the nodes whose tables went in, and `events` what those say of the question.
@@ -68,7 +68,7 @@ class Factorisation:
         known = self.observed
         return all_of((self._names.literal(v, known[v]) if v in known else Each(v) for v in variables), commas=True)
 
-    def _table(self, variable: Variable) -> Factor:
+    def _table(self, variable: Variable) -> WrittenFactor:
         parents = self._cpts.parents[variable]
 
         def entry(world: World) -> Expr:
@@ -86,25 +86,27 @@ class Factorisation:
         kind = (fact.family, fact.arguments, seen) if isinstance(fact, Distributed) and fact.parents and seen else None
         own = self._spelt([variable])
         scope = tuple(v for v in (variable, *parents) if v not in self.observed)
-        return Factor(Prob(own, self._spelt(parents)), scope, entry, frozenset([variable]), (own,), 0, number, kind)
+        return WrittenFactor(
+            Prob(own, self._spelt(parents)), scope, entry, frozenset([variable]), (own,), 0, number, kind
+        )
 
-    def _indicator(self, event: Event) -> Factor:
+    def _indicator(self, event: Event) -> WrittenFactor:
         """An event is 1 or 0 given its variables."""
         scope = tuple(variable for variable in event.variables if variable not in self.observed)
 
         def entry(world: World) -> Expr:
             return ONE if restrict(event, {**self.observed, **world}) is TRUE else ZERO
 
-        return Factor(
+        return WrittenFactor(
             Prob(event, self._spelt(event.variables)),
             scope,
             entry if count_worlds(scope) <= MAX_WORK else None,
             events=(event,),
         )
 
-    def eliminate(self) -> Iterator[tuple[Variable, list[Factor], Factor]]:
+    def eliminate(self) -> Iterator[tuple[Variable, list[WrittenFactor], WrittenFactor]]:
         """Sum out the hidden variables, each time the one that leaves the smallest table. Updates `factors`."""
-        having: dict[Variable, list[Factor]] = {variable: [] for variable in self.hidden}
+        having: dict[Variable, list[WrittenFactor]] = {variable: [] for variable in self.hidden}
         for factor in self.factors:
             for variable in factor.scope:
                 having.get(variable, []).append(factor)
@@ -133,14 +135,14 @@ class Factorisation:
             self.factors = list(remaining)
             yield variable, used, result
 
-    def _summed(self, variable: Variable, used: Sequence[Factor]) -> Factor:
+    def _summed(self, variable: Variable, used: Sequence[WrittenFactor]) -> WrittenFactor:
         scope = tuple(dict.fromkeys(v for factor in used for v in factor.scope if v is not variable))
         events = tuple(event for factor in used for event in factor.events if event != Each(variable))
         term = Over.of([variable], multiply(factor.term for factor in used))
         heads = frozenset().union(*(factor.heads for factor in used))
-        return Factor(term, scope, None, heads, events, 1 + max(factor.depth for factor in used))
+        return WrittenFactor(term, scope, None, heads, events, 1 + max(factor.depth for factor in used))
 
-    def as_probability(self, factor: Factor) -> Prob | None:
+    def as_probability(self, factor: WrittenFactor) -> Prob | None:
         """A factor is a conditional probability, unless one of its conditions lies below one of its nodes."""
         read = (
             (v for event in factor.events for v in event.variables),
@@ -152,13 +154,13 @@ class Factorisation:
         return Prob(all_of(factor.events, commas=True), self._spelt(sorted(tails, key=self.nodes.index)))
 
 
-def values(used: Sequence[Factor], rows: Sequence[World]) -> list[Expr]:
+def values(used: Sequence[WrittenFactor], rows: Sequence[World]) -> list[Expr]:
     """The product of the factors in each row, worked out without being written. Equal factors make a power."""
-    groups: dict[Hashable, list[Factor]] = {}
+    groups: dict[Hashable, list[WrittenFactor]] = {}
     for factor in used:
         groups.setdefault(factor.kind or factor, []).append(factor)
 
-    def value(factor: Factor, row: World) -> Any:
+    def value(factor: WrittenFactor, row: World) -> Any:
         found = factor.number(row) if factor.number else evaluate(factor.entry(row)) if factor.entry else 1
         return to_fmpq(found) if getattr(found, "is_Rational", False) else found
 
@@ -171,7 +173,7 @@ def values(used: Sequence[Factor], rows: Sequence[World]) -> list[Expr]:
     return results
 
 
-def products(used: Sequence[Factor], summed: Sequence[Variable], row: World) -> Expr:
+def products(used: Sequence[WrittenFactor], summed: Sequence[Variable], row: World) -> Expr:
     """One entry of a sum of products, without the terms that are 0 and the factors that are 1."""
     check_time()
     terms = []

@@ -22,13 +22,9 @@ Opening = Callable[[Board, Prob], Iterator[Rewrite]]
 
 
 def by_bayes(goal: Expr, context: Context) -> Derivation | None:
-    if (
-        context.has_network
-        and not context.is_listed(goal)
-        and all(prob.given.is_listed for prob in probabilities(goal))
-    ):
-        if not are_finite(variables_in(goal)):
-            return None  # The posterior is found by Bayes' rule as it is.
+    is_posterior = not are_finite(variables_in(goal)) and all(prob.given.is_listed for prob in probabilities(goal))
+    if context.has_network and is_posterior:
+        return None  # A posterior is found by Bayes' rule as it is.
     return _by(openings.bayes, goal, context)
 
 

@@ -10,7 +10,7 @@ from symprob.derive.arithmetic import exact, is_scaled
 from symprob.derive.board import Board
 from symprob.derive.context import Context, NotApplicableError
 from symprob.derive.layout import last_line
-from symprob.derive.results import Scope, scope_of
+from symprob.derive.results import Derived, scope_of
 from symprob.derive.rules import general
 from symprob.derive.rules import probability as rules
 from symprob.derive.separation import Separation
@@ -68,7 +68,7 @@ class Working:
         self.context, self.board = context, context.searcher.board
         self.p, self.rows = self.board.p, context.names.rows
         self.done: list[Derivation] = []
-        self._kept: Scope = {}
+        self._kept: Derived = {}
 
     def value(self, prob: Expr) -> Expr:
         check_time()

@@ -15,7 +15,7 @@ from symprob.render.pictures import graphs, plots, tables, trees
 from symprob.render.pictures.scene import Scene
 from symprob.render.pictures.writers import LATEX_PREAMBLE, image, svg, tikz
 from symprob.render.style import StyledPrinter
-from symprob.terms.pictures import Breakdown, CrossTable, Graph, Picture, Plot, Tree
+from symprob.terms.pictures import Breakdown, CrossTable, Diagram, Picture, Plot, Tree
 from symprob.terms.printer import UNICODE, Printer
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 __all__ = ["ENDINGS", "LATEX_PREAMBLE", "as_bytes", "as_json", "as_latex", "as_lines", "as_svg", "save"]
 
 ENDINGS = ("png", "svg", "pdf")
-_KINDS: dict[type[Picture], ModuleType] = {Tree: trees, CrossTable: tables, Graph: graphs, Plot: plots}
+_KINDS: dict[type[Picture], ModuleType] = {Tree: trees, CrossTable: tables, Diagram: graphs, Plot: plots}
 
 
 def as_lines(picture: Picture, printer: Printer, width: int) -> list[str]:
@@ -33,8 +33,8 @@ def as_lines(picture: Picture, printer: Printer, width: int) -> list[str]:
 
 
 def as_json(picture: Picture) -> dict[str, Any]:
-    kind = "table" if isinstance(picture, CrossTable) else type(picture).__name__.lower()
-    return {"kind": kind, **_KINDS[type(picture)].data(picture)}
+    module = _KINDS[type(picture)]
+    return {"kind": module.__name__.rpartition(".")[2].removesuffix("s"), **module.data(picture)}
 
 
 def lay_out(picture: Picture, printer: Printer | None = None) -> Scene:

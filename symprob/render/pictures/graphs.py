@@ -13,7 +13,7 @@ from rich.cells import cell_len as cells
 
 from symprob.render.pictures.scene import ACCENT, GREY, INK, PAPER, TINT, Box, Line, Point, Scene
 from symprob.render.pictures.wording import folded, is_unicode, line_of, named, padded
-from symprob.terms.pictures import Graph
+from symprob.terms.pictures import Diagram
 from symprob.terms.printer import Printer
 
 _PAD, _GAP, _DROP = 8.0, 12.0, 30.0
@@ -26,7 +26,7 @@ _EFFORT = 60_000
 Links = Mapping[int, Sequence[int]]
 
 
-def data(graph: Graph) -> dict[str, Any]:
+def data(graph: Diagram) -> dict[str, Any]:
     return {
         "nodes": list(graph.nodes),
         "edges": [[graph.nodes[parent], graph.nodes[child]] for parent, child in graph.edges],
@@ -35,7 +35,7 @@ def data(graph: Graph) -> dict[str, Any]:
     }
 
 
-def lines(graph: Graph, printer: Printer, width: int) -> Iterator[str]:
+def lines(graph: Diagram, printer: Printer, width: int) -> Iterator[str]:
     """Each node, with its parents."""
     names = [line_of(named(name), printer) for name in graph.nodes]
     parents: list[list[str]] = [[] for _ in names]
@@ -51,7 +51,7 @@ def lines(graph: Graph, printer: Printer, width: int) -> Iterator[str]:
         yield from (" " * (room + len(arrow)) + line for line in rest)
 
 
-def _depths(graph: Graph) -> list[int]:
+def _depths(graph: Diagram) -> list[int]:
     """Each node lies below its parents, and a node without parents just above its first child."""
     depths = [0] * len(graph.nodes)
     children: dict[int, list[int]] = {}
@@ -121,7 +121,7 @@ def _places(layers: Sequence[Sequence[int]], widths: Sequence[float], above: Lin
 class _Layers:
     """The nodes in layers, with a stand-in node wherever an edge passes through one."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Diagram) -> None:
         self.depths = depths = _depths(graph)
         self.routes = []
         for parent, child in graph.edges:
@@ -180,7 +180,7 @@ class _Placing:
         return self.places[node] + (order.index(other) - (len(order) - 1) / 2) * step
 
 
-def draw(graph: Graph, scene: Scene) -> None:
+def draw(graph: Diagram, scene: Scene) -> None:
     labels = [scene.label(named(name), columns=20) for name in graph.nodes]
     layers = _Layers(graph)
     sizes = [(max(label.width + 2 * _PAD, 26), label.height + _PAD) for label in labels]

@@ -97,7 +97,7 @@ class Page:
                     yield from self.paragraph(text, indent=0, role="answer" if block.value else "question")
                 case blocks.Prose():
                     yield from self.prose(block.lead, block.words, block.role)
-                case blocks.Derivation():
+                case blocks.Calculation():
                     yield from self._steps(block.lines)
                 case blocks.Legend():
                     yield from self._legend(block)

@@ -135,7 +135,7 @@ class Fitter:
         for block, after in zip_longest(described, described[1:]):
             if not isinstance(block, blocks.Heading) or block.label or block.assumed or block.value:
                 yield from self._parts(block)
-            elif isinstance(after, blocks.Derivation) and len(block.question) == 1:
+            elif isinstance(after, blocks.Calculation) and len(block.question) == 1:
                 first = after.lines[0].step
                 if first.goal != block.question[0] or first.is_remark:  # Or else the first line shows the question.
                     yield self.paragraph(("to find ", *block.question, ":"), role="heading")
@@ -156,7 +156,7 @@ class Fitter:
                 yield self.heading(block)
             case blocks.Prose():
                 yield self.paragraph(_as_sentence(block.words), block.lead, block.role)
-            case blocks.Derivation():
+            case blocks.Calculation():
                 yield from (replace(part, is_derivation=True) for part in self.display(self.entries(block.lines)))
             case blocks.Legend():
                 yield from self._flat().display([Entry(words[:1], words[1:], (name,)) for name, words in block.parts])

@@ -17,7 +17,7 @@ from symprob.terms.variables import Finite, Value, Variable, World
 Points = list[tuple[tuple[Expr, ...], Expr]]
 
 
-class Piece(NamedTuple):
+class Stretch(NamedTuple):
     """One value if the ends are equal. Otherwise the reals strictly between them, or the integers from end to end."""
 
     low: Expr
@@ -25,14 +25,14 @@ class Piece(NamedTuple):
     is_whole: bool = False
 
 
-def inside(piece: Piece) -> Expr:
+def inside(piece: Stretch) -> Expr:
     if piece.low == piece.high or (piece.is_whole and not (piece.low.is_infinite or piece.high.is_infinite)):
         return piece.low
     return between_cuts(piece.low, piece.high)
 
 
 def with_moments(
-    means: Sequence[Expr], covariances: Sequence[Sequence[Expr]] | None, pieces: Sequence[Piece]
+    means: Sequence[Expr], covariances: Sequence[Sequence[Expr]] | None, pieces: Sequence[Stretch]
 ) -> Points:
     """Several variables are sums of independent two-point ones, by Cholesky's method; their pieces are not heeded."""
     if len(means) == 1:
@@ -42,12 +42,12 @@ def with_moments(
         if (variance := rest[i, i]) != 0:
             column = rest[:, i] / variance
             rest -= variance * column * column.T
-            steps = _alone(sympy.S.Zero, variance, Piece(-sympy.oo, sympy.oo))
+            steps = _alone(sympy.S.Zero, variance, Stretch(-sympy.oo, sympy.oo))
             points = [(tuple(sympy.Matrix(x) + z * column), p * q) for x, p in points for (z,), q in steps]
     return points
 
 
-def _alone(middle: Expr, variance: Expr | None, piece: Piece) -> Points:
+def _alone(middle: Expr, variance: Expr | None, piece: Stretch) -> Points:
     """A mixture of the narrowest distribution with this mean and one that is wide enough."""
     low, high = (sympy.floor(middle), sympy.ceiling(middle)) if piece.is_whole else (middle, middle)
     narrow, least = _two_points(middle, low, high), (middle - low) * (high - middle)

@@ -1,4 +1,4 @@
-"""Facts with a distribution whose values cannot be listed. What those decide becomes formulas; the rest is handed on."""
+"""Distributions whose values cannot be listed. What those decide becomes formulas; the rest is handed on."""
 
 from __future__ import annotations
 

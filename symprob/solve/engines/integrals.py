@@ -36,7 +36,7 @@ _MAX_POINTS = 2_000
 _TOO_HARD = "symprob cannot sum or integrate this"
 
 
-class Cell(NamedTuple):
+class Range(NamedTuple):
     """Part of a variable's range: between two ends, or the one value `low` if `high` is None."""
 
     low: Expr
@@ -47,7 +47,7 @@ class _Piece(NamedTuple):
     """A sum of these, each with its sign, makes up an event. `events` are what is left of it and of the `if`s."""
 
     sign: int
-    cells: dict[Variable, Cell]
+    cells: dict[Variable, Range]
     events: tuple[Event, ...]
 
 
@@ -137,7 +137,7 @@ class Integrals:
         total = sympy.S.Zero
         for piece in self._pieces(_Piece(1, {}, (event, *tests)), points):
             decided: dict[Event, Event] = dict(zip(tests, piece.events[1:], strict=True))
-            cells = piece.cells | {variable: Cell(x) for variable, x in points.items()}
+            cells = piece.cells | {variable: Range(x) for variable, x in points.items()}
             bare = {v for v in points if v not in weighted and not self.fact(v).parents}
             total += piece.sign * _Sum(self, self._cpts, nodes, cells, decided, bare).of(term, piece.events[0])
         return total
@@ -171,7 +171,7 @@ class Integrals:
     def _cut(
         self, piece: _Piece, variable: Variable, found: Sequence[Compare], points: Mapping[Variable, Expr]
     ) -> Iterator[_Piece]:
-        def part(sign: int, cell: Cell | None, events: Iterable[Event]) -> _Piece:
+        def part(sign: int, cell: Range | None, events: Iterable[Event]) -> _Piece:
             return _Piece(sign * piece.sign, piece.cells | ({variable: cell} if cell else {}), tuple(events))
 
         def at(x: Expr) -> tuple[Event, ...]:
@@ -192,13 +192,13 @@ class Integrals:
             on, off = ([_decided(event, found, truth) for event in piece.events] for truth in (TRUE, FALSE))
             yield from [
                 part(1, None, off),
-                *([] if is_real else [part(1, Cell(value), on), part(-1, Cell(value), off)]),
+                *([] if is_real else [part(1, Range(value), on), part(-1, Range(value), off)]),
             ]
             return
         ends = sorted(map(to_sympy, set().union(*filter(None, cuts))))
         if isinstance(domain := variable.domain, Reals):
             for low, high in pairwise([domain.low, *(x for x in ends if domain.low < x < domain.high), domain.high]):
-                yield part(1, Cell(low, high), at(between_cuts(low, high)))
+                yield part(1, Range(low, high), at(between_cuts(low, high)))
             return
         # Far out, the events no longer change. That is the rule, and the values before it are exceptions.
         start = (
@@ -218,7 +218,7 @@ class Integrals:
                 raise LimitError(f"this sums more than {_MAX_POINTS:,} formulas")
             for k in map(sympy.Integer, run):
                 if k > low and (own := at(k)) != rule:
-                    yield from (part(1, Cell(k), own), part(-1, Cell(k), rule))
+                    yield from (part(1, Range(k), own), part(-1, Range(k), rule))
 
 
 class _Sum:
@@ -229,7 +229,7 @@ class _Sum:
         integrals: Integrals,
         cpts: Cpts,
         nodes: Sequence[Variable],
-        cells: Mapping[Variable, Cell],
+        cells: Mapping[Variable, Range],
         decided: Mapping[Event, Event],
         bare: Collection[Variable],
     ) -> None:

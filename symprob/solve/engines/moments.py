@@ -23,7 +23,7 @@ from symprob.model.cuts import at_value, cuts_of, events_in, unlisted_leaves
 from symprob.model.expectations import as_polynomial, in_probabilities, is_listed, mean
 from symprob.model.graph import is_structure
 from symprob.model.parameters import Definitions
-from symprob.solve.engines.atoms import Piece, inside, on_points, with_moments
+from symprob.solve.engines.atoms import Stretch, inside, on_points, with_moments
 from symprob.solve.engines.trials import small_example
 from symprob.solve.enumeration import Enumeration
 from symprob.solve.plain import is_listed_fact
@@ -98,7 +98,7 @@ class MomentProblem:
     def covers(self, term: Expr) -> bool:
         return term in self._plain_terms
 
-    def _cut(self, variable: Variable) -> list[Piece]:
+    def _cut(self, variable: Variable) -> list[Stretch]:
         domain = variable.domain
         assert not isinstance(domain, Finite)
         low, high = (self._definitions.evaluate(written(end)) for end in domain)
@@ -109,9 +109,9 @@ class MomentProblem:
             raise LimitError(f"this needs numbers for the ends of `{variable}`")
         cuts = [x for x in cuts if low <= x <= high]
         if isinstance(domain, Reals):
-            return sorted([*(Piece(x, x) for x in cuts), *starmap(Piece, pairwise([low, *cuts, high]))])
-        runs = (Piece(a + 1, b - 1, True) for a, b in pairwise([low - 1, *cuts, high + 1]) if b - a != 1)
-        return sorted([*(Piece(x, x) for x in cuts), *runs])
+            return sorted([*(Stretch(x, x) for x in cuts), *starmap(Stretch, pairwise([low, *cuts, high]))])
+        runs = (Stretch(a + 1, b - 1, True) for a, b in pairwise([low - 1, *cuts, high + 1]) if b - a != 1)
+        return sorted([*(Stretch(x, x) for x in cuts), *runs])
 
     def _split(self, variables: list[Variable]) -> list[list[Variable]]:
         """Into groups that the statements make mutually independent."""
@@ -128,7 +128,7 @@ class MomentProblem:
             raise LimitError(f"the moments here are tied to more than {_MAX_CELLS} cases")
         return list(worlds(listed))
 
-    def _piece(self, variable: Variable, cell: World) -> Piece:
+    def _piece(self, variable: Variable, cell: World) -> Stretch:
         return self._pieces[variable][cell[self._proxies[variable]] if variable in self._proxies else 0]
 
     def _event(self, event: Event) -> Event:
@@ -142,7 +142,7 @@ class MomentProblem:
                 return Is(self._opaque.setdefault(leaf.identity, Variable(CODE(leaf))), 0)
             (variable,) = leaf.variables
             points = (
-                low if low == high else inside(Piece(low, high, whole)) for low, high, whole in self._pieces[variable]
+                low if low == high else inside(Stretch(low, high, whole)) for low, high, whole in self._pieces[variable]
             )
             found = [
                 i
@@ -332,7 +332,7 @@ class MomentProblem:
                         if wanted
                         else None
                     )
-                    ends = [Piece(number(p.low), number(p.high), p.is_whole) for p in pieces]
+                    ends = [Stretch(number(p.low), number(p.high), p.is_whole) for p in pieces]
                     for point, share in with_moments(means, matrix, ends):
                         spread.append((world, points | dict(zip(cluster, point, strict=True)), weight * share))
                 if len(atoms := spread) > MAX_WITNESS_ROWS:

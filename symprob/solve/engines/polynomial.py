@@ -184,7 +184,7 @@ class PolynomialProblem:
                     and (example := problem._example(*found))
                 ):
                     own = dict(zip(names, map(to_sympy, values), strict=True))
-                    return lambda: (found := example())._replace(parameters=found.parameters | own)  # noqa: B023
+                    return lambda: (found := example())._replace(parameters=found.parameters | own)
         raise InexactError("symprob cannot solve for an unknown in an exponent or a function")
 
     def _where_defined(self, term: Expr) -> tuple[System, Solution] | None:
