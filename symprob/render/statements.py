@@ -135,6 +135,7 @@ def _spelt(node: Node) -> Phrase:
     text = node.span.text
     if '"' not in text:
         text = re.sub(r"(\bin\s|∈)\s*(-?\w+)\s*\.\.\s*(-?\w+)(?=\s*(?:$|[:)]))", r"\1{\2, ..., \3}", text)
+        text = re.sub(r"(\bin\s|∈)\s*(-?\w+)\s*\.\.\s*$", r"\1{\2, ...}", text)
     read: list[tokens.Token] = []
     for token in (token for part in tokens.split(Source(text)) for token in tokens.retag(part, ())):
         if read and read[-1].kind == "INDEXED":  # `D[i]` is one name.
@@ -148,7 +149,9 @@ def _spelt(node: Node) -> Phrase:
 def _token(token: tokens.Token, before: tokens.Token | None) -> Iterator[str | Printable | Token]:
     kind, text = token.kind, token.text
     follows = before is not None and before.kind in _ENDS
-    if kind in ("NAME", "QUOTED") or (kind == "CALL" and len(text) == 1):
+    if kind == "NAME" and text == "Real" and before is not None and before.kind == "IN":
+        yield Token("word", text)
+    elif kind in ("NAME", "QUOTED") or (kind == "CALL" and len(text) == 1):
         yield from [Token("sign", " ")] * follows
         yield Token("name", text)
     elif kind == "NUMBER":

@@ -256,7 +256,7 @@ class Printer:
         body, space = self.tight(self.term(over.body), Level.PRODUCT), self.sign(" ")
         if is_integral:
             steps = "".join(f"{space}d{self.name(variable.name)}" for variable in over.variables)
-            return "∫" * len(over.variables) + space + body + steps, Level.PRODUCT
+            return "∫" * len(over.variables) + space + body + steps, Level.RATIO
         return self.subscript(
             self.sign("Σ"), self.tight(self.term(variables), Level.ATOM)
         ) + space + body, Level.PRODUCT

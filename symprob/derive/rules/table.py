@@ -28,8 +28,8 @@ MEANINGS = {
         "Adding two probabilities counts their overlap twice, so it is taken off once. Exclusive events have none.",
     ),
     "definition": Topic(
-        "The definition of conditional probability",
-        "Of the cases in which the condition holds, take the share in which the event holds too.",
+        "A definition",
+        "A term is replaced by what it means. A conditional probability is a share of the condition's cases.",
     ),
     "product": Topic("The product rule", "For both to hold, one must hold, and then the other given the first."),
     "chain": Topic("The chain rule", "The product rule, used once for each event."),

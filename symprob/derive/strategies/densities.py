@@ -61,7 +61,7 @@ _FEW_OUTCOMES = 64
 _FEW_POINTS = 8
 _MAX_TERMS = 500
 Shapes = tuple[Expr, Expr]
-_INTEGRAL = "the integral of θ^h (1 − θ)^t against Beta(a, b) is B(a + h, b + t) / B(a, b)"
+_INTEGRAL = "each Beta integral is a quotient of Beta functions"
 
 
 def chances_above(term: Expr, context: Context) -> list[Variable]:

@@ -20,7 +20,7 @@ from symprob.terms.results import Result
 
 _NAMES = (
     "¬neg ∧land ∨lor ⊕oplus ⇒Rightarrow ⇔Leftrightarrow →to ←gets ∩cap ∪cup ∖setminus ∈in ∉notin ∣mid ≠neq ≤leq ≥geq "
-    "≈approx ⊥perp ×times ⟨langle ⟩rangle ∞infty …ldots ∝propto ∼sim √surd ∑sum ∏prod ·cdot {lbrace }rbrace"
+    "≈approx ⊥perp ×times ⟨langle ⟩rangle ∞infty …ldots ∝propto ∼sim √surd ∑sum ∫int ∏prod ·cdot {lbrace }rbrace"
 )
 SIGNS = {
     **{name[0]: "\\" + name[1:] for name in _NAMES.split()},
