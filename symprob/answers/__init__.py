@@ -63,7 +63,7 @@ def answer(question: questions.Question, seconds: float, new_result: type[R]) ->
     try:
         work.now(finish)
     except LimitError as error:
-        result.outcome = Outcome("unknown", why=(f"{error}{doubt}",))
+        result.outcome, result.rows = Outcome("unknown", why=(f"{error}{doubt}",)), ()
     except InternalError as error:
         result.withdraw(error)
     return result

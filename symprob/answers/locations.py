@@ -44,13 +44,14 @@ def finish(question: Locate, work: Work) -> None:
     if not variables[0].is_finite:
         posteriors.finish(question, work)
         return
-    size = count_worlds(variables)
+    size, rows = count_worlds(variables), list[Row]()
     if not (size > _ROWS_WORTH_LISTING and len(variables) > 1 and _by_maximising(question, work)):
         if size > MAX_ROWS:
             raise LimitError(f"with other variables to sum out, a joint mode can range over at most {MAX_ROWS:,} rows")
-        _from_rows(question, work, rows_of(work.solver, prob, list(worlds(variables))))
+        _from_rows(question, work, rows := rows_of(work.solver, prob, list(worlds(variables))))
     if work.result.status in ("exact", "undetermined"):
-        work.provide([Prob(TRUE, prob.given)], formulas=False)
+        is_plain = bool(work.solver.network(prob)) or work.result.status != "exact"
+        work.provide([Prob(TRUE, prob.given)] if is_plain else [row.term for row in rows], formulas=not is_plain)
 
 
 def _spelt(names: Names, found: Sequence[dict[Variable, int]], as_set: bool = False) -> Expr:

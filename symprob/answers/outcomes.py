@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+import sympy
+
 from symprob.algebra.calculus.beta import Approximate, as_shown
 from symprob.answers.work import EFFORT_FOR_ADVICE, Work
-from symprob.errors import LimitError
+from symprob.errors import InternalError, LimitError
 from symprob.solve.solver import Solver
 from symprob.terms.expressions import Expr, variables_in
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.outcomes import Outcome
+from symprob.terms.printer import CODE
 from symprob.terms.results import Row, Witness
 from symprob.terms.variables import Variable, are_finite
 from symprob.terms.writing import written
@@ -35,6 +38,8 @@ def outcome_of(solver: Solver, term: Expr) -> Outcome:
         outcome = solver.judge(term, enclosure).outcome
     except LimitError as error:
         return Outcome("unknown", bounds=(enclosure[0], enclosure[1]), why=(str(error),))
+    if outcome.value is not None and outcome.value.has(sympy.zoo, sympy.nan):
+        raise InternalError(f"the solver divided by 0 in {CODE(term)}")
     if outcome.value is not None and outcome.value.has(Approximate):
         return Outcome("approximate", as_shown(outcome.value))
     return outcome._replace(why=solver.why_undefined(term)) if outcome.status == "undefined" else outcome

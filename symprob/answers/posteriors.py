@@ -71,6 +71,8 @@ def finish(question: Locate, work: Work) -> None:
     if question.word == "mode" and not beta.is_numeric:
         conditions = result.find_provided
         inside = [Relation(written(shape), ">", ONE) for shape in beta if not shape.is_number]
+        if not solver.allows(*inside):
+            raise LimitError("the facts put the mode at an end of the range; give the shapes as numbers")
         result.find_provided = lambda: [*conditions(), *inside]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from symprob.algebra.calculus.beta import Approximate, as_shown
 from symprob.answers.gate import Gate
@@ -14,6 +14,7 @@ from symprob.answers.work import Work
 from symprob.derive.proofs.prover import Prover, decided_by_solver
 from symprob.derive.strategies import context_for
 from symprob.errors import LimitError
+from symprob.limits import attempt
 from symprob.model.questions import ProveChain, ProveFact
 from symprob.solve.advice.witnesses import as_witness
 from symprob.solve.claims import Claim, claims_of
@@ -84,12 +85,18 @@ def _values(link: Claim, solver: Solver) -> list[Expr] | None:
         return None
     values = list(map(solver.value, link.terms))
     pairs = zip(link.terms, values, strict=True)
-    return values if all(solver.is_undefined(t) if v is None else v.is_number for t, v in pairs) else None
+    return (
+        values
+        if all(solver.is_undefined(t) if v is None else v.is_number and solver.is_unconditional(t) for t, v in pairs)
+        else None
+    )
 
 
 def _is_defined(link: Claim, solver: Solver) -> bool:
     values = _values(link, solver)
-    return solver.allows(*link.defined()) if values is None else None not in values
+    with attempt():
+        return solver.allows(*link.defined()) if values is None else None not in values
+    return True  # The claim is about those distributions, whether or not one can be shown.
 
 
 def _is_refuted(link: Claim, work: Work) -> bool:
@@ -159,6 +166,6 @@ def _proof(solver: Solver, question: ProveChain | ProveFact, links: Sequence[Cla
 
 def _admission(solver: Solver, question: ProveChain | ProveFact, links: Sequence[Claim]) -> list[Step]:
     subject = _subject(question)
-    if not links and isinstance(question, ProveFact):
-        links = list(islice(claims_of(question.claim, question.knowledge.names), 1))
-    return laid_out(solver, (decided_by_solver(link.relation, solver.facts(subject)) for link in links), subject)
+    claims: list[Fact] = [link.relation for link in links]
+    claims += [question.claim] if not links and isinstance(question, ProveFact) else []
+    return laid_out(solver, (decided_by_solver(claim, solver.facts(subject)) for claim in claims), subject)

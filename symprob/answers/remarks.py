@@ -75,5 +75,5 @@ def slips(solver: Solver, result: Result) -> tuple[Words, ...]:
     return tuple(
         (f"`{new}` on line {span.number} is taken as a new name; did you mean `{old}`?",)
         for new, (old, span) in solver.knowledge.names.slips.items()
-        if {capital(new), capital(old)} & touched
+        if {capital(new), *map(capital, old.split(" & "))} & touched
     )

@@ -29,6 +29,8 @@ def derivation(
     def derive() -> list[Step]:
         from symprob.answers.gate import Gate
 
+        if not solver.network(term) and any(solver.judge(row.term).is_by_cases for row in rows):
+            return admission(solver, term, answer(), ("an exact solver took each possible size in turn",))
         gate = Gate(solver, (row.term for row in rows))
         steps = gate.passed(derived(solver, term, method, place))
         gate.ends_in(steps[-1], answer())

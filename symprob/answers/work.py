@@ -20,8 +20,8 @@ from symprob.terms.printer import CODE
 from symprob.terms.results import Clash, Result
 
 T = TypeVar("T")
-# Even when the answer has used up the time limit, what goes with it gets a moment.
-_MOMENT = 0.3
+# Even when the answer has used up the time limit, what goes with it gets a moment, and its conditions longer.
+_MOMENT, _WHILE = 0.3, 3.0
 EFFORT_FOR_ADVICE = 15_000
 # Each link of a long chain is a side calculation of the next. The limit is never put back, as threads share it.
 _FRAMES = 6_000
@@ -65,10 +65,12 @@ class Work:
         except Exception as error:
             raise InternalError(f"{type(error).__name__}: {error}") from error
 
-    def later(self, job: Callable[[], T], otherwise: Callable[[], T], units: float = inf) -> Callable[[], T]:
+    def later(
+        self, job: Callable[[], T], otherwise: Callable[[], T], units: float = inf, at_least: float = _MOMENT
+    ) -> Callable[[], T]:
         def run() -> T:
             with suppress(LimitError), effort(units):
-                return self.now(job, _MOMENT)
+                return self.now(job, at_least)
             return otherwise()
 
         return run
@@ -88,4 +90,9 @@ class Work:
             found += [fact for term in terms for fact in self.solver.judge(term).conditions()] if formulas else []
             return list({CODE(fact): fact for fact in found}.values())
 
-        self.result.find_provided = partial(self.now, conditions, _MOMENT)
+        def give_up() -> list[Fact]:
+            self.result.outcome = Outcome("unknown", why=("a limit came before the conditions of the answer",))
+            self.result.rows = ()
+            return []
+
+        self.result.find_provided = self.later(conditions, give_up, at_least=_WHILE)

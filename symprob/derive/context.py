@@ -75,6 +75,11 @@ class Context:
             return strategy(goal, self)
         return None
 
+    def in_probabilities(self, term: Expr) -> Expr:
+        if not term.has(Expect, Over):
+            return term
+        return in_probabilities(term, lambda event: self.hint(Prob(event)) != 0, self.names.literal)
+
     def is_open(self, goal: Expr) -> bool:
         """Whether it is being derived now, so that it cannot be a subgoal."""
         return identity(goal) in self._open
@@ -141,7 +146,7 @@ class Context:
         return Searcher(
             self.plain_facts,
             self.names,
-            in_probabilities(self.question) if self.question.has(Expect, Over) else self.question,
+            self.in_probabilities(self.question),
             self.hint,
         )
 
@@ -166,11 +171,7 @@ class Context:
             )
 
         def plain(side: Expr) -> Expr:
-            return (
-                in_probabilities(rewrite(side, known_square), literal=self.names.literal)
-                if side.has(Expect, Over)
-                else side
-            )
+            return self.in_probabilities(rewrite(side, known_square))
 
         return [
             fact.with_sides(plain) if isinstance(fact, Relation) and not fact.entry else fact for fact in self.facts

@@ -27,6 +27,7 @@ from symprob.terms.expressions import (
     Prob,
     Product,
     Ratio,
+    Sum,
     Vector,
     multiply,
     nodes,
@@ -259,7 +260,8 @@ class _Chain:
             is_short = not term.has(Call) or sum(1 for _ in nodes(term)) <= _SHORT_FORMULA or row is not None
             source: Literal["given", "counted"] = "counted" if only.words[0] == "counted" else "given"
             return Insertion(term, source, only.facts) if is_short and not quantities(term) else None
-        if only.rule is not probability.enumeration and not (only.rule is probability.complement and len(parts) == 1):
+        is_cells = only.rule is probability.enumeration and isinstance(only.expression, Sum | Prob)
+        if not is_cells and not (only.rule is probability.complement and len(parts) == 1):
             return None
         scope = scope_of(node.children)
         inner = [self._entry(part, scope) for part in parts] if row is None else []

@@ -32,7 +32,8 @@ def values_of(node: Derivation, definitions: Definitions) -> list[Exact]:
     if node.value is None:
         check_time()
         term, children = node.expression, node.children or ()
-        if whole := next((child for child in children if child.goal == term), None):
+        whole = next((child for child in children if child.goal == term), None)
+        if whole and row_variables(term) == row_variables(node.goal):
             return values_of(whole, definitions)
         body = multiply(term.args[1:]) if is_scaled(term) else term
         known = known_from(scope_of(children), definitions)

@@ -14,7 +14,7 @@ from flint import fmpq, fmpz
 from symprob.errors import LimitError
 from symprob.language.hints import nearest
 from symprob.language.parser import NAMED, Node
-from symprob.language.scope import Use, is_letter, parameter
+from symprob.language.scope import Use, in_doubt, is_letter, parameter
 from symprob.language.words import FUNCTION_WORDS, PROBABILITY_WORDS
 from symprob.model.names import Names
 from symprob.terms.evaluation import calculate, evaluate, rational
@@ -143,7 +143,9 @@ class Arithmetic(ABC):
             if self.alpha:
                 return ALPHA
             raise node.error("`α` is the normalising constant of a derivation; name a parameter `alpha` instead")
-        if (variable := names.variables.get(name)) in names.declared:
+        if (variable := names.variables.get(name)) in names.doubtful:
+            raise in_doubt(names.doubtful[variable])
+        if variable in names.declared:
             if not variable.is_numeric:
                 raise node.error(f"the values of `{name}` are not numbers; for its distribution write `P({name})`")
             return value_of(variable)

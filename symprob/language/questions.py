@@ -15,7 +15,7 @@ from symprob.language.independence import exclusion, independence
 from symprob.language.parser import NAMED, Node
 from symprob.language.reader import Reader, is_probability
 from symprob.language.relations import paired_rows, rows_of
-from symprob.language.scope import Use, boolean, lookup
+from symprob.language.scope import Use, boolean, in_doubt, lookup
 from symprob.language.words import LOCATIONS
 from symprob.model.knowledge import Knowledge
 from symprob.model.questions import (
@@ -70,6 +70,8 @@ def read_question(
     else:
         reader = Reader(knowledge.names, use if word in ("", "atoms") else Use.STRUCTURE)
         question = _READERS[word](reader, body, methods, common)
+    for span in knowledge.names.doubtful.values():
+        raise in_doubt(span)
     knowledge.add(())  # A name may have turned out to be a variable, which changes what an independence says.
     if not said.all("assuming"):
         return question

@@ -20,7 +20,17 @@ from symprob.language.comparisons import (
 )
 from symprob.language.hints import did_you_mean, nearest
 from symprob.language.parser import NAMED, Node
-from symprob.language.scope import Use, boolean, is_letter, letters_of, lookup, open_variable, parameter, real_variable
+from symprob.language.scope import (
+    Use,
+    boolean,
+    in_doubt,
+    is_letter,
+    letters_of,
+    lookup,
+    open_variable,
+    parameter,
+    real_variable,
+)
 from symprob.language.words import LOCATIONS, MOMENTS
 from symprob.limits import MAX_NESTING
 from symprob.model.names import Names, capital
@@ -67,6 +77,7 @@ class Reader(Arithmetic):
         self.words = True  # whether the branches of an `if` may be words
         # Inside an expression in random variables: whether fixed parameters become numbers, and names may be new.
         self._random: tuple[bool, bool] | None = None
+        self._outer_conditions: tuple[str, ...] = ()
 
     def random_term(self, node: Node, *, fixed: bool = True, introduces: bool = False) -> Expr:
         """With `fixed`, parameters that have values become those. If it `introduces`, a new capital is a variable."""
@@ -107,6 +118,8 @@ class Reader(Arithmetic):
 
     def _named(self, node: Node, fixed: bool, introduces: bool) -> Expr | None:
         names, name = self.names, node.text
+        if self._is_doubtful(node):
+            raise in_doubt(names.doubtful[names.variables[name]])
         if (variable := names.variable(name)) is not None and variable in names.declared:
             names.provisional.discard(variable)
             return value_of(variable)
@@ -189,6 +202,33 @@ class Reader(Arithmetic):
     def _condition(self, call: Node) -> Event:
         return next((self.listed(condition.children[1]) for condition in call.all("condition")), TRUE)
 
+    def _condition_of_moment(self, call: Node) -> Event:
+        """A capital name alone after the bar may be an event, as in `E[X | A]`, or a variable, as in `E[X | Y]`."""
+        names, items = self.names, [item for part in call.all("condition") for item in part.children[1].children]
+        bare = [item for item in items if item.kind == "NAME" and "A" <= item.text[0] <= "Z"]
+        unsure = [
+            item
+            for item in bare
+            if not names.is_known(item.text) or open_variable(names, item.text) or self._is_doubtful(item)
+        ]
+        if self._random is None:
+            given = self._condition(call)
+            names.doubtful |= {names.variables[item.text]: item.span for item in unsure if item.text in names.variables}
+            return given
+        for item in bare if self.use is not Use.KNOWN else ():  # Within another moment, an event would give a constant.
+            if item in unsure and not self._is_doubtful(item):
+                real_variable(names, item, self.use)
+            elif not names.variable(item.text) and item.text not in (*names.owners, *self._outer_conditions):
+                raise in_doubt(item.span)
+        outer, self.use = self.use, Use.STRUCTURE if self.use is Use.FACT else self.use
+        try:
+            return self._condition(call)
+        finally:
+            self.use = outer
+
+    def _is_doubtful(self, name: Node) -> bool:
+        return self.names.variables.get(name.text) in self.names.doubtful
+
     def _joined(self, word: str, listed: Node) -> Expr:
         terms = [self.term(item) for item in listed.children]
         for item in (item for item, term in zip(listed.children, terms, strict=True) if is_words(term)):
@@ -204,8 +244,11 @@ class Reader(Arithmetic):
                 else f"`{word}` takes one expression, as in `{word}[X | e]`"
             )
             raise listed.error(usage)
+        outer = self._outer_conditions
+        self._outer_conditions += tuple(name.text for part in node.all("condition") for name in part.names())
         operands = tuple(self.random_term(child, introduces=True) for child in listed.children)
-        moment = Expect(word, operands, self._condition(node))
+        self._outer_conditions = outer
+        moment = Expect(word, operands, self._condition_of_moment(node))
         for child, operand in zip(listed.children, operands, strict=True):
             if is_words(operand):
                 raise not_numbers(child)
@@ -213,7 +256,9 @@ class Reader(Arithmetic):
                 raise child.error("a probability cannot stand here; ask for it first, and write its value")
             if moment.given is TRUE and self.use is not Use.KNOWN:
                 check_defined(child, operand)
-        if not variables_in(*operands):
+        if len(own := variables_in(*operands)) == 1:
+            self.names.in_moments.add(own[0].name)
+        if not own:
             example = next((name.text for name in listed.names()), "x")
             advice = f"a variable starts with a capital or is declared, as in `{example} in Real`, before its first use"
             raise listed.error(f"there is no random variable in this; {advice}")

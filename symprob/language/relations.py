@@ -100,7 +100,7 @@ def relations(reader: Reader, node: Node) -> list[Fact]:
         left, limits = reader.term(sides[0]), cell_values(reader, sides[1])
         return [fact for operator, limit in limits for fact in _single_number(reader, node, left, operator, limit)]
     _check_not_two_facts(sides, operators)
-    _settle_kinds(reader, sides)
+    _settle_kinds(reader, sides, operators)
     terms = [reader.term(side) for side in sides]
     links = [(left, operator, right) for (left, right), operator in zip(pairwise(terms), operators, strict=True)]
     if len(terms) > 2 and set(operators) == {"="}:
@@ -110,13 +110,18 @@ def relations(reader: Reader, node: Node) -> list[Fact]:
     return [fact for left, operator, right in links for fact in _single_number(reader, node, left, operator, right)]
 
 
-def _settle_kinds(reader: Reader, sides: Sequence[Node]) -> None:
+def _settle_kinds(reader: Reader, sides: Sequence[Node], operators: Sequence[str]) -> None:
     """What a name that is a whole side must be."""
     names = reader.names
     for side in (side for side in sides if side.kind == "NAME"):
         others = [other for other in sides if other is not side]
         is_valued = not any(other.names() for other in others)
         if is_valued and side.text in names.implied and side.text not in names.hindsight and len(sides) == 2:
+            if operators[0] != "=" and side.text in names.in_moments:
+                claim = sides[0].span.to(sides[1].span).text
+                raise side.error(
+                    f"`{side.text}` is a random variable; to say that this is certain, write `P({claim}) = 1`"
+                )
             raise reconsider(names, side, None)
         if is_valued or (any(map(is_probability, others)) and side.text != "inf"):
             reader.standing_alone(side)
@@ -252,6 +257,7 @@ def _up_to_a_constant(
     name = next(name for i in count(1) if not names.is_known(name := f"c_{i}") and name not in names.parameters)
     scale = names.parameters[name] = Latent(name)
     yield Relation(scale, ">", ZERO, span=span)
+    yield from (Relation(w, ">=", ZERO, span=span) for w in dict.fromkeys(w for _, w in weighted) if parameters(w))
     for row, weight in weighted:
         table: Literal["conditional"] | None = None if prob.given is TRUE else "conditional"
         yield Relation(names.instantiate(prob, row), "=", Product(weight, scale), table, span=span)

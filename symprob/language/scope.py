@@ -10,12 +10,12 @@ from itertools import islice
 
 import sympy
 
-from symprob.errors import InputError
+from symprob.errors import InputError, Span
 from symprob.language.hints import did_you_mean, is_slip
 from symprob.language.parser import Node
 from symprob.model.names import Names, capital, lower
 from symprob.terms.events import Each, Is
-from symprob.terms.expressions import Expr
+from symprob.terms.expressions import Expr, Latent
 from symprob.terms.printer import CODE
 from symprob.terms.variables import REAL, Variable
 
@@ -101,6 +101,8 @@ def declare(names: Names, node: Node, variable: Variable) -> Variable:
 
 def real_variable(names: Names, node: Node, use: Use) -> Variable:
     """A name that is first met in a moment or a comparison."""
+    if (indexed := re.sub(r"_?(\d+)$", r"[\1]", node.text)) != node.text and indexed in names.variables:
+        raise node.error(f"unknown name `{node.text}`; did you mean `{indexed}`?")
     _note_slip(names, node, use)
     variable = declare(names, node, Variable(node.text, REAL))
     names.implied.add(node.text)
@@ -155,6 +157,8 @@ def lookup(names: Names, node: Node, use: Use) -> Is | Each:
     if variable is None and (partner := names.variables.get(capital(name))) and partner.is_boolean:
         variable = partner if partner in names.rowed or not owners else None
     names.provisional.discard(variable)
+    if names.doubtful and variable:
+        names.doubtful.pop(variable, None)
     if variable in names.declared and variable.name == name:
         return Each(variable)
     if owners:
@@ -203,6 +207,10 @@ def _new_event(names: Names, node: Node, use: Use) -> Variable:
     if name in names.parameters:
         raise node.error(f"`{name}` is already a parameter, so it cannot be an event too; use another name")
     _note_slip(names, node, use)
+    for other, span in islice(reversed(names.in_facts.items()), _MOST_COMPARED) if len(name) == 1 else ():
+        pieces = letters_of(replace(node, text=other))
+        if other.isupper() and name in pieces and all(piece == name or names.is_known(piece) for piece in pieces):
+            names.slips[other] = " & ".join(pieces), span
     taken = capital(name) in names.variables or capital(name) in names.owners
     variable = Variable(name if taken else capital(name))
     names.variables[variable.name] = variable
@@ -239,6 +247,15 @@ def unknown(names: Names, node: Node) -> InputError:
     return node.error(f"unknown name `{node.text}`{hint or '; no fact above mentions it'}")
 
 
+def in_doubt(span: Span) -> InputError:
+    name = span.text
+    return InputError(
+        f"`{name}` could be an event or a variable; for an event write `{name} = true`, "
+        f"and for a variable declare its values first, as in `{name} in 1..6`",
+        span,
+    )
+
+
 def is_letter(name: str) -> bool:
     """Whether a name is one letter, which may be spelt out Greek and have a number after it."""
     stem = name.rstrip("0123456789_")
@@ -250,6 +267,8 @@ def is_letter(name: str) -> bool:
 
 def parameter(names: Names, node: Node, use: Use) -> Expr:
     name = node.text
+    if use is Use.FACT and isinstance(names.parameters.get(name), Latent):
+        raise reconsider(names, node, None)  # The constant of a `∝` takes another name.
     if name in names.parameters:
         return names.parameters[name]
     if use.is_strict:

@@ -84,7 +84,7 @@ def in_probabilities(term: Expr, is_possible: Callable[[Event], bool] = lambda _
         if is_listed(operand):
             return rewrite(over_values(node, literal, is_possible), change)
         if any(map(row_variables, quantities(operand))):
-            raise UnlistedError("a mean inside another can be given only variables whose values can be listed")
+            return by_tower(node)
         return rewrite(by_powers(node), change) if quantities(operand) else None
 
     return rewrite(term, change)
@@ -175,4 +175,30 @@ def by_powers(moment: Expect) -> Expr:
         size = -coefficient if is_negative else coefficient
         term = multiply((*[written(size)] * (size != 1), *[mean(monomial, moment.given)] * bool(powers)))
         parts.append(Negative(term) if is_negative else term)
+    return add(parts)
+
+
+def has_inner_rows(term: Expr) -> bool:
+    """Whether it has a mean of something like `E[Y | X]`, which is undefined for an impossible value of X."""
+    operands = (operand for part in quantities(term) if isinstance(part, Expect) for operand in part.operands)
+    return any(row_variables(operand) or has_inner_rows(operand) for operand in operands)
+
+
+def by_tower(moment: Expect) -> Expr:
+    """E[g(Y) E[X | Y]] = E[g(Y) X], term by term. A term of any other shape stays, as a mean that nothing relates."""
+
+    def in_inner_means(node: Expr) -> Expr | None:
+        return rewrite(in_means(node), in_inner_means) if isinstance(node, Expect) and node.word != "E" else None
+
+    parts = []
+    for coefficient, powers in as_polynomial(rewrite(moment.operands[0], in_inner_means)):
+        inner = [base for base in powers if isinstance(base, Expect)]
+        factors = {base: written(base**power) for base, power in powers.items()}
+        if len(inner) == 1 and powers[inner[0]] == 1 and all(part.is_variable for part in conjuncts(inner[0].given)):
+            others = (base for base in powers if base is not inner[0])
+            if {*random_variables(*others), *moment.given.variables} <= {*inner[0].given.variables}:
+                factors[inner[0]] = inner[0].operands[0]
+        term = multiply(factors.values())
+        own = mean(term, moment.given) if term.has(Expect) else in_probabilities(mean(term, moment.given))
+        parts.append(multiply((*[written(coefficient)] * (coefficient != 1), own if powers else ONE)))
     return add(parts)

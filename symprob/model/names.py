@@ -44,11 +44,14 @@ class Names:
     replaced: dict[Variable, Variable] = field(default_factory=dict)
     # The variables whose values were never given, so that a later statement may still narrow them.
     implied: set[str] = field(default_factory=set)
+    in_moments: set[str] = field(default_factory=set)  # those that were a moment's only variable
     # The parameters whose values would let more be listed, and the places where `e` and `pi` are the constants.
     awaited: set[Expr] = field(default_factory=set)
     numbers: dict[str, Span] = field(default_factory=dict)
     # What later statements showed a name to be: a variable, a parameter's value, or with None a free parameter.
     hindsight: dict[str, tuple[Variable | Expr | None, Span]] = field(default_factory=dict)
+    # The capital names that have stood only after the bar of a moment, where an event and a variable look alike.
+    doubtful: dict[Variable, Span] = field(default_factory=dict)
     # The new names in facts that are one slip away from an earlier one.
     slips: dict[str, tuple[str, Span]] = field(default_factory=dict)
     # The documents, the tables of the words just mentioned, and the words mentioned that no document has.

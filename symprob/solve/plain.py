@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 from symprob.model.definitions import Unfolder, unlisted_definitions
-from symprob.model.expectations import in_probabilities
+from symprob.model.expectations import has_inner_rows, in_probabilities, mean
 from symprob.model.graph import Graph, ancestors
-from symprob.terms.events import Each, Event
-from symprob.terms.expressions import Expr, Prob, quantities
+from symprob.terms.events import TRUE, Each, Event
+from symprob.terms.expressions import Expr, Latent, Over, Prob, Product, Random, add, quantities, rewrite
 from symprob.terms.facts import Fact, Independence, Relation, Whole
 from symprob.terms.nodes import Definition, Edges, Mechanism
+from symprob.terms.printer import CODE
 from symprob.terms.variables import are_finite
 
 
@@ -38,12 +40,22 @@ def plain_facts(facts: Sequence[Fact]) -> Sequence[Fact]:
         kept = [unfolder.fact(fact) for fact in facts if fact not in definitions]
         mentioned = {variable for fact in kept for variable in fact.variables}
         facts = [*kept, *(fact for fact in definitions if fact.variable in mentioned), *_inputs(graph, definitions)]
-    return [
-        f.with_sides(in_probabilities)
-        if isinstance(f, Relation) and len(f.quantities) > sum(isinstance(q, Prob) for q in f.quantities)
-        else f
-        for f in facts
-    ]
+    has_means = (isinstance(f, Relation) and not all(isinstance(q, Prob) for q in f.quantities) for f in facts)
+    return [new for f, means in zip(facts, has_means, strict=True) for new in (_without_means(f) if means else [f])]
+
+
+def _without_means(fact: Any) -> list[Fact]:
+    """An inner mean given an impossible case has the weight 0. It becomes an unknown, which is then left free."""
+    plain = fact.with_sides(in_probabilities)
+    if not has_inner_rows(add((fact.left, fact.right))):
+        return [plain]
+    outer = {TRUE.identity, *(part.given.identity for part in fact.quantities if not isinstance(part, Over))}
+    inner = {part: Latent(f"inner {CODE(part)}") for part in plain.quantities if part.given.identity not in outer}
+    links = []
+    for part, unknown in inner.items():
+        joint = Prob(part.joint) if isinstance(part, Prob) else mean(Product(part.operands[0], Random(part.given)))
+        links.append(Relation(Product(unknown, Prob(part.given)), "=", joint))
+    return [plain.with_sides(lambda side: rewrite(side, inner.get)), *links]
 
 
 def _inputs(graph: Graph, definitions: Sequence[Definition]) -> Iterator[Fact]:

@@ -27,11 +27,15 @@ Example = Callable[[], Distribution]
 
 
 class Judgement(NamedTuple):
-    """`examples` attain the bounds, where they are attained. `conditions` are those on a formula's parameters."""
+    """`examples` attain the bounds, where they are attained. `conditions` are those on a formula's parameters.
+
+    One that `is_by_cases` took each possible size of a distribution in turn, since no formula serves them all.
+    """
 
     outcome: Outcome
     examples: tuple[Example | None, Example | None] = (None, None)
     conditions: Callable[[], Sequence[Fact]] = tuple
+    is_by_cases: bool = False
 
 
 class Problem(Protocol):

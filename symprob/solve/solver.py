@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 import sympy
@@ -10,7 +11,7 @@ import sympy
 from symprob.errors import LimitError
 from symprob.limits import attempt
 from symprob.model.definitions import Unfolder
-from symprob.model.expectations import in_means
+from symprob.model.expectations import has_inner_rows, in_means
 from symprob.model.knowledge import Component, Knowledge
 from symprob.solve.claims import Claim
 from symprob.solve.conditions import domain
@@ -39,7 +40,7 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Fact, Independence, Relation
 from symprob.terms.functions import UndefinedError
-from symprob.terms.outcomes import Outcome, Words
+from symprob.terms.outcomes import Words
 from symprob.terms.writing import tidy, written
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ class Solver:
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge = knowledge
         self._judged: dict[Expr, Judgement] = {}
-        self._values: dict[Expr, Outcome] = {}
+        self._values: dict[Expr, Judgement] = {}
         self._problems: dict[Expr, Problem] = {}
         self._rows: dict[Expr, Sequence[Expr | None] | None] = {}
         self._counterexamples: dict[Hashable, Example | None] = {}
@@ -90,7 +91,9 @@ class Solver:
             raise
 
     def components(self, *terms: Expr) -> list[Component]:
-        return self.knowledge.about([*variables_in(*terms), *parameters(*terms)])
+        variables = variables_in(*terms)
+        sizes = (name for variable in variables if not variable.is_finite for name in variable.parameters)
+        return self.knowledge.about([*variables, *parameters(*terms), *sizes])
 
     def facts(self, *terms: Expr) -> tuple[Fact, ...]:
         """The facts that bear on the terms."""
@@ -107,11 +110,15 @@ class Solver:
     def value(self, term: Expr) -> Expr | None:
         """The value that the facts give the term, if they give it one. This spares the search for bounds."""
         if term not in self._values:
-            self._values[term] = (self._judged.get(term) or self._judge_where_defined(term, None)).outcome
-        return self._values[term].value
+            self._values[term] = self._judged.get(term) or self._judge_where_defined(term, None)
+        return self._values[term].outcome.value
 
     def is_undefined(self, term: Expr) -> bool:
-        return self.value(term) is None and self._values[term].status == "undefined"
+        return self.value(term) is None and self._values[term].outcome.status == "undefined"
+
+    def is_unconditional(self, term: Expr) -> bool:
+        """Whether its value, which must be a number, holds for all that the facts allow of the parameters."""
+        return self.value(term) is None or not self._values[term].conditions()
 
     def _judge_where_defined(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
         try:
@@ -181,7 +188,8 @@ class Solver:
         conditions = {part.given for part in parts if isinstance(part, Prob | Expect)} - {TRUE}
         if len(conditions) > 1 and not self.allows(*(Relation(Prob(event), ">", ZERO) for event in conditions)):
             return UNDEFINED
-        return exactly(tidy(evaluate(term, values.get)))
+        provisos = (self._values[part].conditions for part in parts)
+        return exactly(tidy(evaluate(term, values.get)))._replace(conditions=partial(_all_of, list(provisos)))
 
     def network(self, *terms: Expr) -> NetworkProblem | None:
         """The network whose tables settle the terms' variables, if there is one. The facts must be consistent."""
@@ -253,6 +261,7 @@ class Solver:
         """What the terms need in order to be defined, less what the facts and the rest of it say already."""
         if self.network(*terms) is not None and not parameters(*terms):
             return []
+        terms = [self._plain(term) if has_inner_rows(term) else term for term in terms]
         facts = self.facts(*terms)  # The row of a node's table does not say that its condition is possible.
         stated = {c for f in facts if isinstance(f, Relation) for c in f.conditions if not self.knowledge.parents}
         needs = [
@@ -307,3 +316,7 @@ def _counterexample(facts: Sequence[Fact]) -> Example | None:
         found = example_of(facts)
         return found and (lambda: small() or found())
     return example_of(facts) if (tried := small()) is None else lambda: tried
+
+
+def _all_of(lists: Sequence[Callable[[], Sequence[Fact]]]) -> list[Fact]:
+    return [fact for conditions in lists for fact in conditions()]

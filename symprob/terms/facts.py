@@ -50,7 +50,7 @@ class Fact:
     @cached_property
     def keys(self) -> tuple[Hashable, ...]:
         """Facts bear on each other only if a chain of shared keys links them."""
-        return *self.variables, *self.parameters
+        return *self.variables, *self.parameters, *(name for v in self.variables for name in v.parameters)
 
 
 @dataclass(frozen=True, eq=False)

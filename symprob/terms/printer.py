@@ -96,6 +96,7 @@ _ARITHMETIC = {
     "...": "…",
 }
 _UNICODE = _LOGIC | _ARITHMETIC | {"vector(": "⟨", ")vector": "⟩"}
+_SMALL_P = sympy.Symbol("p")
 _ASCII = {"vector(": "<", ")vector": ">", "α": "alpha"}
 
 
@@ -131,7 +132,7 @@ class Printer:
         return self.signs.get(sign, sign)
 
     def name(self, name: str) -> str:
-        return name if is_plain_name(name) else f'"{name}"'
+        return name if is_plain_name(name) and name != "α" else f'"{name}"'
 
     def value(self, value: Value) -> str:
         if value.name in ("+", "-"):
@@ -305,7 +306,8 @@ class Printer:
         after_fraction = isinstance(left, Number) and "/" in left.text and not isinstance(right, Prob)
         bracket_after_number = isinstance(left, Number) and isinstance(base, Sum | Ratio | Negative | Product)
         trivial = isinstance(left, Number) and left.text in ("0", "1") and not isinstance(right, Prob)
-        if not self.juxtapose or numeric or after_fraction or bracket_after_number or trivial:
+        like_a_call = left == _SMALL_P and isinstance(base, Sum | Ratio | Negative) and base.has(Call, Prob, Summary)
+        if not self.juxtapose or like_a_call or numeric or after_fraction or bracket_after_number or trivial:
             return f" {self.sign('*')} "
         single_letter = base.is_Symbol and len(base.name) == 1 and base.name not in "eE"
         return "" if isinstance(left, Number) and single_letter and so_far[-1].isdigit() else self.sign(" ")

@@ -131,7 +131,8 @@ class Result:
     def verify(self, *, with_steps: bool = True) -> None:
         """Work out what will be shown. If any of it fails the gate, the answer is withdrawn, and says why."""
         try:
-            _ = self.provided, self.clash, *((self.steps, self.witnesses, self.needs) if with_steps else ())
+            _ = self.provided, self.clash
+            _ = (self.steps, self.witnesses, self.needs) if with_steps and self.status != "unknown" else ()
         except InternalError as error:
             self.withdraw(error)
 

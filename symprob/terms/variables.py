@@ -84,6 +84,12 @@ class Variable:
         return self.domain.values
 
     @cached_property
+    def parameters(self) -> tuple[sympy.Expr, ...]:
+        """Those in the ends of its range."""
+        ends = () if isinstance(self.domain, Finite) else self.domain
+        return tuple(sorted({name for end in ends for name in end.free_symbols}, key=str))
+
+    @cached_property
     def indices(self) -> dict[str, int]:
         return {value.name: index for index, value in enumerate(self.values)}
 

@@ -121,7 +121,7 @@ def written(value: Expr, decimals: bool = False) -> Expr:
             return Ratio(written(value * divisor), number(fmpq(divisor)))
         terms = [written(term, decimals) for term in value.as_ordered_terms()]
         return add(sorted(terms, key=lambda term: isinstance(term, Negative)))
-    if value.is_Mul or (value.is_Pow and value.exp.could_extract_minus_sign()):
+    if value.is_Mul or (value.is_Pow and _is_below(value.exp)):
         return _written_product(value, decimals)
     if value.is_Pow:
         flipped = value.exp.is_even and value.base.is_Add and _mostly_negative(value.base)
@@ -144,6 +144,10 @@ def spelt_root(root: Expr) -> Expr:
     return Call.of("root", written(root.poly.as_expr(sympy.Symbol("x"))), nearby)
 
 
+def _is_below(exponent: Expr) -> bool:
+    return all(term.could_extract_minus_sign() for term in sympy.Add.make_args(exponent))
+
+
 def _written_product(value: Expr, decimals: bool) -> Expr:
     coefficient, rest = value.as_coeff_Mul()
     size, negative = abs(to_fmpq(coefficient)), coefficient < 0
@@ -151,7 +155,7 @@ def _written_product(value: Expr, decimals: bool) -> Expr:
     below: list[Expr] = []
     for factor in sorted(rest.as_ordered_factors(), key=lambda factor: factor.has(Prob)):
         base, exponent = factor.as_base_exp() if factor.is_Pow else (factor, sympy.S.One)
-        side = below if exponent.could_extract_minus_sign() else above
+        side = below if _is_below(exponent) else above
         exponent = -exponent if side is below else exponent
         if base.is_Add and exponent.is_Integer and _mostly_negative(base) and not base.is_number:
             base, negative = -base, negative ^ bool(exponent % 2)  # 1 - p, not -(p - 1)

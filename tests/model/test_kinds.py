@@ -34,6 +34,18 @@ MOMENTS = "E[X] = 2; Var[X] = 3; E[Y] = 1; Var[Y] = 4; "
         ("P(a) = pi/4; P(a) > 0.78; 4 P(a)", "pi"),
         ("log2(8) + ln(exp(2)) + (7 mod 4) + floor(2.5)", "10"),
         ("C ~ Uniform(1..3); E[C + c]", "c + 2"),
+        ("prove E[E[X | Y]] = E[X]", "proved"),
+        ("prove Var[X] = E[Var[X | Y]] + Var[E[X | Y]]", "proved"),
+        ("E[X | A] = 2; E[X | ~A] = 5; P(A) = 0.3; E[X]", "41/10"),
+        ("P(a) = 0.3; E[X | a] = 2; E[X | ~a] = 5; E[X | A]", "<2, 5>"),
+        ("P(a) = 1/2; X in 0..1; E[E[X | A]] = 1/2; E[X]", "1/2"),
+        ("Y ~ Bernoulli(1); Z ~ Bernoulli(1/2); E[E[Z | Y]] = 1/2; P(Z = 1)", "1/2"),
+        ("K in 1..3; P(K) ∝ 1; P(e | K) ∝ K; P(a) = c_1; P(e)/P(a)", "undetermined 0 inf"),
+        ("p ~ Beta(2, 2); X ~ Bernoulli(p); P(p | X = 1)", "Beta(3, 2)"),
+        ("α ~ Beta(2, 2); X ~ Bernoulli(α); P(α | X = 1)", "Beta(3, 2)"),
+        ("P(b) = p*q; X ~ Bernoulli(p*q); P(X = 0) = 1; p <= 0; P(X = 0 & ~b)", "1"),
+        ("X ~ Binomial(2, 1/2); g := X >= 0; Y ~ Uniform(0..X); Var[E[Y | G]] by frequencies", "0"),
+        ("W ~ Binomial(n, 1/2); X ~ Uniform(0..n); prove independent X, W | X", "proved"),
     ],
 )
 def test_outcome(text, outcome):
@@ -44,6 +56,11 @@ def test_outcome(text, outcome):
     ("text", "advice"),
     [
         ("E[age]", "age in Real"),
+        ("E[Y | X] = 2; E[Y]", "an event or a variable"),
+        ("E[X | Y] = 1; P(Y > 2)", "an event or a variable"),
+        ("P(A) = 0.3; E[X | A] = 2; E[E[X | A]]", "an event or a variable"),
+        ("E[X] = 50; X >= 0", "P(X >= 0) = 1"),
+        ("X[1..2] ~ Bernoulli(1/2); P(X1 = 1)", "did you mean `X[1]`"),
         ("P(a) = 2 frob(3)", "unknown function"),
         ("P(a) = 0.5; P(b) = a", "P(a)"),
         ("P(a) = p; P(b) = q; P(c) = pq", "p*q"),
@@ -69,6 +86,15 @@ def test_a_slip_is_remarked_on_where_it_matters():
     facts = "P(rain) = 0.3; P(wet | rian) = 0.9; P(sun) = 0.5; "
     assert "did you mean `rain`?" in result(facts + "P(rain)")["notes"][0]
     assert "notes" not in result(facts + "P(sun)")
+
+
+def test_names_run_together_are_remarked_on_when_their_letters_come_later():
+    assert "`A & B`" in result("P(AB) = 0.1; P(A) = 0.3; P(B) = 0.4; P(A | B)")["notes"][0]
+
+
+def test_a_nested_mean_and_a_likelihood_say_what_they_need():
+    assert "P(X = 0) > 0" in result("X ~ Bernoulli(p); P(X = 0) / E[E[1 - X | X]]")["provided"]
+    assert "t <= 1" in result("K in 1..2; P(K) ∝ 1; P(e | K) ∝ K - t; P(K = 1 | e)")["provided"]
 
 
 def test_an_open_mode_lists_what_it_can_be():

@@ -67,7 +67,7 @@ def tightened(system: System) -> System:
     """The system with each inequality that can only hold as an equation made one."""
     for poly in system.inequalities:
         if find_solution(system.with_constraints([Constraint(poly, ">")])) is None:
-            return tightened(system.with_constraints([Constraint(poly, "=")]))
+            system = system.with_constraints([Constraint(poly, "=")])
     return system
 
 

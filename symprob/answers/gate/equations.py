@@ -107,7 +107,8 @@ class Checker:
         pairs = list(zip(entries(found), entries(answer), strict=False))
         if quantities(found) or len(entries(found)) != len(entries(answer)):
             return False
-        return all(a == b or _agree(calculate(a), calculate(b)) for a, b in pairs)
+        unlike = (Relation(a, "=", written(b)) for a, b in pairs if a != b and not _agree(calculate(a), calculate(b)))
+        return all_hold(bool(claim.parameters) and self.holds(claim) for claim in unlike)
 
     def _by_shape(self, claim: Relation, same_as_left: Expr | None) -> bool:
         starts = [claim.left] if same_as_left is None else [same_as_left, claim.left]

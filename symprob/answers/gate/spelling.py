@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count
@@ -75,15 +76,17 @@ def _check_arithmetic(term: Expr) -> None:
 
 
 def _check(term: Expr, names: Names) -> None:
-    text = _PRINTER.in_notation(names.complement)(term)
-    try:
-        (statement,) = parse(Source(text), names.parameters)
-        reader = Reader(names, Use.KNOWN, alpha=True)
-        read = reader.term(Expander(reader).expand(statement.children[-1].children[0], {}))
-    except (InputError, HindsightError) as error:
-        raise InternalError(f"`{text}` cannot be read back: {error}") from None
-    if not _mean_the_same(term, read):
-        raise InternalError(f"`{text}` reads back as {CODE(read)}, which is not {CODE(term)}")
+    """Factors side by side may be refused, as in `p (choose(3, 1) / 4)`. That misleads nobody, so `*` may part them."""
+    for printer in (_PRINTER.in_notation(names.complement), CODE):
+        text = printer(term)
+        with suppress(InputError, HindsightError):
+            (statement,) = parse(Source(text), names.parameters)
+            reader = Reader(names, Use.KNOWN, alpha=True)
+            read = reader.term(Expander(reader).expand(statement.children[-1].children[0], {}))
+            if not _mean_the_same(term, read):
+                raise InternalError(f"`{text}` reads back as {CODE(read)}, which is not {CODE(term)}")
+            return
+    raise InternalError(f"`{text}` cannot be read back")
 
 
 def _outline(term: Expr, sizes: Iterator[int]) -> Expr:

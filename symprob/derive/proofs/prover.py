@@ -23,7 +23,6 @@ from symprob.derive.rules import probability as rules
 from symprob.derive.strategies import solved
 from symprob.derive.trees import shape_of
 from symprob.limits import attempt
-from symprob.model.expectations import in_probabilities
 from symprob.model.independence import as_independence
 from symprob.terms.comparisons import identity
 from symprob.terms.derivations import Derivation, Rewrite
@@ -61,10 +60,10 @@ _MAX_ATOMS = 256
 _SOLVER = ("no distribution that fits the facts breaks this; an exact solver decided it, as no short proof was found",)
 
 
-def decided_by_solver(claim: Relation, facts: Sequence[Fact]) -> Derivation:
-    if claim.operator == "=":
+def decided_by_solver(claim: Fact, facts: Sequence[Fact]) -> Derivation:
+    if isinstance(claim, Relation) and claim.operator == "=":
         return Derivation(claim.left, [general.solver(claim.right, words=_SOLVER, facts=tuple(facts))])
-    gap = subtract(claim.left, claim.right)
+    gap = subtract(claim.left, claim.right) if isinstance(claim, Relation) else Prob(TRUE)
     return Derivation(gap, [general.solver(gap, words=(claim, ": ", *_SOLVER), facts=tuple(facts), is_remark=True)])
 
 
@@ -121,7 +120,7 @@ class Prover:
         if proof is None and operator == "=" and not (left.has(Over) or right.has(Over)):
             with attempt():
                 proof = from_moments(self._board, left, right)
-        plain = [in_probabilities(side, literal=self._names.literal) for side in (left, right)]
+        plain = [self._context.in_probabilities(side) for side in (left, right)]
         if (proof and (proof.rewrites or proof.children)) or any(side.has(Expect) for side in plain):
             return [proof] if proof and (proof.rewrites or proof.children) else None
         lines = [

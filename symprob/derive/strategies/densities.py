@@ -305,7 +305,7 @@ def by_masses(goal: Expr, context: Context) -> Derivation | None:
         return None if points else context.worked(goal, as_quotient(goal))
     facts = context.because(context.above(goal))
     if (weight := likelihood(goal.event, context)) is None:
-        line = _by_points(goal, context) or _by_tosses(goal)
+        line = _by_points(goal, context) or _by_tosses(goal, context)
         return line and context.worked(goal, line)
     weight = rewrite(weight, points.get)
     if not random_variables(weight):
@@ -343,13 +343,14 @@ def _mean(goal: Expect, context: Context) -> Derivation | None:
     )
 
 
-def _by_tosses(prob: Prob) -> Rewrite | None:
+def _by_tosses(prob: Prob, context: Context) -> Rewrite | None:
     """The outcomes of the tosses first, and then the range of the chance under their posterior."""
     listed, p = [variable for variable in prob.event.variables if variable.is_finite], Joiner(commas=True)
     ranges = [part for part in conjuncts(prob.event) if all(isinstance(v.domain, Reals) for v in part.variables)]
     others = [part for part in conjuncts(prob.event) if part not in ranges]
     if ranges and others and all(part.is_listed for part in others):
-        return rules.product_rule(p, prob, ranges, others)
+        is_possible = context.hint(p(others, conjuncts(prob.given))) != 0
+        return rules.product_rule(p, prob, ranges, others) if is_possible else rules.impossible.to(ZERO)
     if not 0 < len(listed) < len(prob.event.variables) or count_worlds(listed) > _FEW_POINTS:
         return None
     cases = ((restrict(prob.event, world), map(Is, world, world.values())) for world in worlds(listed))
@@ -380,4 +381,6 @@ def _by_points(prob: Prob, context: Context) -> Rewrite | None:
     cases = [Compare((value_of(variable), number(fmpq(k))), ("=",)) for k in values]
     if len(cases) > _FEW_POINTS:
         return None
+    if len(cases) == 1 and not holds_far:
+        return rules.same_event(prob, Prob(cases[0], prob.given))
     return rules.complement(prob, cases) if holds_far else rules.exclusive_sum(prob, cases)

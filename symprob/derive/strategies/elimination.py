@@ -78,7 +78,8 @@ class _Elimination:
             and (pushed := self._scaled(self._product(joint.factors))) != lines[-1].expression
         ):
             lines.append(methods.pushing_sums(pushed))
-        if sides and len(joint.factors) == 1 and not self._scale and self._few and not sides[-1].rewrites[0].is_remark:
+        is_last = len(joint.factors) == 1 and row_variables(joint.factors[0].term) == row_variables(prob)
+        if sides and is_last and not self._scale and self._few and not sides[-1].rewrites[0].is_remark:
             first, *rest = sides[-1].rewrites  # The last sum is the answer itself.
             return Derivation(prob, [*lines, first._replace(premises=tuple(sides[:-1])), *rest])
         lines.append(self._numbers(sides))

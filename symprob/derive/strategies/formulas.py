@@ -5,9 +5,12 @@ from __future__ import annotations
 from symprob.derive.context import Context
 from symprob.derive.layout import last_line
 from symprob.derive.rules import general
+from symprob.derive.searcher import fixed_value
 from symprob.model.definitions import Unfolder, unlisted_definitions
 from symprob.terms.derivations import Derivation
-from symprob.terms.expressions import Expr, Over, Prob, add
+from symprob.terms.evaluation import evaluate, is_zero
+from symprob.terms.expressions import Expr, Over, Prob, add, subtract
+from symprob.terms.functions import UndefinedError
 
 
 def by_parts(goal: Expr, context: Context) -> Derivation | None:
@@ -45,11 +48,20 @@ def _from_tables(name: Expr, context: Context) -> Derivation | None:
     equations = [stated(fact) for fact in context.relations if fact.operator == "=" and not fact.quantities]
     for fact in facts:
         sides = [inner.worked(side) for side in (fact.left, fact.right)]
-        equations.append(
-            worked_out(fact, sides, [last_line(side, context.names, context.definitions) for side in sides])
-        )
+        left, right = (last_line(side, context.names, context.definitions) for side in sides)
+        if not _is_false(subtract(left, right), context):
+            equations.append(worked_out(fact, sides, [left, right]))
     free = value.free_symbols if (value := context.hint(name)) is not None else ()
     return Equations(Derivation(name), context.hint, free, context.definitions).solve(equations)
+
+
+def _is_false(gap: Expr, context: Context) -> bool:
+    """The formula of a mass fails for a size that turns out too small."""
+    try:
+        value = evaluate(gap, lambda node: fixed_value(context.hint, node) if node.is_Symbol else None)
+    except UndefinedError:
+        return True
+    return bool(value.is_number and not is_zero(value))
 
 
 def by_definitions(goal: Expr, context: Context) -> Derivation | None:

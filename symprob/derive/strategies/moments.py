@@ -12,12 +12,13 @@ from symprob.derive.equations import Equations, worked_out
 from symprob.derive.logic import Logic
 from symprob.derive.rules import general, moments
 from symprob.errors import LimitError
+from symprob.model.distributions.conditions import in_case
 from symprob.model.distributions.families import FAMILIES
 from symprob.model.expectations import is_listed, mean
 from symprob.model.network import Network
 from symprob.terms.comparisons import identity
 from symprob.terms.derivations import Derivation, Rewrite
-from symprob.terms.events import TRUE, Each, as_value, variables_of
+from symprob.terms.events import TRUE, Each, as_value, conjuncts, variables_of
 from symprob.terms.expressions import (
     TWO,
     Choice,
@@ -35,6 +36,9 @@ from symprob.terms.expressions import (
 from symprob.terms.facts import Exclusion, Relation
 from symprob.terms.nodes import DataColumn, Distributed
 from symprob.terms.variables import Variable
+from symprob.terms.writing import written
+
+_FEW_VALUES = 12
 
 
 def by_moments(goal: Expect, context: Context) -> Derivation | None:
@@ -99,26 +103,29 @@ class _Ways:
             yield moments.multiplied_out(goal)
 
     def _of_family(self, operand: Expr) -> Iterator[Rewrite]:
-        is_square = self._goal.word == "E" and isinstance(operand, Power) and operand.args[1] == TWO
+        goal, context = self._goal, self._context
+        is_square = goal.word == "E" and isinstance(operand, Power) and operand.args[1] == TWO
         variable = _variable(operand.args[0] if is_square else operand)
         fact = self._graph.mechanisms.get(variable) if variable else None
-        if not isinstance(fact, Distributed) or not fact.arguments or self._goal.given is not TRUE:
+        if not isinstance(fact, Distributed) or not fact.arguments:
             return
-        if is_square:
-            if fact.parents and not self._context.is_listed(self._goal):
-                middle, spread = (FAMILIES[fact.family].known[name](*fact.arguments) for name in ("mean", "variance"))
-                words = (f"{moments.inner_mean.words}, and the variance and mean of {fact.family}",)
-                yield moments.inner_mean(mean(add((spread, Power(middle, TWO)))), words=words, facts=(fact,))
+        case = dict(filter(None, map(as_value, conjuncts(goal.given))))
+        if len(case) < len(conjuncts(goal.given)) or (case and case.keys() != {*fact.parents}):
             return
-        line = moments.of_family(
-            fact.family, "mean" if self._goal.word == "E" else "variance", fact.arguments, facts=(fact,)
-        )
-        if not fact.parents:
-            yield line
-        elif self._goal.word == "E" and not self._context.is_listed(self._goal):
-            yield moments.inner_mean(
-                mean(line.expression), words=(f"{moments.inner_mean.words}, and ", *line.words), facts=(fact,)
-            )
+        arguments = [_as_number(in_case(term, case), context) for term in fact.arguments]
+        middle, spread = (FAMILIES[fact.family].known[name](*arguments) for name in ("mean", "variance"))
+        if not random_variables(*arguments):
+            if not is_square:
+                yield moments.of_family(
+                    fact.family, "mean" if goal.word == "E" else "variance", arguments, facts=(fact,)
+                )
+            elif not fact.variable.is_finite or len(fact.variable.values) > _FEW_VALUES:
+                yield moments.mean_square(goal, operand.args[0])
+        elif goal.word == "E" and not context.is_listed(goal):
+            known = "the variance and mean" if is_square else "the mean"
+            words = (f"{moments.inner_mean.words}, and {known} of {fact.family}",)
+            inner = add((spread, Power(middle, TWO))) if is_square else middle
+            yield moments.inner_mean(mean(inner), words=words, facts=(fact,))
 
     def _total(self) -> Iterator[Rewrite]:
         """Over the cases that means are stated under."""
@@ -145,12 +152,7 @@ class _Ways:
         elif line.expression != mean(operand, goal.given):
             yield line
         if isinstance(operand, Power) and operand.args[1] == TWO:
-            is_known = _variable(x := operand.args[0]) and not is_listed(x) and self._context.has_tables(goal)
-            if (
-                self._is_stated("Var", x)
-                or self._is_stated("SD", x)
-                or (is_known and not self._context.cpts.parents[random_variables(x)[0]])
-            ):
+            if self._is_stated("Var", x := operand.args[0]) or self._is_stated("SD", x):
                 yield moments.mean_square(goal, x)
         factors = operand.args if isinstance(operand, Product) else ()
         if len(factors) == 2 and (self._is_stated("Cov", *factors) or self._is_stated("Corr", *factors)):
@@ -185,6 +187,12 @@ class _Ways:
             yield moments.bilinearity(self._goal, x, y)
 
 
+def _as_number(argument: Expr, context: Context) -> Expr:
+    """A size of 0 or 1 has formulas of its own, since the usual ones would divide by 0."""
+    value = context.definitions.evaluate(argument)
+    return written(value) if value in (0, 1) else argument
+
+
 def _variable(term: Expr) -> Variable | None:
     return term.event.variable if isinstance(term, Random) and isinstance(term.event, Each) else None
 
@@ -192,6 +200,8 @@ def _variable(term: Expr) -> Variable | None:
 def by_equations(goal: Expr, context: Context) -> Derivation | None:
     """Where no rule leads forward: the facts and the goal in the means of powers, which are then the unknowns."""
     facts = [fact for fact in context.relations if fact.operator == "=" and fact.table != "conditional"]
+    if row_variables(goal):
+        return Derivation(goal, (), map(context.derive, context.names.rows(goal))) if isinstance(goal, Expect) else None
     for fact in (fact for fact in facts if fact.entry and identity(fact.entry[0]) == identity(goal)):
         return Derivation(
             goal, [general.given(fact.right if fact.left is fact.quantities[0] else fact.left, facts=(fact,))], ()

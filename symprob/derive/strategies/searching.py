@@ -13,7 +13,6 @@ from symprob.derive.rules import probability as rules
 from symprob.derive.rules.general import after
 from symprob.derive.searcher import Searcher
 from symprob.model.definitions import Unfolder
-from symprob.model.expectations import in_probabilities
 from symprob.model.graph import is_structure
 from symprob.terms.derivations import Derivation, Rewrite
 from symprob.terms.events import TRUE, Each, all_of, conjuncts, leaves
@@ -22,7 +21,6 @@ from symprob.terms.expressions import (
     ZERO,
     Expect,
     Expr,
-    Over,
     Prob,
     Vector,
     probabilities,
@@ -40,7 +38,7 @@ _MAX_CASES = 2_000
 
 
 def by_rules(goal: Expr, context: Context) -> Derivation | None:
-    plain = in_probabilities(goal) if goal.has(Expect, Over) else goal
+    plain = context.in_probabilities(goal)
     return None if plain.has(Expect) else with_plain_facts(goal, context, _derive, unfolds=True)
 
 
@@ -48,7 +46,7 @@ def with_plain_facts(
     goal: Expr, context: Context, derive: Callable[[Expr, Searcher], Derivation], *, unfolds: bool
 ) -> Derivation:
     """The rules know probabilities alone, so means, and where it `unfolds` defined names, are written out first."""
-    term = in_probabilities(goal, literal=context.names.literal) if goal.has(Expect, Over) else goal
+    term = context.in_probabilities(goal)
     used: tuple[Fact, ...] = ()
     sides: list[Derivation] = []
     if not context.has_network:

@@ -18,7 +18,7 @@ from symprob.derive.strategies.inferences import Inference, inferences
 from symprob.derive.strategies.searching import by_rules
 from symprob.derive.strategies.tables import by_entry
 from symprob.limits import check_time
-from symprob.model.expectations import in_probabilities, is_listed
+from symprob.model.expectations import is_listed
 from symprob.terms.comparisons import identity
 from symprob.terms.derivations import Derivation, Rewrite
 from symprob.terms.evaluation import is_zero
@@ -222,7 +222,7 @@ def derive_by(
         is_listed(operand) for part in quantities(term) if isinstance(part, Expect) for operand in part.operands
     ):
         raise NotApplicableError("it derives probabilities; ask for the distribution, as in `P(theta | …) by updating`")
-    plain = in_probabilities(term, literal=context.names.literal)
+    plain = context.in_probabilities(term)
     if not (probs := probabilities(plain)):
         raise NotApplicableError("this question has no probability in it")
     working = Working(context)

@@ -57,7 +57,7 @@ def domain_and_conditions(name: str, terms: tuple[Expr, ...]) -> tuple[Domain, l
             instance = _mapped(condition, partial(in_case, world=world))
             verdict = is_met(instance, lambda _: None)
             broken += [all_of(map(Is, world, world.values()))] if verdict is False else []
-            facts += _unlisted(instance, world) if verdict is None else []
+            facts += [fact for own in _by_branch(instance) for fact in _unlisted(own, world)] if verdict is None else []
         literal = isinstance(condition, Relation) and any(_breaks(condition, option) for option in _options(sides[0]))
         if literal or len(broken) == count_worlds(listed):
             raise UndefinedError(_complaint(name, terms, condition))
@@ -95,6 +95,19 @@ def _mapped(condition: Relation | Whole, change: Callable[[Expr], Expr]) -> Rela
 
 def _options(term: Expr) -> list[Expr]:
     return [option for branch in term.args[1:] for option in _options(branch)] if isinstance(term, Choice) else [term]
+
+
+def _by_branch(condition: Relation | Whole) -> list[Relation | Whole]:
+    """With an `if` whose branches are not random, the condition is on each of those."""
+    sides = [condition.term] if isinstance(condition, Whole) else [condition.left, condition.right]
+    choice = next((side for side in sides if isinstance(side, Choice)), None)
+    if choice is None or random_variables(*_options(choice)):
+        return [condition]
+
+    def taking(option: Expr) -> Relation | Whole:
+        return _mapped(condition, lambda side: option if side is choice else side)
+
+    return [own for own in map(taking, _options(choice)) if not is_met(own, lambda _: None)]
 
 
 def _breaks(condition: Relation, option: Expr) -> bool:

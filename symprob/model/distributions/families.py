@@ -91,8 +91,8 @@ def _falling(start: Expr, count: int) -> Expr:
 
 
 def _hypergeometric_moment(k: int, size: Expr, marked: Expr, drawn: Expr) -> Expr:
-    top = _falling(drawn, k) * _falling(marked, k)
-    return top and top / _falling(size, k)
+    bottom = _falling(size, k)
+    return bottom and _falling(drawn, k) * _falling(marked, k) / bottom
 
 
 def _hypergeometric_variance(size: Expr, marked: Expr, drawn: Expr) -> Expr:
@@ -200,11 +200,17 @@ def values_for(name: str, arguments: tuple[Exact, ...]) -> Sequence[int] | None:
 
 
 def can_be(name: str, value: Expr, arguments: Sequence[Expr]) -> bool:
-    """False outside the support. Where a parameter decides that, an answer says so among its conditions."""
+    """False where the value is sure to be outside the support."""
     domain = FAMILIES[name].support(*arguments)
-    if not value.is_number:
-        return True
     if isinstance(domain, Finite):
-        return any(as_sympy(member.number or 0) == value for member in domain.values)
-    is_whole = isinstance(domain, Reals) or value.is_Integer
-    return bool(is_whole and not (value - domain.low).is_negative and not (value - domain.high).is_positive)
+        return not value.is_number or any(as_sympy(member.number or 0) == value for member in domain.values)
+    is_whole = isinstance(domain, Reals) or value.is_Integer or not value.is_number
+    return bool(is_whole and not any((high - low).is_negative for low, high in ends_around(name, value, arguments)))
+
+
+def ends_around(name: str, value: Expr, arguments: Sequence[Expr]) -> list[tuple[Expr, Expr]]:
+    """Pairs that must each be in rising order for the value to be in the support, where alone `mass` holds."""
+    domain = FAMILIES[name].support(*arguments)
+    low, high = (sympy.S.Zero, sympy.S.One) if isinstance(domain, Finite) else domain
+    lows, highs = (end.args if isinstance(end, sympy.Max | sympy.Min) else [end] for end in (low, high))
+    return [*((end, value) for end in lows), *((value, end) for end in highs)]

@@ -10,8 +10,9 @@ from symprob.algebra.polynomial.bisection import simplest
 from symprob.errors import LimitError
 from symprob.limits import attempt
 from symprob.model.names import Names
-from symprob.solve.engines import example_of
+from symprob.solve.engines import example_of, problem_of
 from symprob.solve.enumeration import Enumeration
+from symprob.solve.plain import as_plain
 from symprob.solve.problem import Distribution, Example
 from symprob.solve.solver import Solver
 from symprob.terms.events import all_of
@@ -20,7 +21,7 @@ from symprob.terms.facts import Exclusion, Fact, Relation
 from symprob.terms.functions import to_fmpq
 from symprob.terms.results import Atom, Witness
 from symprob.terms.space import axes_of
-from symprob.terms.writing import number
+from symprob.terms.writing import number, written
 
 
 def as_witness(distribution: Distribution, facts: Sequence[Fact], names: Names, terms: Sequence[Expr]) -> Witness:
@@ -34,13 +35,21 @@ def as_witness(distribution: Distribution, facts: Sequence[Fact], names: Names, 
     rows = [(dict(zip(variables, case, strict=True)), weight) for case, weight in sorted(weights.items())]
     axes = axes_of(variables, [f for f in facts if isinstance(f, Exclusion) and {*f.variables} <= {*variables}])
     atoms = [Atom(all_of(part for axis in axes for part in names.describe(axis, w)), w, weight) for w, weight in rows]
-    value = Enumeration(distribution, facts).value
+    enumeration = Enumeration(distribution, facts)
     named = dict.fromkeys((*(name for fact in facts for name in fact.parameters), *parameters(*terms)))
-    return Witness(
-        tuple(atoms),
-        tuple((name, value(name)) for name in named),
-        tuple((term, value(term)) for term in terms if not term.is_Symbol),
-    )
+    values = tuple((name, enumeration.value(name)) for name in named)
+
+    def value(term: Expr) -> Expr:
+        """A distribution that has no list of values follows from its parameters."""
+        with attempt():
+            return enumeration.value(term)
+        fixed = [Relation(name, "=", written(number)) for name, number in values]
+        found = problem_of([*fixed, *facts], [term]).judge(as_plain(term, facts), None).outcome.value
+        if found is None:
+            raise LimitError("the distribution cannot be written out")
+        return found
+
+    return Witness(tuple(atoms), values, tuple((term, value(term)) for term in terms if not term.is_Symbol))
 
 
 def disagreeing(solver: Solver, term: Expr) -> list[Witness]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from itertools import count
 
 import sympy
 
@@ -12,19 +12,21 @@ from symprob.algebra.calculus.beta import cancelled
 from symprob.errors import LimitError
 from symprob.limits import attempt
 from symprob.model.cpts import Cpts
-from symprob.model.cuts import cuts_of, events_in, unlisted_leaves
-from symprob.model.distributions.families import FAMILIES
+from symprob.model.cuts import events_in, unlisted_leaves
 from symprob.model.expectations import by_powers
 from symprob.model.graph import is_structure, within
 from symprob.model.network import Network
+from symprob.solve.engines.cases import CasesProblem
 from symprob.solve.engines.integrals import Integrals
-from symprob.solve.problem import Example, Judgement, Solve, exactly
-from symprob.terms.evaluation import as_sympy, evaluate, is_zero
-from symprob.terms.events import Event, Is, all_of, negation, replace_leaves, variables_of
+from symprob.solve.problem import Example, Judgement, Problem, Solve, exactly
+from symprob.terms.evaluation import evaluate, is_zero
+from symprob.terms.events import TRUE, Event, Is, all_of, negation, replace_leaves, variables_of
 from symprob.terms.expressions import (
     ZERO,
+    Call,
     Expect,
     Expr,
+    Number,
     Prob,
     Product,
     Ratio,
@@ -33,17 +35,18 @@ from symprob.terms.expressions import (
     quantities,
     random_variables,
     rewrite,
-    value_of,
+    subtract,
     variables_in,
 )
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation, Whole, as_relations
 from symprob.terms.functions import UndefinedError
 from symprob.terms.nodes import Distributed, Edges
 from symprob.terms.printer import CODE
-from symprob.terms.variables import Finite, Reals, Variable, are_finite, count_worlds, worlds
+from symprob.terms.variables import Variable, are_finite, count_worlds, worlds
 from symprob.terms.writing import tidy, written
 
-_MAX_JOINT = 256
+_MAX_JOINT, _MAX_CASES, _FEW_CHOSEN = 256, 60, 8
+_OUTSIDE = "symprob cannot tell whether a value here is one that its variable can have"
 _IN_FULL = "with a continuous variable or a size that is not known, the tables below it must be given in full"
 
 
@@ -71,6 +74,7 @@ class IntegralProblem:
             self._given |= {variable} if cpts.is_complete(variable) and self._given.issuperset(parents) else set()
             self._below |= {variable} if variable in self._unlisted or not self._below.isdisjoint(parents) else set()
         self._stand_ins: dict[Hashable, tuple[Variable, Event]] = {}
+        self._doubts: list[Relation | Whole] = []
         self._fixed: dict[Expr, Expr | None] = {}
         self._integrals: dict[frozenset[Expr], Integrals] = {}
 
@@ -101,12 +105,14 @@ class IntegralProblem:
     def _number(self, name: Expr) -> Expr | None:
         if self._cpts.definitions.evaluate(name).is_number:
             return None  # The tables have it already.
-        value = self._solve(self._reduced([])[0], [name]).judge(name, None).outcome.value
+        value = self._exactly([name])[0].judge(name, None).outcome.value
         return value if value is not None and value.is_number else None
 
     def _formula(self, part: Expr, integrals: Integrals) -> Expr:
         """It keeps its divisor where that can be 0."""
+        integrals.taken_for_granted.clear()
         top, bottom = integrals.value(part)
+        self._doubts += integrals.taken_for_granted
         if is_zero(bottom):
             raise UndefinedError("the condition is impossible")
         value = written(tidy(cancelled(top / bottom)))
@@ -157,7 +163,7 @@ class IntegralProblem:
             for relation in as_relations(fact):
                 is_row = relation.table == "conditional" and self._given.issuperset(relation.left.given.variables)
                 if not (is_row and is_zero(integrals.value(Prob(relation.left.given))[0])):
-                    new = relation.with_sides(lambda side: self._term(side, integrals))
+                    new = relation.with_sides(lambda side: rewrite(self._term(side, integrals), _multiplied_out))
                     yield new if new.entry or not new.table else replace(new, table=None)
         elif isinstance(fact, Independence):
             yield replace(
@@ -172,8 +178,9 @@ class IntegralProblem:
 
     def _reduced(self, terms: Sequence[Expr]) -> tuple[list[Fact], list[Expr]]:
         """Where what is left mentions variables below an unlisted one, their joint table stands for the network."""
-        integrals = Integrals(self._cpts)
-        terms = [self._term(term, self.integrals(term)) for term in terms]
+        integrals, own = Integrals(self._cpts), [self.integrals(term) for term in terms if quantities(term)]
+        self._doubts.clear()
+        terms = [self._term(term, own.pop(0)) if quantities(term) else term for term in terms]
         facts = [new for fact in self._facts for new in self._fact(fact, integrals)]
         mentioned = [*variables_in(*terms), *(v for fact in facts if not is_structure(fact) for v in fact.variables)]
         events = dict(self._stand_ins.values())
@@ -197,48 +204,71 @@ class IntegralProblem:
             )
         return [*cells, *(fact for fact in facts if not is_structure(fact))], terms
 
+    def _exactly(self, terms: Sequence[Expr]) -> tuple[Problem, Sequence[Expr]]:
+        """The plainer problem. A size too small for the formulas is a case of its own, for each such value."""
+        facts, plain = self._reduced(terms)
+        if not (doubts := self._open_doubts()):
+            return self._solve(facts, plain), plain
+        doubt = doubts[0]
+        gap = evaluate(subtract(doubt.right, doubt.left)) if isinstance(doubt, Relation) else sympy.S.Zero
+        if len(gap.free_symbols) != 1 or abs(slope := gap.diff(name := next(iter(gap.free_symbols)))) != 1:
+            raise LimitError(_OUTSIDE)
+        cases = [[doubt, *self._facts]]
+        for short in count(1):
+            if not self._allows(Relation(written(gap), "<=", written(sympy.Integer(-short)))):
+                return CasesProblem(cases[::-1], terms, self._solve), terms
+            if short > _MAX_CASES:
+                break
+            cases.append([Relation(name, "=", written(sympy.expand(name - (gap + short) / slope))), *self._facts])
+        raise LimitError(_OUTSIDE)
+
+    def _allows(self, *claims: Fact) -> bool:
+        """Whether the facts about parameters alone leave room for these."""
+        return self._solve([*(fact for fact in self._facts if not fact.variables), *claims], ()).example() is not None
+
+    def _divisors(self, term: Expr, value: Expr) -> list[Relation]:
+        """Those of a moment's formula that can be 0 where the moment itself is defined."""
+        is_plain = all(isinstance(part, Expect) and part.given is TRUE for part in quantities(term))
+        if not is_plain or term.has(Ratio) or not value.is_rational_function():
+            return []
+        factors = (written(factor) for factor, _ in sympy.factor_list(value.as_numer_denom()[1])[1])
+        return [Relation(factor, "!=", ZERO) for factor in factors if self._allows(Relation(factor, "=", ZERO))]
+
+    def _open_doubts(self) -> list[Relation | Whole]:
+        """What the formulas took for granted, less what the facts or the rest of it say."""
+        stated = {CODE(fact) for fact in self._facts if not fact.variables}
+        wholes = {CODE(fact): fact for fact in self._doubts if isinstance(fact, Whole) and CODE(fact) not in stated}
+        hardest: dict[Expr, tuple[Expr, Relation]] = {}
+        for doubt in (doubt for doubt in self._doubts if isinstance(doubt, Relation)):
+            room, rest = evaluate(subtract(doubt.right, doubt.left)).as_coeff_Add()
+            hardest[rest] = min(hardest.get(rest, (room, doubt)), (room, doubt), key=lambda pair: pair[0])
+        ends = [doubt for _, doubt in hardest.values()]
+        return [*wholes.values(), *(end for end in ends if self._allows(replace(end, operator=">")))]
+
     def example(self) -> Example | None:
-        return self._solve(self._reduced([])[0], ()).example()
+        return self._exactly([])[0].example()
 
     def judge(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
+        is_possible = True
         if quantities(term) and self.gives(term) and not self._below.isdisjoint(variables_in(term)):
-            value = tidy(cancelled(self._cpts.definitions.evaluate(self._term(term, self.integrals(term)))))
+            integrals = self.integrals(term)
+            self._doubts.clear()
+            value = tidy(cancelled(self._cpts.definitions.evaluate(self._term(term, integrals))))
+            doubts = self._open_doubts()
             equations = (fact for fact in self._reduced([])[0] if isinstance(fact, Relation) and fact.operator == "=")
             is_related = value.free_symbols and any(
                 value.free_symbols & {*f.parameters} and not f.entry for f in equations
             )
-            if not value.has(Term) and not (is_related and value.is_rational_function()):
-                return exactly(value)._replace(conditions=partial(self._in_the_support, term, value))
-        facts, terms = self._reduced([term])
-        return self._solve(facts, terms).judge(terms[0], enclosure)
-
-    def _in_the_support(self, term: Expr, value: Expr) -> list[Fact]:
-        """The formula of a mass holds for the values that the variable has."""
-        conditions: list[Fact] = []
-        for leaf in unlisted_leaves(events_in(quantities(term))) if value.free_symbols else ():
-            fact = self._cpts.graph.mechanisms.get(leaf.variables[0])
-            if not isinstance(fact, Distributed) or isinstance(fact.variable.domain, Reals) or len(leaf.variables) > 1:
-                continue
-            support = FAMILIES[fact.family].support(*map(self._cpts.definitions.evaluate, fact.arguments))
-            low, high = (sympy.S.Zero, sympy.S.One) if isinstance(support, Finite) else support
-            points = [side for side in leaf.sides if not random_variables(side)] if leaf.parameters else []
-            conditions += map(Whole, points)
-            cuts = cuts_of(leaf, self._cpts.definitions.value) or ()
-            last = max(cuts, default=0) - (
-                leaf.operators in (("<",), (">=",)) and leaf.sides[0] == value_of(fact.variable)
-            )
-            for x in (
-                map(evaluate, points) if points else [as_sympy(k) for k in {min(min(cuts), last), last}] if cuts else ()
-            ):
-                ends = [
-                    (written(a), written(b))
-                    for a, b in ((low, x), (x, high))
-                    if (b - a).free_symbols and not (b - a).has(Term)
-                ]
-                conditions += [Relation(a, "<=", b) for a, b in ends if not (a == ZERO and not points)]
-        stated = {CODE(_rising(fact)) for fact in self._facts if not fact.variables}
-        return [fact for fact in conditions if CODE(fact) not in stated]
+            is_possible = not doubts or self._solve([*doubts, *self._facts], ()).example() is not None
+            if is_possible and not value.has(Term) and not (is_related and value.is_rational_function()):
+                return exactly(value)._replace(conditions=lambda: [*doubts, *self._divisors(term, value)])
+        problem, (plain,) = self._exactly([term])
+        return problem.judge(plain, enclosure)._replace(is_by_cases=not is_possible)
 
 
-def _rising(fact: Fact) -> Fact:
-    return Relation(fact.right, "<=", fact.left) if isinstance(fact, Relation) and fact.operator == ">=" else fact
+def _multiplied_out(node: Expr) -> Expr | None:
+    """`choose(n, 2)` is a polynomial, which the engines can solve."""
+    is_choose = isinstance(node, Call) and node.name == "choose"
+    if is_choose and isinstance(k := node.operands[1], Number) and k.value <= _FEW_CHOSEN:
+        return written(sympy.expand_func(evaluate(node)))
+    return None

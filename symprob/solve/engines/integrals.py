@@ -20,13 +20,14 @@ from symprob.errors import LimitError
 from symprob.limits import check_time
 from symprob.model.cpts import Case, Cpts
 from symprob.model.cuts import at_value, between_cuts, cuts_of, unlisted_leaves
-from symprob.model.distributions.families import FAMILIES, can_be
+from symprob.model.distributions.families import FAMILIES, can_be, ends_around
 from symprob.solve.engines.forward import Program
 from symprob.terms.comparisons import Compare
-from symprob.terms.evaluation import Exact, as_exact, as_sympy, evaluate, in_world
+from symprob.terms.evaluation import Exact, ImpossibleError, as_exact, as_sympy, evaluate, in_world, is_zero
 from symprob.terms.events import FALSE, TRUE, Event, Is, all_of, conjuncts, replace_leaves, restrict, variables_of
 from symprob.terms.expressions import ONE, Expect, Expr, Prob, Random, random_variables, rewrite
 from symprob.terms.expressions import nodes as walk
+from symprob.terms.facts import Relation, Whole
 from symprob.terms.functions import to_fmpq, to_sympy
 from symprob.terms.nodes import Distributed
 from symprob.terms.variables import Finite, Reals, Variable, World, are_finite
@@ -52,14 +53,30 @@ class _Piece(NamedTuple):
 
 
 class Integrals:
-    """The facts must give the whole table of each variable that is asked about, and of its ancestors."""
+    """The facts must give the whole table of each variable that is asked about, and of its ancestors.
+
+    The formula of a mass holds only within the support. Where parameters decide that, what must hold of them is
+    gathered in `taken_for_granted`.
+    """
 
     def __init__(self, cpts: Cpts) -> None:
         self._cpts, self._known = cpts, cpts.definitions.value
         self._symbols: dict[Variable, Expr] = {}
+        self.taken_for_granted: list[Relation | Whole] = []
 
     def symbol(self, variable: Variable) -> Expr:
         return self._symbols.setdefault(variable, sympy.Dummy(variable.name))
+
+    def mass(self, name: str, value: Expr, arguments: Sequence[Expr]) -> Expr:
+        if not can_be(name, value, arguments):
+            return sympy.S.Zero
+        if not isinstance(FAMILIES[name].support(*arguments), Reals):
+            pairs = [pair for pair in ends_around(name, value, arguments) if (pair[1] - pair[0]).free_symbols]
+            if any(end.has(sympy.Dummy) for pair in pairs for end in pair):
+                raise LimitError(f"{_TOO_HARD}, since the values that one variable can have depend on another")
+            self.taken_for_granted += [] if value.is_number else [Whole(written(value))]
+            self.taken_for_granted += (Relation(written(low), "<=", written(high)) for low, high in pairs)
+        return evaluate(FAMILIES[name].mass(written(value), *map(written, arguments)))
 
     def value(self, part: Prob | Expect) -> tuple[Expr, Expr]:
         """The top and the bottom of a probability or a mean. A condition may give a continuous variable one value."""
@@ -80,7 +97,9 @@ class Integrals:
         fixed = {variable: x for variable, x in points.items() if variable in prob.given.variables}
         weighted = [variable for variable in prob.event.variables if variable in points]
         own = fixed | {variable: points[variable] for variable in weighted}
-        return self.mean(ONE, all_of((event, given)), own, weighted) / self.mean(ONE, given, fixed)
+        if is_zero(below := self.mean(ONE, given, fixed)):
+            raise ImpossibleError("the condition is impossible")
+        return self.mean(ONE, all_of((event, given)), own, weighted) / below
 
     def posterior(self, variable: Variable, given: Event) -> tuple[Expr, Expr] | None:
         """The shapes of a Beta variable given an event, if it is still Beta."""
@@ -251,7 +270,8 @@ class _Sum:
     def _formula(self, term: Expr, world: World) -> Expr:
         def other(node: Expr) -> Exact | None:
             if isinstance(node, Random) and node.event.is_variable:
-                return self._integrals.symbol(node.event.variables[0])
+                cell = self._cells.get(variable := node.event.variables[0])
+                return cell.low if cell and cell.high is None else self._integrals.symbol(variable)
             return self._cpts.definitions.value(node)
 
         def decide(node: Expr) -> Expr | None:
@@ -284,7 +304,7 @@ class _Sum:
         arguments = [self._formula(term, world) for term in fact.arguments]
         indices = range(len(variable.values)) if only is None else only
         return {
-            i: self._polynomial(_mass(fact.family, as_sympy(variable.values[i].number or 0), arguments))
+            i: self._polynomial(self._integrals.mass(fact.family, as_sympy(variable.values[i].number or 0), arguments))
             for i in indices
         }
 
@@ -324,7 +344,11 @@ class _Sum:
         if cell is not None and cell.high is None:
             domain = fact.variable.domain
             is_inside = not isinstance(domain, Reals) or not cell.low.is_number or domain.low <= cell.low <= domain.high
-            weight = int(bool(is_inside)) if fact.variable in self._bare else _mass(fact.family, cell.low, arguments)
+            weight = (
+                int(bool(is_inside))
+                if fact.variable in self._bare
+                else self._integrals.mass(fact.family, cell.low, arguments)
+            )
             return weight and weight * formula.xreplace({x: cell.low})
         if isinstance(domain := fact.variable.domain, Reals):
             return known["integral"](formula, x, *(cell or domain), *arguments) if cell or formula.has(x) else formula
@@ -336,9 +360,3 @@ class _Sum:
 
 def _decided(event: Event, leaves: Sequence[Compare], truth: Event) -> Event:
     return restrict(replace_leaves(event, lambda leaf: truth if leaf in leaves else leaf), {})
-
-
-def _mass(name: str, value: Expr, arguments: Sequence[Expr]) -> Expr:
-    if not can_be(name, value, arguments):
-        return sympy.S.Zero
-    return evaluate(FAMILIES[name].mass(written(value), *map(written, arguments)))

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, pairwise, product, starmap
@@ -28,7 +29,7 @@ from symprob.solve.engines.trials import small_example
 from symprob.solve.enumeration import Enumeration
 from symprob.solve.plain import is_listed_fact
 from symprob.solve.problem import Distribution, Example, Judgement, Solve
-from symprob.terms.comparisons import Compare
+from symprob.terms.comparisons import Compare, identity
 from symprob.terms.evaluation import as_exact, evaluate
 from symprob.terms.events import FALSE, TRUE, Each, Event, Is, all_of, any_of, replace_leaves, variables_of
 from symprob.terms.expressions import (
@@ -52,7 +53,7 @@ from symprob.terms.expressions import (
     variables_in,
 )
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation
-from symprob.terms.functions import to_sympy
+from symprob.terms.functions import UndefinedError, to_sympy
 from symprob.terms.printer import CODE
 from symprob.terms.space import connected
 from symprob.terms.variables import Finite, Reals, Value, Variable, World, are_finite, count_worlds, worlds
@@ -92,11 +93,11 @@ class MomentProblem:
         self._degrees: Counter[Variable] = Counter()
         self._pairs: dict[frozenset[Variable], None] = {}
         self._plain = [new for fact in facts for new in self._fact(fact)]
-        self._plain_terms = {term: self._term(term) for term in terms}
+        self._plain_terms = {identity(term): self._term(term) for term in terms}
         self._plain += [*self._limits, *(limit for block in self._blocks for limit in self._limits_of(block))]
 
     def covers(self, term: Expr) -> bool:
-        return term in self._plain_terms
+        return identity(term) in self._plain_terms
 
     def _cut(self, variable: Variable) -> list[Stretch]:
         domain = variable.domain
@@ -367,13 +368,15 @@ class MomentProblem:
             return lambda: small
 
     def judge(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
-        plain = self._plain_terms[term]
+        plain = self._plain_terms[identity(term)]
         judged = self._solve(self._plain, [plain]).judge(plain, enclosure)
         if judged.outcome.bounds is None or enclosure is None:
             return judged._replace(examples=(None, None))
         low, high = map(self._vouched, judged.examples)
         if not self._is_exact:
             reached = (e and Enumeration(e(), self._facts).value(term) for e in (low, high))
-            if tuple(reached) != judged.outcome.bounds:
-                raise LimitError(_NOT_DECIDED)
+            with suppress(UndefinedError):  # in that distribution, which says nothing of the others
+                if tuple(reached) == judged.outcome.bounds:
+                    return Judgement(judged.outcome, (low, high))
+            raise LimitError(_NOT_DECIDED)
         return Judgement(judged.outcome, (low, high))

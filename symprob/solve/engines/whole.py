@@ -11,7 +11,8 @@ from symprob.algebra.polynomial.points import ANY
 from symprob.errors import LimitError
 from symprob.limits import attempt
 from symprob.model.parameters import Definitions
-from symprob.solve.problem import UNDEFINED, Example, InexactError, Judgement, Problem, Solve, between
+from symprob.solve.engines.cases import over_cases, with_values
+from symprob.solve.problem import UNDEFINED, Example, InexactError, Judgement, Problem, Solve
 from symprob.terms.expressions import ONE, Expr, Latent, Negative, Number, add
 from symprob.terms.facts import Fact, Relation, Whole
 from symprob.terms.functions import UndefinedError
@@ -81,19 +82,11 @@ class WholeProblem:
         except InexactError:
             return next(filter(None, map(self._example, self._split(limits, None))), None)
         if found is None or self._is_whole(found, limits):
-            return found and self._with_values(found, limits)
+            return found and with_values(found, limits)
         return next(filter(None, map(self._example, self._split(limits, found))), None)
 
     def _is_whole(self, example: Example, limits: Sequence[Relation]) -> bool:
         return all(value.is_Integer for value in self._counted(example, limits).values())
-
-    @staticmethod
-    def _with_values(example: Example, limits: Sequence[Relation]) -> Example:
-        """The relaxed problem does not list the parameters that a branch has fixed."""
-        definitions = Definitions(limits)
-        return lambda: (own := example())._replace(
-            parameters=own.parameters | {n: definitions.value(n) for n in definitions.given}
-        )
 
     def judge(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
         self._branches = 0
@@ -129,7 +122,7 @@ class WholeProblem:
         except UndefinedError:
             return UNDEFINED
         except InexactError:
-            return _either(*(self._judge(term, branch) for branch in self._split(limits, None)))
+            return over_cases(*(self._judge(term, branch) for branch in self._split(limits, None)))
         if judged.outcome.bounds is None:
             if is_top or judged.outcome.value is None:
                 return judged
@@ -137,8 +130,8 @@ class WholeProblem:
             return judged._replace(examples=(found, found)) if found else UNDEFINED
         for side, example in enumerate(judged.examples):
             if not (self._is_whole(example, limits) if example else self._is_approached(term, limits, judged, side)):
-                return _either(*(self._judge(term, branch) for branch in self._split(limits, example)))
-        low, high = (example and self._with_values(example, limits) for example in judged.examples)
+                return over_cases(*(self._judge(term, branch) for branch in self._split(limits, example)))
+        low, high = (example and with_values(example, limits) for example in judged.examples)
         return Judgement(judged.outcome._replace(choices=()), (low, high))
 
     def _is_approached(self, term: Expr, limits: Sequence[Relation], judged: Judgement, side: int) -> bool:
@@ -154,18 +147,3 @@ class WholeProblem:
                 if bounds and judged.outcome.bounds and bounds[side] == judged.outcome.bounds[side]:
                     return True
         return False
-
-
-def _either(*branches: Judgement) -> Judgement:
-    """The bounds over all the branches."""
-    ends: list[list[tuple[Expr, Example | None]]] = [[], []]
-    for (_, value, bounds, *_), examples, _ in (branch for branch in branches if branch.outcome.status != "undefined"):
-        if bounds is None and (value is None or not value.is_number):
-            raise LimitError(_TOO_MANY)
-        for side in (0, 1):
-            ends[side].append(((bounds or (value, value))[side], examples[side]))
-    if not ends[0]:
-        return UNDEFINED
-    low = min(ends[0], key=lambda end: (end[0], end[1] is None))
-    high = max(ends[1], key=lambda end: (end[0], end[1] is not None))
-    return between(low[0], high[0], low[1], high[1])
