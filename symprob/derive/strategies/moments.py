@@ -151,9 +151,9 @@ class _Ways:
             )
         elif line.expression != mean(operand, goal.given):
             yield line
-        if isinstance(operand, Power) and operand.args[1] == TWO:
-            if self._is_stated("Var", x := operand.args[0]) or self._is_stated("SD", x):
-                yield moments.mean_square(goal, x)
+        is_square = isinstance(operand, Power) and operand.args[1] == TWO
+        if is_square and (self._is_stated("Var", operand.args[0]) or self._is_stated("SD", operand.args[0])):
+            yield moments.mean_square(goal, operand.args[0])
         factors = operand.args if isinstance(operand, Product) else ()
         if len(factors) == 2 and (self._is_stated("Cov", *factors) or self._is_stated("Corr", *factors)):
             yield moments.mean_product(goal, *factors)

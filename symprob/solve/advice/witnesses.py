@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import sympy
 
+from symprob.algebra.calculus.beta import Approximate, as_shown
 from symprob.algebra.polynomial.bisection import simplest
 from symprob.errors import LimitError
 from symprob.limits import attempt
@@ -47,7 +48,7 @@ def as_witness(distribution: Distribution, facts: Sequence[Fact], names: Names, 
         found = problem_of([*fixed, *facts], [term]).judge(as_plain(term, facts), None).outcome.value
         if found is None:
             raise LimitError("the distribution cannot be written out")
-        return found
+        return as_shown(found) if found.has(Approximate) else found
 
     return Witness(tuple(atoms), values, tuple((term, value(term)) for term in terms if not term.is_Symbol))
 

@@ -45,7 +45,8 @@ class Program:
         while ready:
             if (variable := ready.pop()).is_finite:
                 self.compiler.variable(variable)
-            for child in sorted(children[variable][::-1], key=lambda child: not children[child]):
+            latest_first = reversed(children[variable])
+            for child in sorted(latest_first, key=lambda child: not children[child]):
                 missing[child] -= 1
                 ready += [] if missing[child] else [child]
 

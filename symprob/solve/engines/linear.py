@@ -70,12 +70,12 @@ def _constraints(fact: Relation, definitions: Definitions) -> Iterator[tuple[Wei
 
 
 class LinearProblem:
-    """Raises NotLinearError for facts or a question that it cannot take."""
+    """Raises NotLinearError for facts that it cannot take."""
 
     def __init__(self, facts: Sequence[Fact], terms: Sequence[Expr] = ()) -> None:
         if any(isinstance(fact, Independence) for fact in facts):
             raise NotLinearError
-        self._definitions = Definitions(facts)
+        self._facts, self._definitions = facts, Definitions(facts)
         relations = [fact for fact in facts if isinstance(fact, Relation)]
         constraints = [item for fact in relations for item in _constraints(fact, self._definitions)]
         probs = [*(prob for fact in relations for prob in fact.probabilities), *probabilities(*terms)]
@@ -134,5 +134,10 @@ class LinearProblem:
         if start is None:
             return UNDEFINED
         top, bottom = self._forms(*quotient)
-        low, high = self._region.ends(top, bottom, start, nonzero)
+        try:
+            low, high = self._region.ends(top, bottom, start, nonzero)
+        except NotLinearError:  # The divisor takes both signs.
+            from symprob.solve.engines.polynomial import PolynomialProblem
+
+            return PolynomialProblem(self._facts, [term]).judge(term, enclosure)
         return between(low.value, high.value, self._example(low.point), self._example(high.point))
