@@ -123,7 +123,9 @@ def _event(reader: Arithmetic, node: Node, compare: Compare) -> Event:
 
 
 def _is_fixed(reader: Arithmetic, name: str) -> bool:
-    return name in reader.bound or reader.names.parameters.get(name) in reader.names.constants
+    if name in reader.bound:
+        return not isinstance(reader.bound[name], Random)
+    return reader.names.parameters.get(name) in reader.names.constants
 
 
 def _equality(reader: Arithmetic, left: Node, right: Node) -> Event | None:
@@ -146,7 +148,9 @@ def _equality(reader: Arithmetic, left: Node, right: Node) -> Event | None:
             return _same_value(left, variable, second)
         free = [part.text for part in other.names() if not _is_fixed(reader, part.text)]
         if other.text not in variable.indices and (other.children or variable.is_numeric):
-            if free and all(word in names.parameters or is_letter(word) or names.variable(word) for word in free):
+            if free and all(
+                word in (*names.parameters, *reader.bound) or is_letter(word) or names.variable(word) for word in free
+            ):
                 return None
             if not free and variable.name in names.implied and not _has_number(variable, reader.constant(other)):
                 return None

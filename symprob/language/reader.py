@@ -33,8 +33,24 @@ from symprob.language.scope import (
 )
 from symprob.language.words import LOCATIONS, MOMENTS
 from symprob.limits import MAX_NESTING
-from symprob.model.names import Names, capital
-from symprob.terms.events import TRUE, And, Each, Event, Iff, Implies, Is, Not, Or, Xor, all_of, conjuncts, negation
+from symprob.model.names import Names, capital, lower
+from symprob.terms.comparisons import Compare, as_term
+from symprob.terms.events import (
+    TRUE,
+    And,
+    Each,
+    Event,
+    Iff,
+    Implies,
+    Is,
+    Not,
+    Or,
+    Xor,
+    all_of,
+    conjuncts,
+    leaves,
+    negation,
+)
 from symprob.terms.expressions import (
     Call,
     Choice,
@@ -276,19 +292,33 @@ class Reader(Arithmetic):
                 kind = "continuous variable" if word == "integral" else "variable whose values can be listed"
                 raise name.error(f"`{name.text}` is not a {kind}")
             found[name.text] = variable
-        outer = self.bound
-        self.bound = outer | {name: value_of(variable) for name, variable in found.items()}
-        try:
-            term = body()
-        finally:
-            self.bound = outer
+        term = self._with_bound({name: value_of(variable) for name, variable in found.items()}, body)
         if not found:
             return term
+        compared = {v for prob in probabilities(term) for v in _compared(prob)}
+        for name in (name for name in variables if found[name.text] in compared):
+            variable = found[name.text]
+            if name.text == variable.name or not variable.is_numeric:
+                example = f"`sum_{lower(name.text)} P(Y <= {lower(name.text)}) P({variable} = {lower(name.text)})`"
+                raise name.error(
+                    f"in a comparison, `{variable}` could be the variable or its value; write as in {example}"
+                )
+            rest = [other for other in variables if other is not name]
+            values = ({name.text: as_term(value)} for value in variable.values)  # as in `sum_x P(Y = 5 - x) P(X = x)`
+            terms = (self._with_bound(value, lambda: self.over(word, rest, body)) for value in values)
+            return (multiply if word == "prod" else add)(terms)
         if word != "prod" and self._random is None:
             return Over.of(found.values(), term)
         with errors_at(variables[0]):
-            terms = written_out(Over.of(found.values(), term), self.names.literal)
-            return terms if word == "sum" else multiply(self.names.instantiate(term, w) for w in worlds(found.values()))
+            whole = written_out(Over.of(found.values(), term), self.names.literal)
+            return whole if word == "sum" else multiply(self.names.instantiate(term, w) for w in worlds(found.values()))
+
+    def _with_bound(self, meanings: dict[str, Expr], body: Callable[[], Expr]) -> Expr:
+        outer, self.bound = self.bound, self.bound | meanings
+        try:
+            return body()
+        finally:
+            self.bound = outer
 
     def _words(self, node: Node) -> Event:
         from symprob.language.formats.datasets import words_of
@@ -470,6 +500,12 @@ class Reader(Arithmetic):
         if node.kind == "product" and operator not in hints:
             return node.error("join events with `&` or `,`; a name of several words goes in double quotes")
         return node.error(hints.get(operator, "an event is expected here"))
+
+
+def _compared(prob: Prob) -> list[Variable]:
+    """The variables that it compares with something, and does not run through."""
+    comparisons = (leaf for leaf in leaves(prob.joint) if isinstance(leaf, Compare))
+    return [variable for leaf in comparisons for variable in leaf.variables if variable not in prob.row_variables]
 
 
 def is_probability(node: Node) -> bool:

@@ -14,7 +14,7 @@ from symprob.limits import attempt
 from symprob.model.cpts import Cpts
 from symprob.model.definitions import Unfolder
 from symprob.model.expectations import in_probabilities
-from symprob.model.graph import is_structure
+from symprob.model.graph import Graph, is_structure
 from symprob.model.parameters import Definitions
 from symprob.solve.problem import Distribution
 from symprob.terms.comparisons import Compare
@@ -124,12 +124,16 @@ class Enumeration:
         values = (Relation(name, "=", written(self.value(name))) for name in names)
         return Cpts([*values, *filter(is_structure, self._facts)])
 
+    @cached_property
+    def _network(self) -> list[Variable]:
+        return list(Graph(self._facts).network)
+
     def _follows_network(self, variable: Variable) -> bool:
         """Given its parents, the variable has its table's row, whatever the variables before it are."""
         cpts = self._cpts
         if not cpts.graph.is_placed(variable) or not self._present.issuperset((variable, *cpts.parents[variable])):
             return True
-        order = cpts.graph.network
+        order = self._network
         above = (
             [
                 v

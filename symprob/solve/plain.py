@@ -31,15 +31,23 @@ def is_listed_fact(fact: Fact) -> bool:
 
 
 def as_plain(term: Expr, facts: Iterable[Fact], is_possible: Callable[[Event], bool] = lambda _: True) -> Expr:
-    return in_probabilities(Unfolder(unlisted_definitions(facts)).term(term), is_possible)
+    """A defined name after the bar of an inner mean can be written out only once it has a value."""
+    unfolder = Unfolder(unlisted_definitions(facts))
+    term = in_probabilities(unfolder.term(term), is_possible) if has_inner_rows(term) else term
+    return in_probabilities(unfolder.term(term), is_possible)
 
 
 def plain_facts(facts: Sequence[Fact]) -> Sequence[Fact]:
     if definitions := unlisted_definitions(facts):
         unfolder, graph = Unfolder(definitions), Graph(facts)
-        kept = [unfolder.fact(fact) for fact in facts if fact not in definitions]
+        kept = _with_no_means([unfolder.fact(fact) for fact in facts if fact not in definitions])
+        kept = list(map(unfolder.fact, kept))
         mentioned = {variable for fact in kept for variable in fact.variables}
         facts = [*kept, *(fact for fact in definitions if fact.variable in mentioned), *_inputs(graph, definitions)]
+    return _with_no_means(facts)
+
+
+def _with_no_means(facts: Sequence[Fact]) -> list[Fact]:
     has_means = (isinstance(f, Relation) and not all(isinstance(q, Prob) for q in f.quantities) for f in facts)
     return [new for f, means in zip(facts, has_means, strict=True) for new in (_without_means(f) if means else [f])]
 

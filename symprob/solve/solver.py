@@ -122,9 +122,16 @@ class Solver:
 
     def _judge_where_defined(self, term: Expr, enclosure: list[Expr] | None) -> Judgement:
         try:
-            return self._with_fixed_powers(term, self._judge(term, enclosure))
+            judged = self._with_fixed_powers(term, self._judge(term, enclosure))
         except (UndefinedError, ZeroDivisionError):
-            return UNDEFINED
+            judged = UNDEFINED
+        if judged.outcome.status == "undefined" and has_inner_rows(term) and self._are_cases_open(term):
+            raise LimitError("the facts leave open which values of the inner condition are possible")
+        return judged
+
+    def _are_cases_open(self, term: Expr) -> bool:
+        values = (self.value(Prob(part.given)) for part in quantities(self._plain(term)))
+        return not all(value is not None and value.is_number for value in values)
 
     def _with_fixed_powers(self, term: Expr, judged: Judgement) -> Judgement:
         """A problem with `p^n` in it cannot tell whether the facts fix n and p, so each is asked about apart."""

@@ -5,6 +5,7 @@ from support import brief, last, result, rules
 
 import symprob
 
+DICE = "X ~ Uniform(1..6); Y ~ Uniform(1..6); "
 MOMENTS = "E[X] = 2; Var[X] = 3; E[Y] = 1; Var[Y] = 4; "
 
 
@@ -35,6 +36,12 @@ MOMENTS = "E[X] = 2; Var[X] = 3; E[Y] = 1; Var[Y] = 4; "
         ("log2(8) + ln(exp(2)) + (7 mod 4) + floor(2.5)", "10"),
         ("C ~ Uniform(1..3); E[C + c]", "c + 2"),
         ("prove E[E[X | Y]] = E[X]", "proved"),
+        (DICE + "sum_x P(Y = 5 - x) P(X = x)", "1/9"),
+        (DICE + "sum_x P(Y <= x) P(X = x)", "7/12"),
+        (DICE + "sum_x P(X + Y = 4 | X = x) P(X = x)", "1/12"),
+        ("W ~ Binomial(3, 2/5); X ~ Uniform(0..3); P(W + X != X)", "98/125"),
+        ("t ~ Beta(1, 3); W ~ Bernoulli(t); g := t < 1/3; E[Var[W | G]]", "49/304"),
+        ("t ~ Beta(u, 2); W ~ Bernoulli(t); g := W = 0; E[W | G]", "<0, 1>"),
         ("prove Var[X] = E[Var[X | Y]] + Var[E[X | Y]]", "proved"),
         ("E[X | A] = 2; E[X | ~A] = 5; P(A) = 0.3; E[X]", "41/10"),
         ("P(a) = 0.3; E[X | a] = 2; E[X | ~a] = 5; E[X | A]", "<2, 5>"),
@@ -56,6 +63,7 @@ def test_outcome(text, outcome):
     ("text", "advice"),
     [
         ("E[age]", "age in Real"),
+        (DICE + "sum(P(Y <= X) P(X) for X)", "the variable or its value"),
         ("E[Y | X] = 2; E[Y]", "an event or a variable"),
         ("E[X | Y] = 1; P(Y > 2)", "an event or a variable"),
         ("P(A) = 0.3; E[X | A] = 2; E[E[X | A]]", "an event or a variable"),

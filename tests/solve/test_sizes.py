@@ -29,6 +29,7 @@ UNIFORM = "K ~ Uniform(1..n); "
         ("X ~ Hypergeometric(n + 2, n, 2); P(X = 3)", "0", []),
         ("X ~ Hypergeometric(N, 2, 2); P(X = 2) = 1/6; N", "4", []),
         ("X ~ Hypergeometric(N, K, n); E[X]", "K * n / N", ["N != 0"]),
+        ("X ~ Binomial(n, 1); P(X^2 = 0 | X = 0)", "unknown 0 1", None),
         ("K in 1..n; E[K] = 5; n", "undetermined 5 inf", []),
         ("K in 1..n; E[K] = 5; n <= 3; E[K]", "contradictory 1", None),
     ],

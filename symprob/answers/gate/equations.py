@@ -54,6 +54,7 @@ from symprob.terms.writing import written
 Holds = bool | None
 # A line with more rows is checked in a sample, which has all those that are printed.
 _ALL_ROWS, _SAMPLE = 64, 12
+_NOISE = sympy.Rational(1, 10**45)
 _POINTS = (sympy.Rational(2, 7), sympy.Rational(3, 5), sympy.Rational(8, 11))
 
 
@@ -232,7 +233,7 @@ def _sample(variables: Sequence[Variable]) -> Iterator[World]:
 
 
 def _agree(left: Exact, right: Exact) -> bool:
-    """SymPy cannot always cancel roots or Beta functions of parameters, so such a gap is tried at whole numbers."""
+    """SymPy cannot always cancel roots or Beta functions, so those go by their digits, with whole parameters."""
     if isinstance(left, fmpq) and isinstance(right, fmpq):
         return bool(left == right)
     left, right = as_sympy(left), as_sympy(right)
@@ -244,12 +245,14 @@ def _agree(left: Exact, right: Exact) -> bool:
         return bool(
             gap.is_number and abs(gap.evalf(30)) <= max(abs(left.evalf(30)), 1) * sympy.Rational(10) ** (2 - DIGITS)
         )
+    if gap.is_number and not gap.is_Rational and 0 not in (left, right):
+        return bool(abs(left.evalf(50) / right.evalf(50) - 1) < sympy.Rational(1, 10**30))
     if not gap.free_symbols or gap.is_rational_function():
         return is_zero(gap)
     names = sorted(gap.free_symbols, key=str)
     trials = ({name: sympy.Integer(start + 2 * i) for i, name in enumerate(names)} for start in (3, 8))
     values = [[side.xreplace(trial).doit().evalf(50) for side in (left, right)] for trial in trials]
-    return all(a == b or bool(abs(a - b) <= abs(a) / 10**30) for a, b in values if a.is_finite and b.is_finite)
+    return all(a == b or bool(abs(a - b) <= abs(a) / 10**30 + _NOISE) for a, b in values if a.is_finite and b.is_finite)
 
 
 def _by_definition(left: Expr, right: Expr) -> bool:

@@ -108,8 +108,8 @@ class IntegralProblem:
         value = self._exactly([name])[0].judge(name, None).outcome.value
         return value if value is not None and value.is_number else None
 
-    def _formula(self, part: Expr, integrals: Integrals) -> Expr:
-        """It keeps its divisor where that can be 0."""
+    def _formula(self, part: Expr, integrals: Integrals, is_stated: bool = False) -> Expr:
+        """It keeps its divisor where that can be 0. A question does without one that no polynomial describes."""
         integrals.taken_for_granted.clear()
         top, bottom = integrals.value(part)
         self._doubts += integrals.taken_for_granted
@@ -118,18 +118,18 @@ class IntegralProblem:
         value = written(tidy(cancelled(top / bottom)))
         return (
             Product(value, Ratio(*[written(bottom)] * 2))
-            if bottom.free_symbols and bottom.is_rational_function()
+            if bottom.free_symbols and (is_stated or bottom.is_rational_function())
             else value
         )
 
-    def _term(self, term: Expr, integrals: Integrals) -> Expr:
+    def _term(self, term: Expr, integrals: Integrals, is_stated: bool = False) -> Expr:
         """With a formula for each part that the tables give, and an event of its own for each other comparison."""
 
         def change(node: Expr) -> Expr | None:
             if not isinstance(node, Prob | Expect) or self._below.isdisjoint(node.variables):
                 return None
             if self._given.issuperset(node.variables):
-                return self._formula(node, integrals)
+                return self._formula(node, integrals, is_stated)
             if isinstance(node, Prob):
                 return Prob(self._event(node.event), self._event(node.given))
             if self._below.isdisjoint(random_variables(node.operands[0])):
@@ -163,7 +163,7 @@ class IntegralProblem:
             for relation in as_relations(fact):
                 is_row = relation.table == "conditional" and self._given.issuperset(relation.left.given.variables)
                 if not (is_row and is_zero(integrals.value(Prob(relation.left.given))[0])):
-                    new = relation.with_sides(lambda side: rewrite(self._term(side, integrals), _multiplied_out))
+                    new = relation.with_sides(lambda side: rewrite(self._term(side, integrals, True), _multiplied_out))
                     yield new if new.entry or not new.table else replace(new, table=None)
         elif isinstance(fact, Independence):
             yield replace(

@@ -76,7 +76,10 @@ class Integrals:
                 raise LimitError(f"{_TOO_HARD}, since the values that one variable can have depend on another")
             self.taken_for_granted += [] if value.is_number else [Whole(written(value))]
             self.taken_for_granted += (Relation(written(low), "<=", written(high)) for low, high in pairs)
-        return evaluate(FAMILIES[name].mass(written(value), *map(written, arguments)))
+        found = evaluate(FAMILIES[name].mass(written(value), *map(written, arguments)))
+        if any(power.base == 0 for power in found.atoms(sympy.Pow)):
+            raise LimitError("with a chance of 0 or 1, this needs a number for the count of trials")
+        return found
 
     def value(self, part: Prob | Expect) -> tuple[Expr, Expr]:
         """The top and the bottom of a probability or a mean. A condition may give a continuous variable one value."""
