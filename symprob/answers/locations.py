@@ -147,7 +147,7 @@ def _from_open_rows(question: Locate, work: Work, rows: list[Row]) -> None:
     result, solver = work.result, work.solver
     sum_up(work, rows)
     if result.status in ("undefined", "unknown"):
-        result.rows = ()
+        result.rows, result.outcome = (), result.outcome._replace(bounds=None)  # Those are a probability's.
         return
     if question.word == "quantile" and len(rows) <= _FEW_ROWS:
         _open_quantile(question, work, rows)

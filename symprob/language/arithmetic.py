@@ -77,6 +77,11 @@ class Arithmetic(ABC):
         self.alpha = alpha
         self.bound: dict[str, Expr] = {}
 
+    @property
+    @abstractmethod
+    def is_in_random_term(self) -> bool:
+        """Whether it is reading an expression in the values of random variables."""
+
     @abstractmethod
     def probability_call(self, node: Node) -> Expr:
         """A call that takes events, such as `P(…)`."""

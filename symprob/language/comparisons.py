@@ -152,7 +152,13 @@ def _equality(reader: Arithmetic, left: Node, right: Node) -> Event | None:
                 word in (*names.parameters, *reader.bound) or is_letter(word) or names.variable(word) for word in free
             ):
                 return None
-            if not free and variable.name in names.implied and not _has_number(variable, reader.constant(other)):
+            runs = any(part.text in reader.bound for part in other.names())  # A sum may run past the values.
+            runs |= reader.use is Use.KNOWN
+            if (
+                not free
+                and (runs or variable.name in names.implied)
+                and not _has_number(variable, reader.constant(other))
+            ):
                 return None
         names.bare_values.discard(variable)
         return Is(variable, _index(reader, variable, other))

@@ -8,7 +8,8 @@ from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 
-from symprob.language.arithmetic import Arithmetic, errors_at
+from symprob.language import sums
+from symprob.language.arithmetic import Arithmetic
 from symprob.language.comparisons import (
     CONSTANTS,
     check_defined,
@@ -22,7 +23,6 @@ from symprob.language.hints import did_you_mean, nearest
 from symprob.language.parser import NAMED, Node
 from symprob.language.scope import (
     Use,
-    boolean,
     in_doubt,
     is_letter,
     letters_of,
@@ -33,8 +33,7 @@ from symprob.language.scope import (
 )
 from symprob.language.words import LOCATIONS, MOMENTS
 from symprob.limits import MAX_NESTING
-from symprob.model.names import Names, capital, lower
-from symprob.terms.comparisons import Compare, as_term
+from symprob.model.names import Names
 from symprob.terms.events import (
     TRUE,
     And,
@@ -48,7 +47,6 @@ from symprob.terms.events import (
     Xor,
     all_of,
     conjuncts,
-    leaves,
     negation,
 )
 from symprob.terms.expressions import (
@@ -57,7 +55,6 @@ from symprob.terms.expressions import (
     Expect,
     Expr,
     Label,
-    Over,
     Prob,
     Product,
     Random,
@@ -70,9 +67,7 @@ from symprob.terms.expressions import (
     variables_in,
 )
 from symprob.terms.printer import CODE
-from symprob.terms.rows import written_out
 from symprob.terms.spelling import under_bar
-from symprob.terms.variables import Reals, Variable, worlds
 from symprob.terms.writing import written
 
 _EVENT_KINDS = ("negation", "conjunction", "disjunction", "implication", "membership", "comparison")
@@ -280,45 +275,12 @@ class Reader(Arithmetic):
             raise listed.error(f"there is no random variable in this; {advice}")
         return moment
 
-    def over(self, word: str, variables: Sequence[Node], body: Callable[[], Expr]) -> Expr:
-        """In the body, each of these names stands for each value of its variable: `a` for those of `A`."""
-        found: dict[str, Variable] = {}
-        for name in variables:
-            own = self.names.variable(name.text) or self.names.variable(capital(name.text))
-            variable = own or boolean(self.names, name, self.use)
-            if capital(name.text) != capital(variable.name) or isinstance(variable.domain, Reals) != (
-                word == "integral"
-            ):
-                kind = "continuous variable" if word == "integral" else "variable whose values can be listed"
-                raise name.error(f"`{name.text}` is not a {kind}")
-            found[name.text] = variable
-        term = self._with_bound({name: value_of(variable) for name, variable in found.items()}, body)
-        if not found:
-            return term
-        compared = {v for prob in probabilities(term) for v in _compared(prob)}
-        for name in (name for name in variables if found[name.text] in compared):
-            variable = found[name.text]
-            if name.text == variable.name or not variable.is_numeric:
-                example = f"`sum_{lower(name.text)} P(Y <= {lower(name.text)}) P({variable} = {lower(name.text)})`"
-                raise name.error(
-                    f"in a comparison, `{variable}` could be the variable or its value; write as in {example}"
-                )
-            rest = [other for other in variables if other is not name]
-            values = ({name.text: as_term(value)} for value in variable.values)  # as in `sum_x P(Y = 5 - x) P(X = x)`
-            terms = (self._with_bound(value, lambda: self.over(word, rest, body)) for value in values)
-            return (multiply if word == "prod" else add)(terms)
-        if word != "prod" and self._random is None:
-            return Over.of(found.values(), term)
-        with errors_at(variables[0]):
-            whole = written_out(Over.of(found.values(), term), self.names.literal)
-            return whole if word == "sum" else multiply(self.names.instantiate(term, w) for w in worlds(found.values()))
+    @property
+    def is_in_random_term(self) -> bool:
+        return self._random is not None
 
-    def _with_bound(self, meanings: dict[str, Expr], body: Callable[[], Expr]) -> Expr:
-        outer, self.bound = self.bound, self.bound | meanings
-        try:
-            return body()
-        finally:
-            self.bound = outer
+    def over(self, word: str, variables: Sequence[Node], body: Callable[[], Expr]) -> Expr:
+        return sums.over(self, word, variables, body)
 
     def _words(self, node: Node) -> Event:
         from symprob.language.formats.datasets import words_of
@@ -500,12 +462,6 @@ class Reader(Arithmetic):
         if node.kind == "product" and operator not in hints:
             return node.error("join events with `&` or `,`; a name of several words goes in double quotes")
         return node.error(hints.get(operator, "an event is expected here"))
-
-
-def _compared(prob: Prob) -> list[Variable]:
-    """The variables that it compares with something, and does not run through."""
-    comparisons = (leaf for leaf in leaves(prob.joint) if isinstance(leaf, Compare))
-    return [variable for leaf in comparisons for variable in leaf.variables if variable not in prob.row_variables]
 
 
 def is_probability(node: Node) -> bool:

@@ -123,5 +123,5 @@ class Step:
     def explained(self, noun: str = "line") -> Words:
         where = cite(self.facts, noun)
         words = self.words if WHERE in self.words else (*self.words, WHERE)
-        words += (" [too large to check]",) * (not self.is_checked)
+        words += (" [not checked]",) * (not self.is_checked)
         return tuple((f" ({where})" if where else "") if word == WHERE else word for word in words)

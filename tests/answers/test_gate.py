@@ -288,7 +288,7 @@ def test_a_line_that_is_too_much_work_says_so(monkeypatch):
     gate = import_module("symprob.answers.gate")
     monkeypatch.setattr(gate, "_EFFORT_A_LINE", 0)
     monkeypatch.setattr(gate, "_EFFORT_FOR_ARITHMETIC", 0)
-    assert "[too large to check]" in str(last(TEST + "P(d | t)"))
+    assert "[not checked]" in str(last(TEST + "P(d | t)"))
 
 
 @pytest.mark.parametrize("rule", [rule for rule in RULES.values() if rule.formula], ids=lambda rule: rule.formula)

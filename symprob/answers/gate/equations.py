@@ -96,12 +96,18 @@ class Checker:
             valued, is_final = self._by_values(claim)
             if is_final:
                 return valued
+            valued = None if self._may_relate_parameters(claim) else valued
         if not self._is_symbolic and self._by_shape(claim, same_as_left):
             return True
         with attempt():
             verdict = all_hold(map(self._has_no_counterexample, self._row_by_row(claim)))
             return valued if verdict is None else verdict
         return valued
+
+    def _may_relate_parameters(self, claim: Relation) -> bool:
+        """An equation about a distribution may make two formulas agree in a way that the solver cannot follow."""
+        facts, given = self._solver.facts(claim.left, claim.right), self._solver.knowledge.mechanisms.keys()
+        return any(isinstance(f, Relation) and f.operator == "=" and not given.isdisjoint(f.variables) for f in facts)
 
     def are_the_same(self, found: Expr, answer: Expr) -> Holds:
         """For terms with no probability in them."""

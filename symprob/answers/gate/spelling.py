@@ -51,6 +51,7 @@ _LONG_LIST = 16
 class ReadBack:
     def __init__(self, names: Names) -> None:
         self._names, self._seen = names.copy(), set[Expr]()
+        self._names.constants = {}  # A parameter that is printed as a letter is read as one.
 
     def check(self, term: Expr) -> None:
         if term not in self._seen:
