@@ -11,8 +11,8 @@ from collections.abc import Callable
 import pexpect
 
 from symprob.render.text.lines import TextWriter
+from symprob.repl.interpreter import Interpreter
 from symprob.repl.screen import Screen
-from symprob.repl.shell import Shell
 from symprob.repl.terminal import FIRST_LINES, PROMPT
 
 RUNS = 7
@@ -84,7 +84,7 @@ class Quiet(Screen):
 
 def stating(facts_of: Callable[[int], list[str]]) -> None:
     facts, screen = facts_of(FACTS + TIMED), Quiet()
-    shell = Shell(screen, seconds=10)
+    shell = Interpreter(screen, seconds=10)
     shell.enter("\n".join(facts[:FACTS]))
     times = []
     for fact in facts[FACTS:]:

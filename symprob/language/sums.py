@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from symprob.language.arithmetic import Arithmetic, errors_at
 from symprob.language.parser import Node
@@ -36,7 +37,7 @@ def over(reader: Arithmetic, word: str, variables: Sequence[Node], body: Callabl
             raise name.error(f"in a comparison, `{variable}` could be the variable or its value; write as in {example}")
         rest = [other for other in variables if other is not name]
         values = ({name.text: as_term(value)} for value in variable.values)  # as in `sum_x P(Y = 5 - x) P(X = x)`
-        terms = (_with_bound(reader, value, lambda: over(reader, word, rest, body)) for value in values)
+        terms = (_with_bound(reader, value, partial(over, reader, word, rest, body)) for value in values)
         return (multiply if word == "prod" else add)(terms)
     if word != "prod" and not reader.is_in_random_term:
         return Over.of(found.values(), term)

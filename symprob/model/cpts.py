@@ -13,7 +13,7 @@ from flint import fmpq
 from symprob.caching import cached_property
 from symprob.limits import check_time
 from symprob.model.distributions.conditions import in_case
-from symprob.model.distributions.families import FAMILIES, values_for
+from symprob.model.distributions.families import FAMILIES, mass_at, requirements, values_for
 from symprob.model.graph import Graph, ancestors, is_structure
 from symprob.model.network import Network
 from symprob.model.parameters import Definitions
@@ -37,7 +37,7 @@ from symprob.terms.facts import Fact, Relation
 from symprob.terms.functions import UndefinedError
 from symprob.terms.nodes import DataColumn, Definition, Distributed, Drawn, Records, Tabulated
 from symprob.terms.variables import Variable, World, are_finite, row_number
-from symprob.terms.writing import number, spelt, uses_decimals
+from symprob.terms.writing import number, uses_decimals
 
 # The index of each parent's value.
 Case = tuple[int, ...]
@@ -220,11 +220,11 @@ class Cpts:
         if not support:
             return {0: fmpq(1)}  # A fact of the same line says that these values of the parents do not occur.
         values = support if only is None else [k for i in only if (k := self._data[fact.variable][i]) in support]
-        mass, terms = FAMILIES[fact.family].mass, list(map(spelt, arguments))
+        known = dict(zip(requirements(fact.family)[0], arguments, strict=True)).get
         row = {}
         for k in values:
             check_time()
-            row[places[k]] = calculate(mass(number(fmpq(k)), *terms))
+            row[places[k]] = calculate(mass_at(fact.family, k), known)
         return row
 
     @staticmethod

@@ -22,7 +22,7 @@ class Split:
     named: frozenset[Event] | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class DrawBreakdown(Draw):
     """A `tree` or a `table`, of some levels or for one question. Without a `population`, a round one is chosen."""
 
@@ -35,7 +35,7 @@ class DrawBreakdown(Draw):
     is_counted: bool
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class DrawGraph(Draw):
     """The whole network, or as much of it as lies above the variables that it is `about`."""
 
@@ -52,6 +52,6 @@ class Plotted:
     assumptions: tuple[Fact, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class DrawPlot(Draw):
     cases: tuple[Plotted, ...]

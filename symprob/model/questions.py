@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from flint import fmpq
 
@@ -16,17 +16,17 @@ METHODS = ("bayes", "normalization", "enumeration", "elimination", "odds", "upda
 RULES = ("complement", "addition", "definition", "product", "chain", "bayes", "total", "independence", "normalization")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Question:
     """`knowledge` is what stood above the question, and what it assumes."""
 
-    knowledge: Knowledge = field(repr=False)
+    knowledge: Knowledge
     span: Span
     label: str | None
     assumptions: tuple[Fact, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Evaluate(Question):
     """A number, or one for each of `rows`."""
 
@@ -36,12 +36,12 @@ class Evaluate(Question):
     method_span: Span | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ListAtoms(Evaluate):
     """`atoms`: the rows of a joint distribution, known or not."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Locate(Question):
     """`mode`, `quantile` or `hdi` of a distribution, or a continuous `posterior` itself."""
 
@@ -53,7 +53,7 @@ class Locate(Question):
     method_span: Span | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ProveChain(Question):
     """`sides[0] operators[0] sides[1] …`, in each of `rows`."""
 
@@ -62,23 +62,23 @@ class ProveChain(Question):
     rows: list[dict[Variable, int]]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ProveFact(Question):
     claim: Independence | Exclusion
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Express(Question):
     term: Expr
     using: tuple[Prob, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Factorise(Question):
     term: Prob
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ApplyRules(Question):
     """`rewrite`. Each rule comes with its place, for the error if it does not apply."""
 
@@ -86,6 +86,6 @@ class ApplyRules(Question):
     rules: tuple[tuple[str, Span], ...]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Draw(Question):
     """A picture. pictures.py has the kinds."""

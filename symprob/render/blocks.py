@@ -25,14 +25,14 @@ def joined(phrases: Iterable[Phrase], between: Phrase, last: Phrase | None = Non
     return tuple(word for link, part in zip(links, parts, strict=False) for word in (*link, *part))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Title:
     """The name of a problem, in a document that has several."""
 
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Heading:
     """The question. With a `value`, which starts with its sign, it is the whole answer."""
 
@@ -51,7 +51,7 @@ class Heading:
         return (*self.question, *self.value, *((" assuming ", *self.assumed) if self.assumed else ()))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Prose:
     """A sentence. Its `lead` is stressed as its `role` says: "answer", "status", "problem" or ""."""
 
@@ -78,19 +78,19 @@ class Line(NamedTuple):
     inside: tuple[Line, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Calculation:
     lines: tuple[Line, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Legend:
     """The parts of Bayes' rule, each with its name."""
 
     parts: tuple[tuple[str, Phrase], ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Listing:
     """Items one under another. Where an item has a second part, which starts with its sign, those are aligned.
 
@@ -101,7 +101,7 @@ class Listing:
     typed: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Table:
     """The first column names the rows. The last `stressed` rows are the point of the table."""
 
@@ -110,26 +110,26 @@ class Table:
     stressed: int = 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Statements:
     """What was stated, each with the number that derivations cite it by, if it has one."""
 
     items: tuple[tuple[Phrase, str], ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Marked(Statements):
     """Facts that conflict. A terminal marks them in their source lines instead."""
 
     facts: tuple[Fact, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Figure:
     picture: Picture
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Blank:
     """Room for the reader's own working."""
 

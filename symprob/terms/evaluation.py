@@ -68,7 +68,7 @@ def calculate(term: Expr, known: Known = _nothing) -> Exact:
         return term.value
     if not isinstance(term, Compound) or isinstance(term, Over):
         value = known(term) if isinstance(term, Term) or term.is_Symbol else None
-        return as_exact(term if value is None else value)
+        return value if type(value) is fmpq else as_exact(term if value is None else value)
     if isinstance(term, Choice) and isinstance(test := calculate(term.args[0], known), fmpq):
         return calculate(term.args[1 if test else 2], known)
     operands = term.operands if isinstance(term, Call) else term.args

@@ -46,7 +46,10 @@ class Gate:
         self._effort: float = _EFFORT_IN_ALL
 
     def passed(self, steps: Iterable[Step]) -> list[Step]:
-        return list(map(self._step, steps))
+        found = list(map(self._step, steps))
+        for step in found:  # By now most goals have been read, within some line.
+            self._read_back.check(step.goal)
+        return found
 
     def ends_in(self, step: Step, answer: Expr) -> None:
         """The last line must give the answer, in every row."""
@@ -55,7 +58,6 @@ class Gate:
 
     def _step(self, step: Step) -> Step:
         substeps = tuple(self.passed(step.substeps))
-        self._read_back.check(step.goal)
         self._read_back.check(step.expression)
         verdicts = [self._verdict(claim, judge) for claim, judge in self._claims(step)]
         if all(verdicts) and all(new is old for new, old in zip(substeps, step.substeps, strict=True)):

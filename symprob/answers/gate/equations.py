@@ -74,6 +74,7 @@ class Checker:
     ) -> None:
         self._solver, self._asked, self._rows, self._is_symbolic = solver, asked, rows, is_symbolic
         self._parts, self._settled = Parts(solver, settled), settled
+        self._values: dict[Hashable, Exact | None] = {}
         self._above: dict[Expr, Expr] = {}
         self._scale: Relation | None = None
 
@@ -183,10 +184,12 @@ class Checker:
         return side if joint is None else joint
 
     def _value(self, side: Expr, row: World, points: Places) -> Exact | None:
-        try:
-            return self._parts.value(instantiate(_weight(side), row), points)
-        except UndefinedError:
-            return None
+        if (key := (side, *row.items(), *points.items())) not in self._values:  # A goal stands in many lines.
+            try:
+                self._values[key] = self._parts.value(instantiate(_weight(side), row), points)
+            except UndefinedError:
+                self._values[key] = None
+        return self._values[key]
 
     def _row_by_row(self, claim: Relation) -> Iterator[Relation]:
         groups, is_whole = self._groups(claim)

@@ -36,6 +36,7 @@ from symprob.terms.expressions import (
     Summary,
     Vector,
     nodes,
+    probabilities,
     row_variables,
 )
 from symprob.terms.functions import FUNCTIONS
@@ -61,6 +62,7 @@ class ReadBack:
                     _check_arithmetic(piece)
                 else:
                     _check(piece, self._names_for(piece))
+                    self._seen.update(probabilities(piece))
 
     def _names_for(self, term: Expr) -> Names:
         """A proof about the events A and B may go on to treat them as variables."""

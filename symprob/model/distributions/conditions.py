@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 
 import sympy
 from flint import fmpq
 
 from symprob.errors import LimitError
 from symprob.limits import MAX_VALUES
-from symprob.model.distributions.families import FAMILIES, is_met, values_for
+from symprob.model.distributions.families import FAMILIES, is_met, requirements, values_for
 from symprob.model.expectations import is_listed
 from symprob.terms.comparisons import Compare
 from symprob.terms.evaluation import NEGATED, Exact, calculate, evaluate, in_world
@@ -38,11 +38,10 @@ from symprob.terms.variables import Domain, Finite, Integers, Value, Variable, W
 from symprob.terms.writing import spelt, written
 
 
-@cache
 def counts_of(name: str) -> list[int]:
     """The places of the arguments that must be whole numbers."""
-    marks = [sympy.Dummy() for _ in range(FAMILIES[name].arity)]
-    return [marks.index(fact.term) for fact in FAMILIES[name].requires(*marks) if isinstance(fact, Whole)]
+    marks, conditions = requirements(name)
+    return [marks.index(fact.term) for fact in conditions if isinstance(fact, Whole)]
 
 
 @lru_cache(32)  # A loop asks the same for each of its variables.
@@ -54,8 +53,8 @@ def domain_and_conditions(name: str, terms: tuple[Expr, ...]) -> tuple[Domain, l
         listed = [variable for variable in random_variables(*sides) if variable.is_finite]
         broken = []
         for world in _worlds(listed):
-            instance = _mapped(condition, partial(in_case, world=world))
-            verdict = is_met(instance, lambda _: None)
+            verdict = is_met(condition, in_world(world))
+            instance = _mapped(condition, partial(in_case, world=world)) if verdict is None else condition
             broken += [all_of(map(Is, world, world.values()))] if verdict is False else []
             facts += [fact for own in _by_branch(instance) for fact in _unlisted(own, world)] if verdict is None else []
         literal = isinstance(condition, Relation) and any(_breaks(condition, option) for option in _options(sides[0]))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import sympy
@@ -11,7 +11,7 @@ from flint import fmpq
 from sympy.functions.combinatorial.numbers import stirling
 
 from symprob.algebra.calculus import beta
-from symprob.terms.evaluation import Exact, Known, as_sympy, evaluate, holds
+from symprob.terms.evaluation import Exact, Known, as_sympy, calculate, holds
 from symprob.terms.expressions import (
     ONE,
     TWO,
@@ -30,7 +30,7 @@ from symprob.terms.expressions import (
 from symprob.terms.facts import Relation, Whole
 from symprob.terms.functions import UndefinedError, rising
 from symprob.terms.variables import Domain, Finite, Integers, Reals, Value
-from symprob.terms.writing import number, spelt, uses_decimals
+from symprob.terms.writing import number, uses_decimals
 
 
 class Family(NamedTuple):
@@ -178,19 +178,35 @@ def is_met(condition: Relation | Whole, known: Known) -> bool | None:
     """None if that depends on something that is not known."""
     try:
         if isinstance(condition, Whole):
-            value = evaluate(condition.term, known)
-            return bool(value.is_Integer) if value.is_number else None
-        left, right = (evaluate(side, known) for side in (condition.left, condition.right))
+            value = calculate(condition.term, known)
+            return value.q == 1 if isinstance(value, fmpq) else False if value.is_number else None
+        left, right = calculate(condition.left, known), calculate(condition.right, known)
     except UndefinedError:
         return False
-    return holds(left, condition.operator, right) if (left - right).is_number else None
+    are_numbers = (isinstance(left, fmpq) and isinstance(right, fmpq)) or (as_sympy(left) - as_sympy(right)).is_number
+    return holds(left, condition.operator, right) if are_numbers else None
+
+
+@cache
+def requirements(name: str) -> tuple[list[Expr], Sequence[Relation | Whole]]:
+    """A letter for each argument, and the conditions on those."""
+    marks = [sympy.Dummy() for _ in range(FAMILIES[name].arity)]
+    return marks, FAMILIES[name].requires(*marks)
+
+
+@lru_cache(1024)
+def mass_at(name: str, value: int) -> Expr:
+    """In the letters of `requirements`. A grid asks for the same one at each of its points."""
+    return FAMILIES[name].mass(number(fmpq(value)), *requirements(name)[0])
 
 
 @lru_cache(256)
 def values_for(name: str, arguments: tuple[Exact, ...]) -> Sequence[int] | None:
     """The support, if it can be listed. It is empty for arguments that do not meet the conditions."""
     family = FAMILIES[name]
-    if any(is_met(condition, lambda _: None) is False for condition in family.requires(*map(spelt, arguments))):
+    marks, conditions = requirements(name)
+    known = dict(zip(marks, arguments, strict=True)).get
+    if any(is_met(condition, known) is False for condition in conditions):
         return ()
     domain = family.support(*map(as_sympy, arguments))
     if isinstance(domain, Finite):
