@@ -20,9 +20,9 @@ def finish(question: Evaluate, work: Work) -> None:
     rows = rows_of(solver, question.term, question.rows)
     sum_up(work, rows)
     if result.status in ("exact", "undetermined"):
+        is_tabled = solver.network(question.term) is not None
         work.provide(
-            [question.term] if solver.network(question.term) and rows[0].when else [row.term for row in rows],
-            formulas=not solver.network(question.term),
+            [question.term] if is_tabled and rows[0].when else [row.term for row in rows], formulas=not is_tabled
         )
     if result.status == "undetermined" and not isinstance(question, ListAtoms):
         advise(work, solver, rows)

@@ -141,13 +141,15 @@ def _equality(reader: Arithmetic, left: Node, right: Node) -> Event | None:
             return None
         if variable is None or not variable.is_finite:
             continue
-        if reader.bound.get(other.text) == value_of(variable) and other.text != name.text:  # `sum_x P(X = x)`
+        if (
+            other.text in reader.bound and reader.bound[other.text] == value_of(variable) and other.text != name.text
+        ):  # `sum_x P(X = x)`
             return Each(variable)
         second = names.variable(other.text) if other.kind in NAMED else None
         if second and other.text not in variable.indices:
             return _same_value(left, variable, second)
-        free = [part.text for part in other.names() if not _is_fixed(reader, part.text)]
         if other.text not in variable.indices and (other.children or variable.is_numeric):
+            free = [part.text for part in other.names() if not _is_fixed(reader, part.text)]
             if free and all(
                 word in (*names.parameters, *reader.bound) or is_letter(word) or names.variable(word) for word in free
             ):

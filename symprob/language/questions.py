@@ -97,7 +97,7 @@ def _evaluate(reader: Reader, body: Node, methods: list[Node], common: dict[str,
     if isinstance(term, Prob) and term.event.is_variable and isinstance(term.event.variables[0].domain, Reals):
         rows_of(reader, body, [], row_variables(Prob(term.given)), single=True)
         return Locate(**common, term=term, distribution=term, word="posterior")
-    if quantities(term) and term.has(sympy.oo):
+    if not isinstance(term, Prob) and quantities(term) and term.has(sympy.oo):
         raise body.error("`inf` can stand in a comparison, but not in arithmetic on probabilities")
     return Evaluate(**common, term=term, rows=rows_of(reader, body, [term], row_variables(term)))
 

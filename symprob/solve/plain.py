@@ -17,6 +17,8 @@ from symprob.terms.variables import are_finite
 
 
 def has_only_probabilities(term: Expr) -> bool:
+    if isinstance(term, Prob):
+        return is_listed_probability(term)
     return all(isinstance(part, Prob) and is_listed_probability(part) for part in quantities(term))
 
 

@@ -59,8 +59,9 @@ class Solver:
         self.knowledge = knowledge
         self._judged: dict[Expr, Judgement] = {}
         self._values: dict[Expr, Judgement] = {}
+        self._latest: tuple[Expr | None, NetworkProblem | None] = None, None
         self._problems: dict[Expr, Problem] = {}
-        self._rows: dict[Expr, Sequence[Expr | None] | None] = {}
+        self._rows: dict[Hashable, Sequence[Expr | None] | None] = {}
         self._counterexamples: dict[Hashable, Example | None] = {}
 
     def inconsistent(self) -> Component | None:
@@ -179,7 +180,7 @@ class Solver:
         return judged
 
     def _plain(self, term: Expr) -> Expr:
-        if isinstance(term, Prob) and not self.knowledge.mechanisms:
+        if isinstance(term, Prob) and not any(fact.variable in term.variables for fact in self.knowledge.unlisted):
             return term
         return as_plain(term, self.knowledge.unlisted, lambda event: self.value(Prob(event)) != 0)
 
@@ -200,10 +201,17 @@ class Solver:
 
     def network(self, *terms: Expr) -> NetworkProblem | None:
         """The network whose tables settle the terms' variables, if there is one. The facts must be consistent."""
-        if not self.knowledge.parents or not all(map(has_only_probabilities, terms)):
+        if not self.knowledge.parents or not terms:
             return None
+        if len(terms) > 1 or self._latest[0] is not terms[0]:  # One question asks several times.
+            self._latest = terms[0] if len(terms) == 1 else None, self._network(terms)
+        return self._latest[1]
+
+    def _network(self, terms: Sequence[Expr]) -> NetworkProblem | None:
         from symprob.solve.engines.networks import NetworkProblem
 
+        if not all(map(has_only_probabilities, terms)):
+            return None
         components = self.components(*terms)
         problems = [component.memo.get("problem") for component in components]
         if not problems or not all(isinstance(problem, NetworkProblem) for problem in problems):
@@ -230,10 +238,11 @@ class Solver:
 
     def rows(self, term: Expr) -> Sequence[Expr | None] | None:
         """All the rows of a probability at once, where a network gives them. One that is undefined has None."""
-        if term not in self._rows:
-            network = self.network(term) if isinstance(term, Prob) else None
-            self._rows[term] = network.rows(term) if network and self._plain(term) == term else None
-        return self._rows[term]
+        if not isinstance(term, Prob) or (network := self.network(term)) is None:
+            return None
+        if (key := (term.identity, term.row_variables)) not in self._rows:
+            self._rows[key] = network.rows(term) if self._plain(term) is term else None
+        return self._rows[key]
 
     def separates(self, claim: Fact) -> bool:
         """Whether an independence holds by d-separation, whatever the numbers."""
