@@ -1,0 +1,1 @@
+"""Question banks for Moodle and Canvas."""

@@ -1,0 +1,1 @@
+"""Problem sets: one source for the handout, the solutions and the marking."""

@@ -1,0 +1,1 @@
+"""The static site: a playground, and problem sets as practice."""
