@@ -13,7 +13,6 @@ from symprob.language.symbols import SYMBOLS
 from symprob.model.distributions.families import FAMILIES
 from symprob.model.names import Names
 from symprob.model.questions import METHODS, RULES
-from symprob.repl.commands import COMMANDS
 from symprob.terms.printer import CODE
 from symprob.terms.spelling import NAME
 from symprob.terms.variables import Variable
@@ -42,6 +41,8 @@ class Offer(NamedTuple):
 
 def complete(line: str, names: Names) -> list[Offer]:
     """The offers for a line that is typed up to the cursor."""
+    from symprob.repl.commands import COMMANDS
+
     if command := re.fullmatch(r"\s*:(\S*)(?:\s+(.*))?", line):
         name, argument = command.groups()
         if argument is None:
@@ -51,6 +52,11 @@ def complete(line: str, names: Names) -> list[Offer]:
         if "FACT" not in COMMANDS[name].usage:
             choices = dict.fromkeys(COMMANDS[name].choices(), "")
             return _files(argument) if "FILE" in COMMANDS[name].usage else _matching(argument, choices)
+    return in_statement(line, names)
+
+
+def in_statement(line: str, names: Names) -> list[Offer]:
+    """The offers where there are no commands, as in a file."""
     if symbol := re.search(r"\\([A-Za-z]*)$", line):
         chosen = [symbol[1]] if symbol[1] in SYMBOLS else [name for name in SYMBOLS if name.startswith(symbol[1])]
         spellings = {SYMBOLS[name]: name for name in reversed(chosen)}

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import heapq
 import random
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from math import gcd, lcm
@@ -31,7 +32,8 @@ CONSTANT = -1
 _RHS, _NOISE, _SCALE = -1, -2, -3
 _CANDIDATES = 48
 # Past this many coefficients, a floating-point guess at the best basis repays the import of its library.
-_GUIDED = 5_000
+# That library has no build for browsers.
+_GUIDED = sys.maxsize if sys.platform == "emscripten" else 5_000
 
 
 class UnboundedError(ArithmeticError):

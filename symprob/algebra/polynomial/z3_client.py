@@ -1,4 +1,4 @@
-"""Asking z3. It overruns its own time-outs, so it lives in a process that can be killed."""
+"""Asking z3. It overruns its own time-outs, so it lives in a process that can be killed, where there are processes."""
 
 from __future__ import annotations
 
@@ -27,6 +27,7 @@ from symprob.terms.functions import to_fmpq, to_sympy
 _X = sympy.Symbol("x")
 # z3 counts its own steps. So many of them, or this share of a call, take about as long as a unit of effort.
 _STEPS_A_UNIT, _UNITS_A_CALL = 250, 40
+_GAVE_UP = "z3 gave up on these nonlinear facts"
 
 
 class _Worker:
@@ -77,21 +78,39 @@ _idle: list[_Worker] = []
 _pool = threading.Lock()
 
 
-def _ask(text: str, names: Sequence[str], quantified: bool) -> dict[str, Any] | None:
-    check_time()
+def _in_a_worker(request: dict[str, Any]) -> Any:
     with _pool:
         _idle[:] = [worker for worker in _idle if worker.owner == os.getpid() and worker.process.poll() is None]
         worker = _idle.pop() if _idle else _Worker()
     try:
-        work = min(effort_left(), 1e9) * _STEPS_A_UNIT
-        reply = worker.ask({"text": text, "names": names, "quantified": quantified, "work": work})
-        if reply["status"] not in ("sat", "unsat", "spent"):
-            raise LimitError("z3 gave up on these nonlinear facts")
+        reply = worker.ask(request)
+        if reply["status"] == "stopped":
+            raise LimitError(_GAVE_UP)
     except BaseException:
         worker.stop()
         raise
     with _pool:
         _idle.append(worker)
+    return reply
+
+
+def _in_this_process(request: dict[str, Any]) -> Any:
+    """For a browser, where the page can end all of Python if z3 overruns."""
+    from symprob.algebra.polynomial.z3_worker import answer
+
+    return answer(request, time_left)
+
+
+_send = _in_this_process if sys.platform == "emscripten" else _in_a_worker
+
+
+def _ask(text: str, names: Sequence[str], quantified: bool) -> dict[str, Any] | None:
+    check_time()
+    work = min(effort_left(), 1e9) * _STEPS_A_UNIT
+    reply = _send({"text": text, "names": names, "quantified": quantified, "work": work})
+    if reply["status"] not in ("sat", "unsat", "spent"):
+        check_time(0)
+        raise LimitError(_GAVE_UP)
     check_time(_UNITS_A_CALL + reply["work"] / _STEPS_A_UNIT)
     if reply["status"] == "spent":
         raise EffortError

@@ -5,6 +5,7 @@ import os
 import queue
 import sys
 import threading
+from collections.abc import Callable
 from typing import Any
 
 import z3
@@ -28,13 +29,20 @@ def _value(value: Any) -> object:
     return f"{value.numerator().as_string()}/{value.denominator().as_string()}"
 
 
-def answer(request: dict[str, Any]) -> dict[str, Any]:
-    """A new context each time, and limits on steps and not on time, make the reply the same on every run."""
+def answer(request: dict[str, Any], time_left: Callable[[], float] | None = None) -> dict[str, Any]:
+    """A new context each time, and limits on steps and not on time, make the reply the same on every run.
+
+    `time_left` is for a caller that cannot kill this.
+    """
     context, spent = z3.Context(), 0
     assertions = z3.parse_smt2_string(request["text"], ctx=context)
     for attempt in range(60):
         solver = _solver(request["quantified"], attempt, context)
         solver.set("rlimit", int(min(_FIRST_TRY * 2 ** (attempt / 2), request["work"] - spent + 1, 2**31)))
+        if time_left:
+            if (seconds := time_left()) <= 0:
+                break
+            solver.set("timeout", int(min(seconds, 1e6) * 1000) + 1)
         solver.add(assertions)
         status = solver.check()
         spent = solver.statistics().get_key_value("rlimit count")

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from importlib import resources
+from typing import Literal, NamedTuple
 
 from rich.cells import cell_len as cells
 
@@ -24,6 +25,7 @@ INK, GREY, RULE, PAPER = "1F2328", "59636E", "9AA4AE", "FFFFFF"
 ACCENT, TINT, SHADE = "0B5CAD", "DCEBFA", "EEF0F2"
 _LEADING = 1.35
 _MARGIN = 4.0
+_UNITS_AN_EM = 2048
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -94,21 +96,16 @@ class _Typeset(StyledPrinter):
 
 
 @cache
-def _font() -> Any:
-    from matplotlib import get_data_path
-    from matplotlib.ft2font import FT2Font
-
-    font = FT2Font(f"{get_data_path()}/fonts/ttf/DejaVuSans.ttf")
-    font.set_size(1000, 72)
-    return font
+def widths() -> dict[str, int]:
+    """Those of `FONT`. They are kept in a table, since a browser has neither the font's file nor a reader for it."""
+    lines = resources.files(__package__).joinpath("widths.txt").read_text(encoding="ascii").splitlines()[1:]
+    runs = ((int(first, 16), rest) for first, *rest in map(str.split, lines))
+    return {chr(code): int(width) for first, run in runs for code, width in enumerate(run, first)}
 
 
-@cache
 def _advance(character: str) -> float:
     """A character's width in ems. Few text fonts are wider than this one, so labels stay apart in others too."""
-    if not _font().get_char_index(ord(character)):
-        return 0.6 * cells(character)
-    return float(_font().load_char(ord(character)).linearHoriAdvance / 65536 / 1000)
+    return widths()[character] / _UNITS_AN_EM if character in widths() else 0.6 * cells(character)
 
 
 class Scene:

@@ -9,7 +9,7 @@ from html import escape
 from itertools import groupby
 from typing import ClassVar
 
-from symprob.render.blocks import Heading, Passage, Phrase, column_groups
+from symprob.render.blocks import Heading, Line, Passage, Phrase, column_groups
 from symprob.render.typeset.atoms import (
     CLOSERS,
     OPENERS,
@@ -101,6 +101,11 @@ def _element(atom: Atom, parts: str) -> str:
     return f'<mtext class="{atom.kind}">{text}</mtext>'
 
 
+def style_sheet() -> str:
+    """For any page that shows what `HtmlWriter` writes."""
+    return template("results.css")
+
+
 @dataclass(frozen=True)
 class HtmlWriter(Writer):
     """A page that `adapts` has a second, hidden setting of whatever is too wide for a phone."""
@@ -109,7 +114,7 @@ class HtmlWriter(Writer):
     usual_width: ClassVar[float] = 46
 
     def document(self, passages: Sequence[Passage]) -> str:
-        return template("document.html", body=replace(self, adapts=True).fragment(passages))
+        return template("document.html", styles=style_sheet(), body=replace(self, adapts=True).fragment(passages))
 
     def passage(self, passage: Passage) -> str:
         """A result folds up under its question."""
@@ -149,11 +154,7 @@ class HtmlWriter(Writer):
             f'<span class="reason">{self.words(row.reason, display.room + 1)}</span>'
             for row in rows
         )
-        inside = ""
-        if (line := rows[0].line) and line.inside:
-            narrower = replace(self, width=self.fitter.width - 3)
-            small = narrower.display(narrower.fitter.display(narrower.fitter.entries(line.inside())))
-            inside = f'<details class="inside"><summary title="smaller steps"></summary>{small}</details>'
+        inside = self.unfolded(rows[0].line) if rows[0].line else ""
         narrow = ""
         if self.adapts and (rows[1:] or max(width(rows[0].left), width(rows[0].right)) > _PIECE):
             entry = display.entries[rows[0].step]
@@ -162,6 +163,17 @@ class HtmlWriter(Writer):
             shown = f"<span>{self.words(entry.right)}</span>" if is_prose else "".join(pieces)
             narrow = f'<div class="narrow" hidden>{shown}<span class="reason">{self.words(entry.reason)}</span></div>'
         return f'<div class="step{" opens" * rows[0].opens}">{"".join(cells)}{narrow}{inside}</div>'
+
+    def unfolded(self, line: Line) -> str:
+        """What a step opens to show."""
+        small = self.smaller_steps(line)
+        return small and f'<details class="inside"><summary title="smaller steps"></summary>{small}</details>'
+
+    def smaller_steps(self, line: Line) -> str:
+        if not line.inside:
+            return ""
+        narrower = replace(self, width=self.fitter.width - 3)
+        return narrower.display(narrower.fitter.display(narrower.fitter.entries(line.inside())))
 
     def grid(self, grid: Grid) -> str:
         """On a phone its cells are broken, and then it comes in pieces, each with the column that names the rows."""
