@@ -57,6 +57,13 @@ def check_not_an_input(output: Path, inputs: Iterable[Path]) -> None:
         raise InputError(f"{output}: the output would overwrite an input")
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot make this folder: {error.strerror}") from None
+
+
 def write_text(path: Path, text: str) -> None:
     write_file(path, text.replace("\n", os.linesep))
 

@@ -4,17 +4,28 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from symprob.answers import Earlier
-from symprob.api import Model
-from symprob.cli.reports import Report, report_for
+from symprob.api import Answer, Model
+from symprob.cli.reports import Report, TypesetReport, report_for
 from symprob.cli.status import showing_progress
 from symprob.errors import InputError
 from symprob.files import check_not_an_input, read_stream, read_text
+from symprob.language.parser import Node
+from symprob.language.sets import heading, is_a_set
 from symprob.language.statements import is_surely_question
+from symprob.model.questions import Question
+from symprob.render.blocks import Passage, Title, Wording
 from symprob.render.describe import exit_status
+from symprob.render.formats import ENDINGS
+from symprob.sets.comments import in_solution, wording_above
+
+if TYPE_CHECKING:
+    from symprob.homework.intake.classlists import Student
+    from symprob.render.typeset.documents import Output
 
 
 def _sources(name: str | None, statements: list[str]) -> Iterator[tuple[str, str]]:
@@ -26,23 +37,47 @@ def _sources(name: str | None, statements: list[str]) -> Iterator[tuple[str, str
         yield "\n".join(statements), "<command line>"
 
 
-def _problem(name: str | None, options: Namespace, report: Report) -> Iterator[int]:
+def _introduce(statement: Node, model: Model, report: Report) -> None:
+    """Of the comments above a `problem`, only the file's first are wording. Others may be remarks on an answer."""
+    body = statement.children[-1]
+    if body.kind != "problem" or not (model.problem or model.knowledge.facts):
+        for text, is_solution in wording_above(statement.span):
+            if not (is_solution and report.hides):
+                report.show(Passage((Wording(text),)))
+    if body.kind == "problem":
+        report.show(Passage((Title(heading(body.text, body.children[0].text)),)))
+
+
+def _answered(model: Model, question: Question, earlier: Earlier, report: Report) -> Answer:
+    with showing_progress(sys.stderr):
+        answer = model.answer(question, earlier)
+    if not report.hides:
+        report.answer(answer, question, model.values)
+        return answer
+    answer.verify(with_steps=False)
+    if exit_status(answer):
+        report.error(InputError(f"this is {answer.status}", question.span))
+    if not in_solution(question.span):
+        report.exercise(answer, question)
+    return answer
+
+
+def _problem(model: Model, sources: Iterable[tuple[str, str]], report: Report) -> Iterator[int]:
     """The exit status that each question or error calls for.
 
     A bad question spoils nothing else. After a bad fact, later answers could be wrong, so there are none.
     """
-    model = Model(time_limit=options.time_limit)
     told, earlier = 0, Earlier()
     try:
-        for text, source in _sources(name, options.statements):
+        for text, source in sources:
+            is_worded = report.hides or is_a_set(text)
             for statement in model.statements(text, source):
+                if is_worded:
+                    _introduce(statement, model, report)
                 try:
                     if question := model.take(statement):
-                        with showing_progress(sys.stderr):
-                            answer = model.answer(question, earlier)
-                        report.answer(answer)
-                        yield exit_status(answer)
-                    else:
+                        yield exit_status(_answered(model, question, earlier, report))
+                    elif not (report.hides and in_solution(statement.span)):
                         report.state(statement, model.knowledge)
                 except InputError as error:
                     if not is_surely_question(statement):
@@ -57,14 +92,39 @@ def _problem(name: str | None, options: Namespace, report: Report) -> Iterator[i
         yield 2
 
 
+def _for_a_class(options: Namespace) -> int:
+    from symprob.cli.handouts import hand_out
+    from symprob.sets.problems import ProblemSet
+
+    kind = options.format or "pdf"
+    if len(options.files) != 1 or options.statements or options.beamer or options.fragment or kind == "json":
+        raise InputError("symprob run: `--roster` takes one FILE, and makes a whole document for each student")
+    source = ProblemSet.load(options.files[0], time_limit=options.time_limit)
+    options.hide_solutions = True
+
+    def make(student: Student, output: Output) -> str | bytes:
+        report = TypesetReport(options, kind)
+        report.address(student.key, student.name)
+        if 2 in list(_problem(source.planned(student.key), [(source.document.text, source.name)], report)):
+            raise InputError("no handout was written")
+        return report.contents(output)
+
+    return hand_out(source, options, next(end for end, own in ENDINGS.items() if own == kind), make)
+
+
 def run(options: Namespace) -> int:
+    if options.roster:
+        return _for_a_class(options)
     if options.output:
         check_not_an_input(Path(options.output), map(Path, options.files))
     report = report_for(options)
+    if options.variant is not None:
+        report.address(options.variant)
     status, is_whole = 0, True
     for name in options.files or [None]:
         report.start(name if options.files[1:] else None)
-        statuses = list(_problem(name, options, report))
+        model = Model(time_limit=options.time_limit, variant=options.variant)
+        statuses = list(_problem(model, _sources(name, options.statements), report))
         if not statuses:
             advice = "there is no question; ask one on a line of its own, as in `P(a | b)`"
             print(f"{name or '<command line>'}: {advice}", file=sys.stderr)

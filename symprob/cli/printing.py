@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from symprob.render.style import Style
 
 
-def _between(low: int, high: int) -> Callable[[str], int]:
+def between(low: int, high: int) -> Callable[[str], int]:
     def read(text: str) -> int:
         if not (text.isdecimal() and len(text) < 9 and low <= int(text) <= high):
             raise ArgumentTypeError(f"{text!r} is not a whole number from {low} to {high}")
@@ -27,10 +27,10 @@ def add_style(parser: ArgumentParser) -> None:
     advice = "default: as you wrote them, and each answer both ways"
     parser.add_argument("--numbers", choices=("fractions", "decimals", "both"), default="both", help=advice)
     advice = "significant digits of a rounded answer (default: 3)"
-    parser.add_argument("--digits", type=_between(1, 25), default=3, metavar="N", help=advice)
+    parser.add_argument("--digits", type=between(1, 25), default=3, metavar="N", help=advice)
     parser.add_argument("--highlight", action="store_true", help="colour what each step changed, when typeset")
     advice = "the width of the typeset text, in ems (default: to suit the format)"
-    parser.add_argument("--width", type=_between(18, 200), metavar="EMS", help=advice)
+    parser.add_argument("--width", type=between(18, 200), metavar="EMS", help=advice)
 
 
 def style_of(options: Namespace) -> Style:

@@ -22,7 +22,10 @@ from symprob.render.text.lines import TextWriter
 
 if TYPE_CHECKING:
     from symprob.language.parser import Node
+    from symprob.language.variation import Values
     from symprob.model.knowledge import Knowledge
+    from symprob.model.questions import Question
+    from symprob.render.typeset.documents import Output
     from symprob.terms.pictures import Picture
     from symprob.terms.results import Result
 
@@ -31,6 +34,20 @@ class Report:
     def __init__(self, options: Namespace) -> None:
         self.options = options
         self.output = Path(options.output) if options.output else None
+        self.hides: bool = options.hide_solutions
+
+    def address(self, key: str, student: str = "") -> None:
+        """Say whose numbers these are."""
+        from symprob.render.asking import for_variant
+
+        self.show(for_variant(key, student, is_handout=self.hides))
+
+    def show(self, passage: Passage) -> None:
+        """A title or some wording."""
+
+    def exercise(self, result: Result, question: Question) -> None:
+        """A question without its answer."""
+        raise NotImplementedError
 
     def start(self, name: str | None) -> None:
         """A new problem. It has a name if there are several."""
@@ -38,7 +55,7 @@ class Report:
     def state(self, statement: Node, knowledge: Knowledge) -> None:
         """A statement has been taken."""
 
-    def answer(self, result: Result) -> None:
+    def answer(self, result: Result, question: Question, values: Values) -> None:
         raise NotImplementedError
 
     def notice(self, text: str) -> None:
@@ -65,9 +82,15 @@ class TextReport(Report):
     def start(self, name: str | None) -> None:
         self.heading = f"== {name} ==\n\n" if name else ""
 
-    def answer(self, result: Result) -> None:
-        gap = "\n" if self.blocks and (self.heading or self.options.detail != "answer") else ""
-        self.blocks.append(f"{gap}{self.heading}{self.writer.text(result)}\n")
+    def answer(self, result: Result, question: Question, values: Values) -> None:
+        self._write(self.writer.text(result), is_spaced=self.options.detail != "answer")
+
+    def show(self, passage: Passage) -> None:
+        self._write(self.writer.passage(passage), is_spaced=True)
+
+    def _write(self, text: str, *, is_spaced: bool) -> None:
+        gap = "\n" if self.blocks and (self.heading or is_spaced) else ""
+        self.blocks.append(f"{gap}{self.heading}{text}\n")
         self.heading = ""
         if self.output is None:
             print(self.blocks[-1], end="", flush=True)
@@ -82,8 +105,16 @@ class JsonReport(Report):
         super().__init__(options)
         self.data: dict[str, list[Json | str]] = {"results": []}
 
-    def answer(self, result: Result) -> None:
-        self.data["results"].append(as_json(result, self.options.detail))
+    def answer(self, result: Result, question: Question, values: Values) -> None:
+        own = {"points": float(question.points)} if question.points is not None else {}
+        varied = {"variant": {name: value.name for name, value in values.items()}} if values else {}
+        self.data["results"].append(as_json(result, self.options.detail) | own | varied)
+
+    def exercise(self, result: Result, question: Question) -> None:
+        from symprob.render.asking import exercise
+
+        asked = Passage(exercise(question, result).blocks[:1], result.complement)
+        self.data["results"].append({"label": result.label, "question": TextWriter(width=10**6).passage(asked)})
 
     def notice(self, text: str) -> None:
         super().notice(text)
@@ -106,7 +137,7 @@ class PictureReport(Report):
         super().__init__(options)
         self.pictures: list[Picture] = []
 
-    def answer(self, result: Result) -> None:
+    def answer(self, result: Result, question: Question, values: Values) -> None:
         if result.picture is None:
             print(writer_for(sys.stdout, self.options.detail).text(result) + "\n", flush=True)
         else:
@@ -136,25 +167,35 @@ class TypesetReport(Report):
         self.transcript = Transcript()
 
     def start(self, name: str | None) -> None:
-        self.passages += [*self.transcript.take(), *([Passage((Title(name),))] if name else [])]
+        self.show(Passage((Title(name),) if name else ()))
         self.transcript = Transcript()
+
+    def show(self, passage: Passage) -> None:
+        self.passages += [*self.transcript.take(), *[passage] * bool(passage.blocks)]
 
     def state(self, statement: Node, knowledge: Knowledge) -> None:
         self.transcript.add(statement, knowledge)
 
-    def answer(self, result: Result) -> None:
-        self.passages += [*self.transcript.take(), Describer(self.style, self.transcript.places).passage(result)]
+    def answer(self, result: Result, question: Question, values: Values) -> None:
+        self.show(Describer(self.style, self.transcript.places).passage(result))
+
+    def exercise(self, result: Result, question: Question) -> None:
+        from symprob.render.asking import exercise
+
+        self.show(exercise(question, result))
+
+    def contents(self, output: Output) -> str | bytes:
+        passages, width = [*self.passages, *self.transcript.take()], self.options.width
+        if self.options.fragment:
+            return output.writer(self.kind, self.style, width).fragment(passages) + "\n"
+        return output.contents(self.kind, passages, self.style, width)
 
     def finish(self, *, is_whole: bool) -> None:
         from symprob.render.typeset.documents import Output
 
         if not is_whole:
             return
-        output, passages, width = Output(self.output), [*self.passages, *self.transcript.take()], self.options.width
-        if self.options.fragment:
-            contents: str | bytes = output.writer(self.kind, self.style, width).fragment(passages) + "\n"
-        else:
-            contents = output.contents(self.kind, passages, self.style, width)
+        contents = self.contents(output := Output(self.output))
         if self.output:
             output.write(contents)
         elif isinstance(contents, str) and takes_unicode(sys.stdout):
@@ -166,6 +207,8 @@ class TypesetReport(Report):
 def report_for(options: Namespace) -> Report:
     ending = Path(options.output or "").suffix.lower()
     if ending in (".png", ".svg") and not (options.format or options.beamer or options.fragment):
+        if options.hide_solutions:
+            raise InputError(f"symprob run: a handout is a document, such as a .pdf, and not a {ending}")
         return PictureReport(options)
     kind = options.format or ENDINGS.get(ending) or ("latex" if options.beamer or options.fragment else "text")
     if options.beamer and kind != "latex":
@@ -174,6 +217,6 @@ def report_for(options: Namespace) -> Report:
         raise InputError(f"symprob run: --fragment is for latex, markdown, html or typst, not {kind}")
     if kind == "pdf" and not options.output and sys.stdout.isatty():
         raise InputError("symprob run: a PDF needs a file; add -o OUT.pdf")
-    if kind in ("text", "json"):
+    if kind == "json" or (kind == "text" and not options.hide_solutions):
         return TextReport(options) if kind == "text" else JsonReport(options)
     return TypesetReport(options, "beamer" if options.beamer else kind)

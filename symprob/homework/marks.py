@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Verdict = Literal["correct", "rounded", "flawed", "wrong", "unreadable", "missing"]
 LineState = Literal["", "fails", "carried", "unreadable"]
 VERDICTS: tuple[Verdict, ...] = ("correct", "rounded", "flawed", "wrong", "unreadable", "missing")
+RIGHT = ("correct", "rounded")
 MAX_SHOWN_LINES, MAX_SHOWN_WIDTH = 300, 2_000  # of a student's work, in a report
 REQUIREMENTS = ("exact", "reduced", "working")
 # `unmet` caps the credit for an answer that misses a requirement. An unreadable answer has no score by default.
@@ -58,6 +59,7 @@ class Mark:
     It is `carried` if it is wrong only because it uses the wrong result of an earlier answer.
     With a `decision`, `score` is the one that counts and `automatic` is symprob's own. `held` says why a decision
     does not apply any more, and the answer then waits for a person again.
+    `fits` names the other students for whose numbers it would be right; it is for the teacher alone.
     """
 
     label: str
@@ -74,6 +76,7 @@ class Mark:
     decision: Decision | None = None
     automatic: Fraction | None = None
     held: str = ""
+    fits: str = ""
 
     @property
     def by_person(self) -> bool:
@@ -93,11 +96,22 @@ class Mark:
         return self.decision.comment if self.decision and not self.held else ""
 
 
+class Paper(NamedTuple):
+    """What a student was set, by label. `texts` are the problems' own, and `values` those that were varied."""
+
+    questions: Mapping[str, str]
+    solutions: Mapping[str, str]
+    answers: Mapping[str, Answer]
+    texts: Mapping[str, str]
+    values: Mapping[str, str]
+
+
 @dataclass(frozen=True, slots=True)
 class Marked:
     """One student. `details` are the other columns of a class export.
 
     `unread` is `Work.unread`. Such a student may have work that nobody has seen, so is never marked in a group.
+    Where the problem varies, `variant` is the student's key, and `paper` is what that was set.
     """
 
     name: str
@@ -105,6 +119,8 @@ class Marked:
     details: Mapping[str, str] = field(default_factory=dict)
     id: str | None = None
     unread: tuple[str, ...] = ()
+    variant: str | None = None
+    paper: Paper | None = None
 
     @property
     def score(self) -> Fraction:
@@ -128,6 +144,10 @@ class Report:
     solutions: Mapping[str, str]
     submissions: tuple[Marked, ...]
     answers: Mapping[str, Answer] = field(default_factory=dict)  # symprob's own, for the teacher's eyes
+    texts: Mapping[str, str] = field(default_factory=dict)
+
+    def paper(self, marked: Marked) -> Paper:
+        return marked.paper or Paper(self.questions, self.solutions, self.answers, self.texts, {})
 
     def verdicts(self, label: str) -> Counter[str]:
         return Counter(m.verdict for marked in self.submissions for m in marked.answers if m.label == label)

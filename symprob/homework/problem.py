@@ -25,6 +25,7 @@ from symprob.language.parser import parse
 from symprob.limits import time_limit
 from symprob.model.independence import as_independence
 from symprob.model.questions import Classify, Evaluate, Express, Locate, ProveChain, ProveFact, ProveLaw, Question
+from symprob.sets.problems import labelled
 from symprob.terms.comparisons import identity
 from symprob.terms.events import TRUE, Event, Xor, as_value
 from symprob.terms.expressions import (
@@ -63,9 +64,13 @@ class UnmarkableError(SymprobError):
 
 
 class Task:
-    """One question. `targets` are the numbers that it asks for, one for each row."""
+    """One question. `targets` are the numbers that it asks for, one for each row.
 
-    def __init__(self, model: Model, question: Question, label: str) -> None:
+    `prose` is its problem's text, with the wording in comments. `variant` spells the values that were varied.
+    """
+
+    def __init__(self, model: Model, question: Question, label: str, prose: str = "", variant: str = "") -> None:
+        self.prose, self.variant = prose or question.span.source.text, variant
         self.question, self.label, self.seconds = question, label, model.time_limit
         provable = isinstance(question, ProveChain) or (
             isinstance(question, ProveFact) and isinstance(question.claim, Independence)
@@ -80,7 +85,7 @@ class Task:
             raise UnmarkableError(f"{question.span.source.name}: nobody was marked, because of this\n{self.answer}")
         names = question.knowledge.names
         self.truth, self.vocabulary = Truth(question.knowledge), Vocabulary(names, self.locate)
-        self.setting, self.wording = Setting(question.knowledge), Wording(question.span.source.text, names)
+        self.setting, self.wording = Setting(question.knowledge), Wording(self.prose, names)
         self.diagnosis = Diagnosis(self.truth, names)
         self.show = UNICODE.in_notation(names.complement)
         self.term: Expr = ONE
@@ -156,7 +161,19 @@ class Task:
 
     @cached_property
     def text(self) -> str:
-        return self.question.span.text.removeprefix(f"({self.label})").strip()
+        text = self.question.span.text
+        return (
+            re.sub(r"^\([\w.]+\)", "", text).strip()
+            if self.question.problem
+            else text.removeprefix(f"({self.label})").strip()
+        )
+
+    @cached_property
+    def sizes(self) -> list[fmpq]:
+        """The numbers that it asks for, to many digits where they are not fractions."""
+        with time_limit(self.seconds), suppress(LimitError):
+            return [abs(value) for target in self.targets if (value := self.truth.number(target)) is not None]
+        return []
 
     @cached_property
     def answer_keys(self) -> set[Hashable]:
@@ -192,7 +209,7 @@ class Task:
 
     @cached_property
     def origins(self) -> Origins:
-        return Origins(self.question.knowledge, self.truth, self.subjects, self.question.span.source.text)
+        return Origins(self.question.knowledge, self.truth, self.subjects, self.prose)
 
     @cached_property
     def operands(self) -> list[Expr]:
@@ -253,21 +270,12 @@ def _is_named(question: Question) -> bool:
     )
 
 
-def tasks_of(model: Model) -> list[Task]:
-    """The labelled questions. Where none has a label, they are numbered."""
-    if not model.questions:
-        raise InputError("the problem has no question; add one with a label, as in `(a) P(x | y)`")
-    labelled = [(question, question.label) for question in model.questions if question.label]
-    labelled = labelled or [(question, str(number)) for number, question in enumerate(model.questions, 1)]
-    tasks: dict[str, Task] = {}
-    for question, label in labelled:
-        if label in tasks:
-            raise InputError(f"two questions have the label `{label}`", question.span)
-        tasks[label] = Task(model, question, label)
+def tasks_of(model: Model, prose: str = "", variant: str = "") -> list[Task]:
+    tasks = [Task(model, own, own.label or "", prose, variant) for own in labelled(model.questions).values()]
     try:
         conflict = model.conflict()  # Facts below the last question may be at fault too.
     except LimitError:
         conflict = ()
     if conflict:
         raise UnmarkableError(f"nobody was marked, because of this\n{model.ask('P(true)')}")
-    return list(tasks.values())
+    return tasks

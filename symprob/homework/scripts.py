@@ -15,7 +15,7 @@ from symprob.homework.marking import feedback
 from symprob.homework.marking.named import mark_name
 from symprob.homework.marking.steps import Memory
 from symprob.homework.marking.verdicts import Marker, line_states
-from symprob.homework.marks import MAX_SHOWN_LINES, MAX_SHOWN_WIDTH, Line, LineState, Mark, UnreadableError
+from symprob.homework.marks import MAX_SHOWN_LINES, MAX_SHOWN_WIDTH, RIGHT, Line, LineState, Mark, UnreadableError
 from symprob.homework.problem import Task
 from symprob.homework.reading.aliases import Abbreviations
 from symprob.homework.reading.references import is_a_heading
@@ -23,16 +23,16 @@ from symprob.homework.reading.sections import Labels, Layout, Section
 from symprob.homework.reading.working import WorkingReader
 
 _MAX_SUBMISSION = 500_000
-_RIGHT = ("correct", "rounded")
 _BLANK = " \t\n-–—_*#>$.:{}"
 
 
 class Script:
-    """`known` and `memory` last from one of the student's answers to the next."""
+    """`known` and `memory` last from one of the student's answers to the next, within a problem."""
 
     def __init__(self, tasks: Sequence[Task], labels: Labels, require: Collection[str]) -> None:
         self.tasks, self.labels, self.require = tasks, labels, require
         self.known, self.memory = Abbreviations(), Memory()
+        self._problem = ""
         self._lines: list[str] = []
         self._markers: dict[str, Marker] = {}
 
@@ -47,7 +47,7 @@ class Script:
             marks = self._whole(self._layout(work.texts))
         # A file that could not be read may hold any answer, but cannot make a right one wrong.
         unread = " ".join(work.unread)
-        return [_referred(m, unread) if unread and (m.verdict not in _RIGHT or m.unmet) else m for m in marks]
+        return [referred(m, unread) if unread and (m.verdict not in RIGHT or m.unmet) else m for m in marks]
 
     def _cell(self, task: Task, texts: list[Text]) -> Mark:
         self._lines = Source("\n".join(text.text for text in texts)).lines
@@ -89,17 +89,17 @@ class Script:
     def _placed(self, task: Task, mark: Mark, marks: Sequence[Mark], layout: Layout) -> Mark:
         """A mark stands only if the answer cannot be somewhere else."""
         if task.label in layout.repeated:
-            return _referred(mark, f"The label ({task.label}) stands under more than one problem.")
-        if mark.verdict in (*_RIGHT, "unreadable"):
+            return referred(mark, f"The label ({task.label}) stands under more than one problem.")
+        if mark.verdict in (*RIGHT, "unreadable"):
             return mark
         if layout.strays and (mark.verdict == "missing" or self._afresh(task, layout.strays).verdict != "wrong"):
             line = layout.strays[0].first
             advice = f"The text at line {line} has no label of this problem; it may be meant for this question."
-            return replace(_referred(mark, advice), place=line, lines=mark.lines + self._shown(layout.strays, {}))
+            return replace(referred(mark, advice), place=line, lines=mark.lines + self._shown(layout.strays, {}))
         if task.label not in layout.answers and task is self.tasks[0] and mark.verdict != "missing":
-            return _referred(mark, f"There is no label ({task.label}); this text may not be meant for it.")
+            return referred(mark, f"There is no label ({task.label}); this text may not be meant for it.")
         if mark.verdict == "missing" and any(PICTURE in line for line in self._lines):
-            return _referred(mark, "There is a picture in the script, which may hold this answer.")
+            return referred(mark, "There is a picture in the script, which may hold this answer.")
         for other, following in pairwise([*marks, None]) if mark.verdict == "missing" else ():
             assert other is not None
             marker = self._markers.get(other.label)
@@ -110,10 +110,10 @@ class Script:
             if other is not mark and (
                 (cited and task.label not in layout.answers)
                 or (runs_on and (marker is None or marker.choosers))
-                or (marker and marker.mentions(task))
+                or (marker and marker.task.question.problem == task.question.problem and marker.mentions(task))
             ):
                 advice = f"Nothing stands under ({task.label}), but the text under ({other.label}) may answer it."
-                return replace(_referred(mark, advice), lines=tuple(line._replace(state="") for line in other.lines))
+                return replace(referred(mark, advice), lines=tuple(line._replace(state="") for line in other.lines))
         return mark
 
     def _unlabelled(self, layout: Layout) -> list[Mark]:
@@ -125,20 +125,22 @@ class Script:
         cuts = (_cut(self._lines, key) for key in (lambda n, _: bisect_right(starts, n), _by_paragraph, _by_line))
         parts = next((parts for parts in cuts if len(parts) == len(self.tasks)), None)
         marks = [self._answer(task, [part]) for task, part in zip(self.tasks, parts or [], strict=False)]
-        right = {mark.label: mark for mark in marks if mark.verdict in _RIGHT}
+        right = {mark.label: mark for mark in marks if mark.verdict in RIGHT}
         return [right.get(task.label) or self._by_name(task, sections) for task in self.tasks]
 
     def _by_name(self, task: Task, sections: list[Section]) -> Mark:
         mark = self._afresh(task, sections)
-        if mark.verdict in _RIGHT and not task.is_named and self._markers[task.label].names_question:
+        if mark.verdict in RIGHT and not task.is_named and self._markers[task.label].names_question:
             return mark
-        return _referred(mark, f"There are several questions, and no text has the label ({task.label}).")
+        return referred(mark, f"There are several questions, and no text has the label ({task.label}).")
 
     def _afresh(self, task: Task, sections: list[Section]) -> Mark:
         self.known, self.memory = Abbreviations(), Memory()
         return self._answer(task, sections)
 
     def _answer(self, task: Task, sections: list[Section]) -> Mark:
+        if task.question.problem != self._problem:
+            self._problem, self.known, self.memory = task.question.problem, Abbreviations(), Memory()
         sections = _written(sections)
         if all(section.preamble for section in sections) and not any("=" in section.text for section in sections):
             return Mark(task.label, "missing", "There is no attempt.")
@@ -198,5 +200,5 @@ def _cut(lines: Sequence[str], key: Callable[[int, str], int]) -> list[Section]:
     return [Section(part[0][0], "\n".join(line for _, line in part)) for part in parts]
 
 
-def _referred(mark: Mark, reason: str) -> Mark:
+def referred(mark: Mark, reason: str) -> Mark:
     return Mark(mark.label, "unreadable", reason, lines=tuple(line._replace(state="") for line in mark.lines))

@@ -114,12 +114,12 @@ class Truth:
         if (found := self.fraction(term)) is not None:
             return found
         value = self.value(term)
-        return _digits_of(value) if value is not None and value.is_number else None
+        return digits_of(value) if value is not None and value.is_number else None
 
     def by_table(self, term: Expr) -> set[fmpq]:
         """What the term comes to with a printed table of Φ, if it needs one."""
         value = None if self.fraction(term) is not None else self.value(term)
-        found = map(_digits_of, () if value is None else table_values(value))
+        found = map(digits_of, () if value is None else table_values(value))
         return {own for own in found if own is not None}
 
     def value(self, term: Expr) -> Expr | None:
@@ -205,7 +205,7 @@ class Truth:
                 at_point = None if value is None else evaluate(written(value), _point)
             except UndefinedError:
                 at_point = None
-            self._samples[node] = _digits_of(at_point) if at_point is not None and at_point.is_number else None
+            self._samples[node] = digits_of(at_point) if at_point is not None and at_point.is_number else None
         return self._samples[node]
 
 
@@ -213,7 +213,7 @@ def _point(name: Expr) -> Expr | None:
     return sympy.Rational(100 + crc32(str(name).encode()) % 300, 997) if name.is_Symbol else None
 
 
-def _digits_of(value: Expr) -> fmpq | None:
+def digits_of(value: Expr) -> fmpq | None:
     if value.is_Rational:
         return to_fmpq(value)
     digits = value.evalf(_IRRATIONAL_DIGITS, maxn=CANCELLING_DIGITS)

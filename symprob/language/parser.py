@@ -15,6 +15,7 @@ from symprob.language.english import without_opening
 from symprob.language.grammar import moves
 from symprob.language.lexer import Token, split
 from symprob.language.parting import parted, with_loops_carried_on
+from symprob.language.sets import opening, setting, without_points
 from symprob.language.tokens import label, retag
 from symprob.limits import MAX_NESTING
 
@@ -75,16 +76,33 @@ def _next_undisturbed(statements: Iterator[Node]) -> Node | None:
 
 
 def _each_statement(source: Source, parameters: Container[str]) -> Iterator[Node]:
-    for whole in with_loops_carried_on(split(source)):
-        span, start = whole[0].span.to(whole[-1].span), len(whole) - len(label(whole)[1])
-        ways = [list(parted([*whole[:start], *own])) for own in directions(whole[start:])]
-        if ways[1:]:
-            both = Node("equivalence", span, tuple(_parsed(way[0], parameters, span) for way in ways))
-            said = Node("said", span, (Node("prove", span, (Node("PROVE", span, text="prove"), both)),))
-            yield Node("start", span, (*both.children[0].all("LABEL"), said))
+    for typed in with_loops_carried_on(split(source)):
+        span = typed[0].span.to(typed[-1].span)
+        if named := opening(typed):
+            yield Node("start", span, (Node("problem", span, (Node("QUOTED", span, text=named[1]),), named[0]),))
             continue
-        for typed in ways[0]:
-            yield _parsed(typed, parameters, typed[0].span.to(typed[-1].span) if ways[0][1:] else span)
+        if setting(typed):  # A model takes these out before it parses, so this is a file that was loaded.
+            raise InputError(f"`{typed[0].text}` stands only in the problem set itself", span)
+        whole, points = without_points(typed, parameters)
+        worth = (Node(points.kind, points.span, text=points.text),) if points else ()
+        for node in _parts(whole, parameters):
+            yield replace(node, children=(*worth, *node.children)) if worth else node
+
+
+def _parts(whole: list[Token], parameters: Container[str]) -> Iterator[Node]:
+    span, start = whole[0].span.to(whole[-1].span), len(whole) - len(label(whole)[1])
+    ways = [list(parted([*whole[:start], *own])) for own in directions(whole[start:])]
+    if ways[1:]:
+        both = Node("equivalence", span, tuple(_parsed(way[0], parameters, span) for way in ways))
+        said = Node("said", span, (Node("prove", span, (Node("PROVE", span, text="prove"), both)),))
+        yield Node("start", span, (*both.children[0].all("LABEL"), said))
+        return
+    for typed in ways[0]:
+        yield _parsed(typed, parameters, typed[0].span.to(typed[-1].span) if ways[0][1:] else span)
+
+
+def parse_tokens(tokens: list[Token], parameters: Container[str]) -> Node:
+    return _parsed(tokens, parameters, tokens[0].span.to(tokens[-1].span))
 
 
 def _parsed(typed: list[Token], parameters: Container[str], span: Span) -> Node:

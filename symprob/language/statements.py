@@ -149,7 +149,11 @@ def _expander(knowledge: Knowledge, use: Use = Use.FACT) -> Expander:
 def tell(knowledge: Knowledge, statement: Node) -> None:
     if labels := statement.all("LABEL"):
         raise labels[0].error("only a question takes a label; to multiply, write `*`")
+    if points := statement.all("POINTS"):
+        raise points[0].error("only a question is worth points")
     body = statement.children[-1]
+    if body.kind == "problem":
+        raise body.error("a file with several problems cannot be loaded into another")
     if knowledge.names.unusable and body.kind != "file":
         check_usable(knowledge.names, body)
     body = _in_time(knowledge, body, is_fact=True)

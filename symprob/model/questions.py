@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
+from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq
@@ -41,13 +42,15 @@ RULES = ("complement", "addition", "definition", "product", "chain", "bayes", "t
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Question:
-    """`knowledge` is what stood above the question, and what it assumes."""
+    """`knowledge` is what stood above the question, and what it assumes. `problem` is its problem's number in a set."""
 
     knowledge: Knowledge
     span: Span
     label: str | None
     assumptions: tuple[Fact, ...]
     resized: Callable[[int], Question] | None = None  # the same, with that number for each n of `X[1..n]`
+    problem: str = ""
+    points: Fraction | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -3,25 +3,20 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from symprob.api import Model
 from symprob.caching import cached_property
-from symprob.errors import InputError, Source, Span
-from symprob.language.parser import Node
-from symprob.language.statements import is_question
-from symprob.limits import TIME_LIMIT
+from symprob.errors import InputError
 from symprob.notes.decks import Results, is_deck, laid_out, slot
+from symprob.notes.documents import Document
 from symprob.notes.encodings import in_commands
-from symprob.notes.inline import inline_value, stated
+from symprob.notes.inline import inline_words
 from symprob.notes.options import Options, read_options
-from symprob.notes.pieces import FINDERS, Piece, line_starts
-from symprob.render.asking import in_words
+from symprob.notes.pieces import Piece, line_starts
+from symprob.render.asking import exercise, for_variant
 from symprob.render.blocks import Passage
-from symprob.render.describe import FAILURES, Describer
+from symprob.render.describe import Describer
 from symprob.render.statements import Transcript
 from symprob.render.style import Style
 from symprob.render.typeset.documents import Output
@@ -29,57 +24,70 @@ from symprob.render.typeset.slides import SlideWriter
 from symprob.render.typeset.tex import TexWriter, packages
 from symprob.render.typeset.typst import TypstError, as_pdf
 from symprob.render.typeset.writer import Writer
-from symprob.terms.outcomes import say
 
-_BLANK = "_" * 6
+_TITLES = {
+    "markdown": re.compile(r"(?s)(?:---[ \t]*\r?\n.*?\n---[ \t]*(?=\r?\n))?(?:\s*# (?!Problem)[^\r\n]*)?"),
+    "latex": re.compile(r"(?ms).*?^[^%\n]*?\\begin\s*\{document\}(?:.*?^[ \t]*\\maketitle)?"),
+    "typst": re.compile(r"(?ms).*?^= (?!Problem)[^\r\n]*"),
+}
 _TWO_COLUMNS = 20
 
 
 @dataclass
 class Notes:
-    """`kind` is "markdown", "latex" or "typst". `failures` are the questions that had no answer, with their places."""
+    """`model` starts empty, and has the values of the `variant`, whose key is printed for its `student`.
 
-    text: str
-    path: Path
-    kind: str
+    `failures` are the questions that had no answer, with their places.
+    """
+
+    source: Document
+    model: Model
     style: Style
     output: Output = field(default_factory=Output)
     width: float | None = None
     hide_solutions: bool = False
-    time_limit: float = TIME_LIMIT
+    variant: str | None = None
+    student: str = ""
     failures: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._model = Model(time_limit=self.time_limit)
+        self.text, self.path, self.kind = self.source.text, self.source.path, self.source.kind
+        self._line, self._starts = self.source.line, self.source.starts
         self._transcript = Transcript()
-        self._starts = line_starts(self.text)
         self._is_deck = self.kind == "latex" and is_deck(self.text)
         self._results: list[Results] = []
+        self._caption = (
+            [] if self.variant is None else [for_variant(self.variant, self.student, is_handout=self.hide_solutions)]
+        )
 
     @cached_property
     def stretches(self) -> list[tuple[int, str]]:
         """The filled document in stretches, each with the place in the source that it comes from."""
-        done: list[tuple[int, str]] = []
-        place = 0
-        solution: Piece | None = None
-        for piece in FINDERS[self.kind](self.text):
-            is_cut = self.hide_solutions and solution is not None
-            if piece.kind == "unclosed":
-                raise self._error("this is never closed", piece)
-            if piece.kind in ("solution", "end"):
-                if (piece.kind == "end") == (solution is None):
-                    raise self._error("each `symprob solution` needs one `symprob end` after it", solution or piece)
-                solution = piece if solution is None else None
-            filled = self._filled(piece, is_cut) if piece.code_start else self.text[piece.start : piece.end]
-            if not is_cut:
-                done += [(place, self.text[place : piece.start]), (piece.start, filled)]
+        done = self._opening()
+        place = done[-1][0] if done else 0
+        filled = {piece: self._filled(piece) for piece in self.source.in_reading_order}
+        for piece in self.source.pieces:
+            if not (self.hide_solutions and piece.in_solution):
+                done += [(place, self.text[place : piece.start]), (piece.start, filled[piece])]
             elif piece.kind == "end":
-                done.append((piece.start, self._newline + filled))
+                done.append((piece.start, self._newline + filled[piece]))
             place = piece.end
-        if solution:
-            raise self._error("each `symprob solution` needs one `symprob end` after it", solution)
         return [*done, (place, self.text[place:])]
+
+    def _opening(self) -> list[tuple[int, str]]:
+        """Up to the title, and the key under it. With no such place, the key comes with the first block."""
+        end = next((piece.start for piece in self.source.pieces), len(self.text))
+        title = _TITLES[self.kind].match(self.text, 0, end) if self._caption and not self._is_deck else None
+        if title is None:
+            return []
+        caption, self._caption = self.output.writer(self.kind, self.style).fragment(self._caption), []
+        below = "" if re.match(r"\r?\n\s*\n", self.text[title.end() :]) else "\n\n"
+        caption = in_commands(caption) if self.kind == "latex" else caption
+        return [
+            (0, title[0]),
+            (title.end(), f"{chr(10) * 2 * bool(title[0])}{caption}{below}".replace("\n", self._newline)),
+        ]
 
     def document(self) -> str:
         text = "".join(text for _, text in self.stretches)
@@ -125,71 +133,37 @@ class Notes:
             return self.width
         return _TWO_COLUMNS if "twocolumn" in found[0] else None
 
-    def _line(self, place: int) -> int:
-        return bisect_right(self._starts, place)
-
-    def _error(self, message: str, piece: Piece, span: Span | None = None) -> InputError:
-        """At a span of the piece's code, or else at the piece."""
-        line = self._line(piece.code_start) + span.line - 1 if span else self._line(piece.start)
-        begin = self._starts[min(line, len(self._starts)) - 1]
-        text = re.split("[\r\n]", self.text[begin : begin + 10_000])[0]
-        column = piece.start - begin
-        if span:
-            own = span.source.text[span.start - span.column + 1 :].partition("\n")[0]
-            shift = piece.code_start - begin if span.line == 1 and not piece.margin else max(text.rfind(own), 0)
-            column = shift + span.column - 1
-        source = Source("\n" * (line - 1) + text, str(self.path))
-        start = line - 1 + min(column, len(text))
-        return InputError(message, Span(source, start, start + (span.end - span.start if span else 1)))
-
-    def _filled(self, piece: Piece, is_cut: bool) -> str:
-        try:
+    def _filled(self, piece: Piece) -> str:
+        if not piece.code_start:
+            return self.text[piece.start : piece.end]
+        with self.source.locating(piece):
             options = read_options(piece.options, piece.kind, self.style)
-            return self._block(piece, options, is_cut) if piece.kind == "block" else self._inline(piece, options)
-        except InputError as error:
-            span = error.span
-            if span and (span.source.name, span.source.offset) == (str(self.path), self._line(piece.code_start) - 1):
-                raise self._error(error.message, piece, span) from None
-            if span:
-                raise InputError(f"{self.path}:{self._line(piece.start)}: in what this block reads:\n{error}") from None
-            raise self._error(error.message, piece) from None
-
-    def _statements(self, model: Model, piece: Piece) -> Iterator[Node]:
-        """They are numbered by their lines in the document."""
-        model.lines = self._line(piece.code_start) - 1
-        return model.statements(piece.code, str(self.path))
+            return self._block(piece, options) if piece.kind == "block" else self._inline(piece, options)
 
     def _writer(self, options: Options) -> Writer:
         writer = self.output.writer(self.kind, options.style, options.width or self._page_width)
         return replace(writer, reveal="reveal" in options.words) if isinstance(writer, TexWriter) else writer
 
-    def _block(self, piece: Piece, options: Options, is_cut: bool) -> str:
-        model = Model(time_limit=self.time_limit) if "new" in options.words else self._model
-        if "aside" in options.words:
-            model = model.copy()
-        else:
-            self._model = model
+    def _block(self, piece: Piece, options: Options) -> str:
+        model, is_cut = options.scope(self.model), self.hide_solutions and piece.in_solution
+        self.model = self.model if "aside" in options.words else model
         is_shown = not is_cut and "hide" not in options.words
         describe = Describer(options.style, self._transcript.places)
         passages: list[Passage] = []
-        for statement in self._statements(model, piece):
+        for statement in self.source.statements(model, piece):
             if question := model.take(statement):
                 result = model.answer(question)
-                result.verify()
-                if result.fault:
-                    self.failures.append(str(self._error(say(result.outcome.why), piece, statement.span)))
-                elif result.status in FAILURES and "may-fail" not in options.words:
-                    advice = "if that is meant, give the block the option `may-fail`"
-                    self.failures.append(str(self._error(f"this is {result.status}; {advice}", piece, statement.span)))
                 is_exercise = self.hide_solutions and "keep" not in options.words
-                shown = (
-                    describe.exercise(result, in_words(question, result)) if is_exercise else describe.passage(result)
-                )
-                passages += [*self._transcript.take(), shown]
-            elif is_shown:
+                result.verify(with_steps=not is_exercise)
+                self.failures += filter(None, [self.source.failure(piece, options, result, model.values)])
+                shown = exercise(question, result) if is_exercise else describe.passage(result)
+                passages += [*self._transcript.take(), shown] if is_shown else []
+            elif is_shown or statement.children[-1].kind == "problem":
                 self._transcript.add(statement, model.knowledge)
         self.notices += [notice for notice in model.notices if notice not in self.notices]
         passages = [*passages, *self._transcript.take()] if is_shown else []
+        if not is_cut:
+            passages, self._caption = [*self._caption, *passages], []
         if self._is_deck and not is_cut:  # How much room it has depends on all else in its frame.
             writer = SlideWriter(options.style, options.width or self.width, reveal="reveal" in options.words)
             self._results.append(Results(writer, passages))
@@ -210,18 +184,8 @@ class Notes:
         return bool(self.text[bounds[0] : bounds[1] if until is None else until].strip("> \t\r\n"))
 
     def _inline(self, piece: Piece, options: Options) -> str:
-        model = self._model
-        statements = list(self._statements(model, piece))
-        question = model.take(statements[0]) if len(statements) == 1 and is_question(statements[0]) else None
-        if question is None:
-            raise InputError("an inline value is one question, such as `P(a | b)`; facts go in a block")
-        result = model.answer(question)
-        result.verify()
-        spelt = stated(result, model.knowledge)
-        words = inline_value(result, options, spelt)
-        if self.hide_solutions and spelt is None and "keep" not in options.words:
-            words = (_BLANK,)
-        writer = replace(self._writer(options), complement=result.complement)
+        words, complement = inline_words(self.source, piece, self.model, options, self.hide_solutions)
+        writer = replace(self._writer(options), complement=complement)
         shown = writer.value(words, in_math=piece.in_math)
         if self.kind == "latex":
             return in_commands(shown)

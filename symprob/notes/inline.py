@@ -4,9 +4,15 @@ from __future__ import annotations
 
 import sympy
 
+from symprob.api import Model
 from symprob.errors import InputError
+from symprob.language.statements import is_question
+from symprob.language.variation import value_of
 from symprob.model.knowledge import Knowledge
+from symprob.model.questions import Evaluate
+from symprob.notes.documents import Document
 from symprob.notes.options import Options
+from symprob.notes.pieces import Piece
 from symprob.render import decimals as values
 from symprob.render.blocks import Phrase
 from symprob.render.describe import Describer
@@ -16,8 +22,28 @@ from symprob.terms.outcomes import say
 from symprob.terms.printer import Printable
 from symprob.terms.results import Result
 
+_BLANK = "_" * 6
 
-def stated(result: Result, knowledge: Knowledge) -> Expr | None:
+
+def inline_words(
+    document: Document, piece: Piece, model: Model, options: Options, hides: bool
+) -> tuple[Phrase, str | None]:
+    """The value, and the user's mark for a complement. A handout `hides` all but what is given."""
+    varied = value_of(piece.code, model.values) if model.values else None
+    if varied and varied.number is None:
+        return (varied.name,), None
+    statements = list(document.statements(model, piece, varied and varied.name))
+    question = model.take(statements[0]) if len(statements) == 1 and is_question(statements[0]) else None
+    if question is None:
+        raise InputError("an inline value is one question, such as `P(a | b)`; facts go in a block")
+    result = model.answer(question)
+    result.verify()
+    spelt = question.term if varied and isinstance(question, Evaluate) else _stated(result, model.knowledge)
+    words = _value(result, options, spelt)
+    return (_BLANK,) if hides and spelt is None and "keep" not in options.words else words, result.complement
+
+
+def _stated(result: Result, knowledge: Knowledge) -> Expr | None:
     """The value as it is spelt in a fact, if the question only asks for that fact again."""
     question = result.question
     if result.assumptions or result.heading or not isinstance(question, sympy.Expr):
@@ -31,7 +57,7 @@ def stated(result: Result, knowledge: Knowledge) -> Expr | None:
     return None
 
 
-def inline_value(result: Result, options: Options, spelt: Expr | None) -> Phrase:
+def _value(result: Result, options: Options, spelt: Expr | None) -> Phrase:
     """Exact unless `decimals` or `percent` is asked for: then the sentence is the place to say "about"."""
     if result.picture is not None and not result.steps:
         raise InputError("a picture needs a block of its own")

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from symprob.api import Model
 from symprob.errors import InputError
 from symprob.language.hints import did_you_mean
 from symprob.render.style import MAX_DIGITS, Style
@@ -29,6 +30,13 @@ class Options(NamedTuple):
     def rounds(self) -> bool:
         """Whether even a decimal that ends is to be cut to so many digits."""
         return any(word.startswith("digits=") for word in self.words)
+
+    def scope(self, model: Model) -> Model:
+        """The model that a block's statements go to."""
+        model = model.copy() if self.words & {"new", "aside"} else model
+        if "new" in self.words:
+            model.forget(with_conventions=True)
+        return model
 
 
 def read_options(text: str, kind: str, style: Style) -> Options:

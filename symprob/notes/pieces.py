@@ -31,6 +31,7 @@ class Piece:
     options: str = ""
     margin: str = ""
     in_math: bool = False
+    in_solution: bool = False
 
 
 def line_starts(text: str) -> list[int]:
@@ -139,4 +140,14 @@ def in_typst(text: str) -> Iterator[Piece]:
             yield from _region(span["comment"], *span.span())
 
 
+HEADINGS = {
+    "markdown": re.compile(
+        r"(?m)^ {0,3}#{1,6}[ \t].*|^\S.*\n(?:={3,}|-{3,})[ \t\r]*$|^\*\*(?i:problem|question|exercise)\b[^*\n]*\*\*"
+    ),
+    "latex": re.compile(
+        r"(?m)^[ \t]*\\(?:(?:(?:sub)*section|paragraph)\*?\{(?:[^{}]|\{[^{}]*\})*\}"
+        r"|question\b|begin\{(?:problem|exercise|question)\})"
+    ),
+    "typst": re.compile(r"(?m)^[ \t]*=+[ \t].*"),
+}
 FINDERS: dict[str, Callable[[str], Iterator[Piece]]] = {"markdown": in_markdown, "latex": in_latex, "typst": in_typst}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from symprob.model import pictures, questions
 from symprob.render import verdicts
-from symprob.render.blocks import Phrase, joined
+from symprob.render.blocks import Blank, Heading, Passage, Phrase, Wording, joined
 from symprob.render.decimals import listed
 from symprob.terms.events import TRUE, Each, Event
 from symprob.terms.expressions import Expr, Number, Prob, Summary
@@ -61,6 +61,19 @@ def in_words(question: questions.Question, result: Result) -> Phrase:
         *((", assuming ", *assumed) if assumed else ()),
         "?" if is_asked else ".",
     )
+
+
+def exercise(question: questions.Question, result: Result) -> Passage:
+    """The question in words, with its points, and room to answer it."""
+    points = question.points
+    worth = () if points is None else (f" [{float(points):g}\xa0point{'s' * (points != 1)}]",)
+    return Passage((Heading((*in_words(question, result), *worth), result.label), Blank()), result.complement)
+
+
+def for_variant(key: str, student: str = "", *, is_handout: bool) -> Passage:
+    """The line by which the work is matched with its numbers."""
+    advice = f"For {student.rstrip('.')}. " * bool(student) + "Start your work with the line below."
+    return Passage((*[Wording(advice)] * is_handout, Wording(f"Variant: {key}")))
 
 
 def _by(method: str) -> str:

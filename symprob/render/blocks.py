@@ -54,6 +54,13 @@ class Title:
 
 
 @dataclass(frozen=True, repr=False)
+class Wording:
+    """An author's own paragraph, which is printed as it stands."""
+
+    text: str
+
+
+@dataclass(frozen=True, repr=False)
 class Heading:
     """The question. With a `value`, which starts with its sign, it is the whole answer."""
 
@@ -211,7 +218,7 @@ class Blank:
     """Room for the reader's own working."""
 
 
-Block = Title | Heading | Prose | Calculation | Legend | Listing | Table | Statements | Figure | Blank
+Block = Title | Wording | Heading | Prose | Calculation | Legend | Listing | Table | Statements | Figure | Blank
 
 
 class Passage(NamedTuple):

@@ -14,7 +14,6 @@ from symprob.render import decimals as values
 from symprob.render import verdicts
 from symprob.render.blocks import (
     GAP,
-    Blank,
     Block,
     Calculation,
     Figure,
@@ -73,10 +72,6 @@ class Describer:
 
     def passage(self, result: Result) -> Passage:
         return Passage(tuple(self.result(result)), result.complement)
-
-    def exercise(self, result: Result, words: Phrase) -> Passage:
-        """The question in these words, and room to answer it."""
-        return Passage((Heading(words, result.label), Blank()), result.complement)
 
     def heading(self, result: Result) -> Heading:
         assumed = joined(((fact,) for fact in {CODE(fact): fact for fact in result.assumptions}.values()), ("; ",))

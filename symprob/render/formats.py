@@ -13,3 +13,5 @@ ENDINGS = {
     ".typ": "typst",
     ".pdf": "pdf",
 }
+# Quarto and R Markdown.
+PANDOC_ENDINGS = (".qmd", ".rmd")

@@ -68,6 +68,9 @@ class Transcript:
     def add(self, statement: Node, knowledge: Knowledge) -> None:
         """The statement that the knowledge has just taken. Those of one line share a row."""
         body, span = statement.children[-1], statement.span
+        if body.kind == "problem":  # Each problem numbers its own.
+            self._blocks, self._count = [*self._blocks, *self._listed()], 0
+            return
         is_repeating = is_of_a_process(knowledge.names, body)
         if body.kind in ("said", "table") and not is_repeating:
             body = next(repetitions(knowledge, statement)).children[-1]

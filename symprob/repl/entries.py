@@ -13,6 +13,7 @@ from typing import Literal
 from symprob.caching import cached_property
 from symprob.errors import InputError, Source, Span
 from symprob.language.lexer import split
+from symprob.language.sets import opening
 from symprob.language.words import STATEMENT_WORDS
 
 TYPED = "<input>"
@@ -39,6 +40,10 @@ class Entry:
     @cached_property
     def numbers(self) -> range:
         return range(self.number, self.number + (self.text.count("\n") + 1 if self.kind == "fact" else 0))
+
+    @cached_property
+    def opens_a_problem(self) -> bool:
+        return self.kind == "fact" and "roblem" in self.text and opening(next(split(Source(self.text)))) is not None
 
     def as_remark(self, why: str) -> Entry:
         text = f"# {why}: " + self.text.replace("\n", "\n# ")

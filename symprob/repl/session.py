@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from symprob.api import Model
@@ -101,7 +102,9 @@ class Session:
         cut = next((i for i, entry in enumerate(old) if entry in gone and entry.kind == "fact"), len(old))
         above = [entry for entry in old[:cut] if entry not in gone]
         below = [_outdated(entry) for entry in old[cut:] if entry not in gone]
-        standing = {} if repeats else {e.text: e.number for e in (*above, *below) if e.kind == "fact"}
+        in_force = takewhile(lambda entry: not entry.opens_a_problem, reversed([*above, *below]))
+        repeats = repeats or any(entry.opens_a_problem for entry in new)
+        standing = {} if repeats else {e.text: e.number for e in in_force if e.kind == "fact"}
         repeated = sorted({standing[entry.text] for entry in new if entry.text in standing})
         new = [entry for entry in new if entry.text not in standing]
         first = _first_number(new, [*above, *below], old[cut].number if cut < len(old) else None)
@@ -200,7 +203,9 @@ def _take(model: Model, entry: Entry, number: int) -> Question | InputError | No
     model.lines = number - 1
     statement = None
     try:
-        (statement,) = model.statements(entry.text, entry.span.source.name)
+        if not (read := list(model.statements(entry.text, entry.span.source.name))):
+            return None  # a `vary` or a `require`, which the model has taken in reading it
+        (statement,) = read
         if is_question(statement):  # What a question assumes is no fact, and takes no fact's number.
             statement.span.source.offset = -len(entry.numbers)
         return model.take(statement)

@@ -9,7 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 from time import monotonic
 
-from symprob.cli.options import add_time_limit, new_parser
+from symprob.cli.options import add_time_limit, add_variant, new_parser
 from symprob.errors import InputError
 from symprob.homework.marks import CREDIT, REQUIREMENTS, Policy, Report
 from symprob.progress import reporting_to
@@ -26,7 +26,8 @@ exit status:
   0  every answer was marked, or referred to a person (verdict `unreadable`)
   1  the problem is contradictory or could not be solved, so nobody was marked
   2  the problem, an option, the overrides or a submission's path could not be read
-  3  the output was written, but a decision is held, or a grade will not reach Canvas or Moodle
+  3  the output was written, but a decision is held, the keys look wrong, or a grade will not reach
+     Canvas or Moodle
 """
 
 
@@ -42,7 +43,7 @@ def parser() -> ArgumentParser:
     parser = new_parser(
         "symprob check", "Find the first step that fails in each answer, and name the mistake.", _EPILOG
     )
-    parser.add_argument("problem", metavar="PROBLEM", help="a .prob file with labelled questions")
+    parser.add_argument("problem", metavar="PROBLEM", help="a .prob file, or a document with symprob blocks")
     parser.add_argument(
         "submissions",
         nargs="+",
@@ -63,7 +64,7 @@ def parser() -> ArgumentParser:
     parser.add_argument("--feedback", metavar="FOLDER", help="also write a file for each student there")
     parser.add_argument("--title", help="for canvas, the assignment's heading in the gradebook: 'Homework 3 (1234)'")
     for option, metavar, advice in (
-        ("--points", "LABEL=N", "what a question is worth (default: 1)"),
+        ("--points", "LABEL=N", "what a question is worth (default: as the problem says, or 1)"),
         ("--credit", "VERDICT=SHARE", "default: " + ", ".join(f"{name}={share:g}" for name, share in CREDIT.items())),
     ):
         parser.add_argument(option, type=_pairs, action="extend", default=[], metavar=metavar, help=advice)
@@ -76,6 +77,7 @@ def parser() -> ArgumentParser:
         help=f"{', '.join(REQUIREMENTS)}; an answer without it gets at most the credit for `unmet`",
     )
     parser.add_argument("--reveal", action="store_true", help="add the worked solutions to what students see")
+    add_variant(parser, "mark everyone against this key's numbers (default: each student's own)")
     add_time_limit(parser)
     return parser
 
@@ -141,14 +143,14 @@ def _tell(lines: Sequence[str]) -> None:
 
 def _mark(options: Namespace, form: str) -> tuple[Report, list[str]]:
     """The report, and what was wrong with the paths and exports."""
-    from symprob.api import load
     from symprob.homework.batch import Assignment
     from symprob.homework.intake.sources import gather, one_student
     from symprob.homework.overrides import read_overrides, with_overrides
+    from symprob.sets.problems import ProblemSet
 
     overrides = read_overrides(options.overrides)  # first, so that a slip in it costs no wait
     policy = Policy(dict(options.points), dict(options.credit), options.require, options.reveal)
-    assignment = Assignment(load(options.problem, time_limit=options.time_limit), policy)
+    assignment = Assignment(ProblemSet.load(options.problem, time_limit=options.time_limit), policy, options.variant)
     skip = [Path(name) for name in (options.problem, *options.overrides)]
     if form == "gradescope":
         submissions = [one_student(options.submissions, assignment.labels, skip)]
@@ -167,6 +169,7 @@ def _mark(options: Namespace, form: str) -> tuple[Report, list[str]]:
 
 def _hand_over(options: Namespace, form: str, report: Report) -> bool:
     """Write all that was asked for. Returns whether anything in it needs the teacher."""
+    from symprob.homework.borrowing import mismatched, pointed_out
     from symprob.homework.overrides import held_back
     from symprob.homework.reports import grades
     from symprob.homework.reports.formats import FORMATS
@@ -184,7 +187,8 @@ def _hand_over(options: Namespace, form: str, report: Report) -> bool:
             write_feedback(report, options.feedback, [*_inputs(options), *map(Path, filter(None, [options.output]))])
         if waiting := sum(bool(marked.to_review) for marked in report.submissions):
             notes.append(f"{options.feedback}: an answer still waits for a person in {counted(waiting, 'file')}")
-    faults = [*held_back(report), *faults]
+    faults = [*held_back(report), *mismatched(report), *faults]
+    notes += pointed_out(report) if form != "text" or options.output else []
     _tell([*notes, *faults])
     return bool(faults)
 

@@ -1,12 +1,18 @@
 """Fill the results into a Markdown, LaTeX or Typst document."""
 
+from __future__ import annotations
+
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from symprob.cli.options import add_time_limit, new_parser
+from symprob.cli.options import add_handouts, add_time_limit, new_parser
 from symprob.cli.printing import add_style, style_of
 from symprob.errors import InputError
+
+if TYPE_CHECKING:
+    from symprob.render.typeset.documents import Output
 
 _EPILOG = """\
 in Markdown and Typst:             in LaTeX:
@@ -30,7 +36,8 @@ def parser() -> ArgumentParser:
     parser.add_argument("input", metavar="IN", type=Path, help="a .md, .qmd, .Rmd, .tex or .typ file")
     advice = "a file of the same kind, or from Typst a .pdf (default: standard output)"
     parser.add_argument("-o", dest="output", metavar="OUT", type=Path, help=advice)
-    parser.add_argument("--hide-solutions", action="store_true", help="make the handout: questions with no answers")
+    add_handouts(parser)
+    parser.add_argument("--pdf", action="store_true", help="with --roster and Typst, make PDFs")
     add_style(parser)
     add_time_limit(parser)
     return parser
@@ -38,37 +45,50 @@ def parser() -> ArgumentParser:
 
 def run(options: Namespace) -> int:
     from symprob.files import check_not_an_input, decoded, read_bytes
+    from symprob.notes.documents import KINDS
     from symprob.notes.encodings import encoded
     from symprob.notes.fill import Notes
-    from symprob.notes.pieces import FINDERS
     from symprob.render.formats import ENDINGS
-    from symprob.render.typeset.documents import PANDOC_ENDINGS, Output
+    from symprob.render.typeset.documents import Output
+    from symprob.sets.problems import ProblemSet
 
-    source, output = options.input, Output(options.output)
-    kinds = ENDINGS | dict.fromkeys(PANDOC_ENDINGS, "markdown")
-    kind = kinds.get(source.suffix.lower(), "")
-    if kind not in FINDERS:
+    path, output = options.input, Output(None if options.roster else options.output)
+    if (kind := KINDS.get(path.suffix.lower())) is None:
         raise InputError(
-            f"{source}: notes are a .md, .qmd, .Rmd, .tex or .typ file; for a .prob file, use `symprob run -o OUT`"
+            f"{path}: notes are a .md, .qmd, .Rmd, .tex or .typ file; for a .prob file, use `symprob run -o OUT`"
         )
-    wanted = kinds.get(output.path.suffix.lower(), kind) if output.path else kind
+    ending = ".pdf" if options.pdf else output.path.suffix.lower() if output.path else path.suffix
+    wanted = (ENDINGS | KINDS).get(ending, kind)
     if wanted != kind and (kind, wanted) != ("typst", "pdf"):
         raise InputError(
-            f"{output.path}: {source.suffix} notes are filled in as {source.suffix}; only .typ makes a .pdf"
+            f"{options.output}: {path.suffix} notes are filled in as {path.suffix}; only .typ makes a .pdf"
         )
     if output.path:
-        check_not_an_input(output.path, [source])
-    choices = options.width, options.hide_solutions, options.time_limit
-    text, encoding = decoded(read_bytes(source), str(source))
-    notes = Notes(text, source, kind, style_of(options), output, *choices)
-    # LaTeX declares its encoding. Typst and Pandoc read only UTF-8.
-    contents = notes.pdf() if wanted == "pdf" else encoded(notes.document(), encoding if kind == "latex" else "utf-8")
-    if len(notes.stretches) == 1:
-        notes.notices.append(f"{source} has no symprob block or inline value; see `symprob notes --help`")
-    for message in (*(f"note: {notice}" for notice in notes.notices), *notes.failures):
-        print(message, file=sys.stderr)
-    if output.path:
-        output.write(contents)
+        check_not_an_input(output.path, [path])
+    text, encoding = decoded(read_bytes(path), str(path))
+    source = ProblemSet(text, str(path), time_limit=options.time_limit)
+    messages: dict[str, bool] = {}  # and whether each is a failure
+
+    def filled(output: Output, key: str | None, student: str = "") -> bytes:
+        choices = options.width, options.hide_solutions or bool(options.roster), key, student
+        notes = Notes(source.document, source.planned(key), style_of(options), output, *choices)
+        # LaTeX declares its encoding. Typst and Pandoc read only UTF-8.
+        own = notes.pdf() if wanted == "pdf" else encoded(notes.document(), encoding if kind == "latex" else "utf-8")
+        if not source.document.pieces:
+            notes.notices.append(f"{path} has no symprob block or inline value; see `symprob notes --help`")
+        messages.update({f"note: {notice}": False for notice in notes.notices} | dict.fromkeys(notes.failures, True))
+        return own
+
+    if options.roster:
+        from symprob.cli.handouts import hand_out
+
+        status = hand_out(source, options, ending, lambda student, own: filled(own, student.key, student.name))
     else:
-        sys.stdout.buffer.write(contents)
-    return int(bool(notes.failures))
+        contents, status = filled(output, options.variant), 0
+        if output.path:
+            output.write(contents)
+        else:
+            sys.stdout.buffer.write(contents)
+    for message in messages:
+        print(message, file=sys.stderr)
+    return max([status, *messages.values()])

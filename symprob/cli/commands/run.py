@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from symprob.cli.options import add_time_limit, new_parser
+from symprob.cli.options import add_handouts, add_time_limit, new_parser
 from symprob.cli.printing import add_style
 from symprob.errors import InputError
 
@@ -10,6 +10,7 @@ _EPILOG = """\
 example:
   symprob run -e "P(s | m) = 0.5; P(m) = 1/50000; P(s) = 1/20" -e "P(m | s)"
   symprob run dentist.prob -o dentist.pdf
+  symprob run set.prob --hide-solutions --variant 1234 -o handout.pdf
 
 exit status:
   0  every question was answered; `undetermined` and `refuted` are answers
@@ -35,6 +36,7 @@ def parser() -> ArgumentParser:
     parser.add_argument("-o", dest="output", metavar="OUT", help="write to this file; .png or .svg saves the picture")
     parser.add_argument("--fragment", action="store_true", help="leave out the preamble, for pasting")
     parser.add_argument("--beamer", action="store_true", help="LaTeX slides that reveal one step at a time")
+    add_handouts(parser)
     add_style(parser)
     add_time_limit(parser)
     return parser

@@ -16,9 +16,9 @@ from symprob.homework.intake.typography import starts_with_label
 from symprob.homework.reading.sections import Labels
 from symprob.language.formats.spreadsheets import Row, Sheet
 
-_SUMMARY = re.compile(r"(?:overall |group |class )?(?:average|mean)|totals?|points possible|gesamtdurchschnitt", re.I)
+SUMMARY = re.compile(r"(?:overall |group |class )?(?:average|mean)|totals?|points possible|gesamtdurchschnitt", re.I)
 _IDENTIFIER = "identifier|identifiant|identificador|id"
-_PARTICIPANT = re.compile(r"(?:Participant|Teilnehmer|Deelnemer)\D{0,4}(\d+)")
+PARTICIPANT = re.compile(r"(?:Participant|Teilnehmer|Deelnemer)\D{0,4}(\d+)")
 
 
 def refused(name: str, error: InputError, *, is_teachers: bool = False) -> Submission:
@@ -31,7 +31,7 @@ def refused(name: str, error: InputError, *, is_teachers: bool = False) -> Submi
 def participant_column(sheet: Sheet) -> int | None:
     """Where Moodle's grading worksheet has `Participant N`."""
     columns = Headings(sheet.header.cells).matching(_IDENTIFIER)
-    return next((i for i in columns if any(_PARTICIPANT.fullmatch(row.cells[i]) for row in sheet.rows[:1])), None)
+    return next((i for i in columns if any(PARTICIPANT.fullmatch(row.cells[i]) for row in sheet.rows[:1])), None)
 
 
 def lists_students(sheet: Sheet, labels: Labels) -> bool:
@@ -82,7 +82,7 @@ class _Export:
 
     def _id(self, row: Row) -> str | None:
         if self._participant is not None:
-            match = _PARTICIPANT.fullmatch(row.cells[self._participant])
+            match = PARTICIPANT.fullmatch(row.cells[self._participant])
             return match[1] if match else None
         return next((row.cells[i] for i in self._ids if not is_blank(row.cells[i])), None)
 
@@ -91,7 +91,7 @@ class _Export:
 
     def _is_student(self, row: Row) -> bool:
         name, number = self._name(row), self._id(row)
-        is_summary = _SUMMARY.fullmatch(number or name or row.cells[0])
+        is_summary = SUMMARY.fullmatch(number or name or row.cells[0])
         is_nobody = is_blank(name) and not number and not self._has_work(row)
         return not (is_summary or is_nobody or row.cells == self._headings.cells)
 

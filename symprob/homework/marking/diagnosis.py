@@ -73,6 +73,11 @@ class Diagnosis:
             return found
         return self._best([*tiers, self._unseen(head)], right, readings, worked)
 
+    def slips(self, term: Expr) -> list[Slip]:
+        """Those that a bare number for the term would be put down to, the more direct first."""
+        direct = sorted(self._within(term), key=lambda slip: MISTAKES.index(slip.mistake))
+        return [*direct, *(slip for slip in self._unseen(term) if slip.mistake in _LIKELY_UNSEEN)]
+
     def _best(
         self,
         tiers: list[list[Slip]],

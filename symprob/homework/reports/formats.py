@@ -10,12 +10,12 @@ from functools import cache
 from typing import Any
 
 from symprob.homework.marking.feedback import TITLES
-from symprob.homework.marks import VERDICTS, Mark, Marked, Report
+from symprob.homework.marks import VERDICTS, Mark, Marked, Paper, Report
 from symprob.homework.reports import grades
 from symprob.homework.reports.gradescope import as_gradescope
 from symprob.homework.reports.handback import remarks
 from symprob.homework.reports.review import as_html
-from symprob.homework.reports.wording import as_table, is_faulted, number, out_of, safe, standing, who, working
+from symprob.homework.reports.wording import as_table, fitting, is_faulted, number, out_of, safe, standing, who, working
 
 _WIDTH = 100
 
@@ -28,12 +28,16 @@ def _text_lines(report: Report) -> Iterator[str]:
     wrap = cache(textwrap.TextWrapper(_WIDTH, initial_indent=" " * 6, subsequent_indent=" " * 6).fill)
     for marked in report.submissions:
         review = f", with {', '.join(marked.to_review)} to be read by a person" if marked.to_review else ""
-        yield f"{who(marked)}  {out_of(marked)}{review}"
+        variant = f", variant {marked.variant}" * (marked.variant not in (None, marked.id))
+        yield f"{who(marked)}{variant}  {out_of(marked)}{review}"
         for mark in marked.answers:
             yield f"  ({mark.label}) {standing(mark)}  {out_of(mark)}"
             if is_faulted(mark):
                 yield from ("    " + line for line in working(mark))
             yield from map(wrap, [_held(mark)] if mark.held else remarks(mark))
+            yield from [wrap(fitting(mark))] if mark.fits else []
+        for solution in marked.paper.solutions.values() if marked.paper else ():
+            yield from ("", textwrap.indent("Solution " + solution, "  "))
         yield ""
     if len(report.submissions) > 1:
         yield f"{len(report.submissions):,} submissions"
@@ -41,7 +45,7 @@ def _text_lines(report: Report) -> Iterator[str]:
         if mistakes := report.mistakes():
             yield "Commonest mistakes"
             yield from (f"  {count:>4}  ({label}) {name}: {TITLES[name]}" for label, name, count in mistakes[:10])
-    for solution in report.solutions.values():
+    for solution in report.solutions.values() if not all(marked.paper for marked in report.submissions) else ():
         yield from ("", "Solution " + solution)
 
 
@@ -70,7 +74,7 @@ def as_json(report: Report) -> str:
             "override": made | {"automatic": _optional(mark.automatic)} | ({"held": mark.held} if mark.held else {})
         }
 
-    def answer(mark: Mark) -> dict[str, Any]:
+    def answer(mark: Mark, paper: Paper) -> dict[str, Any]:
         return {
             "label": mark.label,
             "verdict": mark.verdict,
@@ -83,17 +87,19 @@ def as_json(report: Report) -> str:
             **({"carried": True} if mark.carried else {}),
             **({"unmet": mark.unmet} if mark.unmet else {}),
             **override(mark),
-            **({"solution": report.solutions[mark.label]} if report.solutions else {}),
+            **({"solution": paper.solutions[mark.label]} if paper.solutions else {}),
+            **({"fits": mark.fits} if mark.fits else {}),
         }
 
     submissions = [
         {
             "name": marked.name,
             **({"id": marked.id} if marked.id else {}),
+            **({"variant": marked.variant} if marked.variant else {}),
             **({"details": dict(marked.details)} if marked.details else {}),
             "score": number(marked.score),
             "points": number(marked.points),
-            "answers": list(map(answer, marked.answers)),
+            "answers": [answer(mark, report.paper(marked)) for mark in marked.answers],
         }
         for marked in report.submissions
     ]
@@ -122,11 +128,14 @@ def _gradebook(report: Report) -> Iterator[list[object]]:
     details = [heading for heading in headings if not (has_ids and repeats_id(heading))]
     fields = ("score", "verdict", "mistake", "line", "feedback", *("marked by", "comment") * has_decisions)
     per_question = (f"{label} {field}" for label in report.questions for field in fields)
+    varied = ["marked as variant", "fits other numbers"] * any(marked.variant for marked in students)
     passed = ("id in export" if has_ids and heading == "id" else heading for heading in details)
-    yield ["name", *["id"] * has_ids, *passed, "total", "out of", "to review", *per_question]
+    yield ["name", *["id"] * has_ids, *passed, "total", "out of", "to review", *per_question, *varied]
     for marked in students:
         identity = [marked.name, *[marked.id] * has_ids, *(marked.details.get(heading, "") for heading in details)]
-        yield [*identity, marked.score, marked.points, " ".join(marked.to_review), *cells(marked)]
+        fits = "; ".join(f"({mark.label}) {mark.fits}" for mark in marked.answers if mark.fits)
+        last = [marked.variant or "", fits] * bool(varied)
+        yield [*identity, marked.score, marked.points, " ".join(marked.to_review), *cells(marked), *last]
 
 
 def as_csv(report: Report) -> str:

@@ -24,7 +24,8 @@ NOT_MARKED = (
 def as_gradescope(report: Report) -> str:
     """Of several submissions, each question is marked from the first that answers it."""
     tests = []
-    for i, (label, question) in enumerate(report.questions.items()):
+    paper = report.paper(report.submissions[0])
+    for i, (label, question) in enumerate(paper.questions.items()):
         marks = [marked.answers[i] for marked in report.submissions]
         mark = min(marks, key=lambda mark: (not mark.by_person, mark.verdict == "missing", mark.waits))
         stands = not (mark.overruled or mark.held)
@@ -38,7 +39,7 @@ def as_gradescope(report: Report) -> str:
                 "score": number(mark.score or Fraction(0)),
                 "max_score": number(mark.points),
                 "status": "passed" if right else "failed",
-                "output": safe("\n\n".join(filter(None, [*parts, report.solutions.get(label)]))),
+                "output": safe("\n\n".join(filter(None, [*parts, paper.solutions.get(label)]))),
                 "output_format": "text",
                 # Students can submit again, so a solution must wait until the marks are published.
                 "visibility": "after_published" if report.solutions else "visible",

@@ -8,7 +8,7 @@ from functools import lru_cache
 from hashlib import sha256
 
 from symprob.homework.intake.submissions import PICTURE
-from symprob.homework.marks import MAX_SHOWN_LINES, MAX_SHOWN_WIDTH, Mark, Marked, Report
+from symprob.homework.marks import MAX_SHOWN_LINES, MAX_SHOWN_WIDTH, Mark, Marked, Paper, Report
 
 # The marker keeps only the start of longer work, so the rest may differ.
 _MANY_LINES, _LONG_LINE = MAX_SHOWN_LINES, MAX_SHOWN_WIDTH - 100
@@ -72,12 +72,19 @@ def _borrowed(plain: str, earlier: Iterable[tuple[Mark, str]]) -> Iterator[str]:
 
 class Likeness:
     def __init__(self, report: Report) -> None:
-        # The same words deserve another mark once the question, or its answer, has changed.
-        self.subjects = {label: "".join(question.split()) for label, question in report.questions.items()}
-        for label, answer in report.answers.items():
-            self.subjects[label] += f" {answer.status} {answer.value} {answer.bounds}"
+        self._report = report
+        self._subjects: dict[int, str] = {}
         self._plain: dict[Hashable, str] = {}
         self._gists: dict[Hashable, tuple[str, ...] | None] = {}
+
+    def subject(self, paper: Paper, label: str) -> str:
+        """The same words deserve another mark once the question, or its answer, has changed."""
+        question = "".join(paper.questions[label].split())
+        if (answer := paper.answers.get(label)) is None:
+            return question
+        if id(answer) not in self._subjects:
+            self._subjects[id(answer)] = f" {answer.status} {answer.value} {answer.bounds}"
+        return question + self._subjects[id(answer)]
 
     def _work(self, mark: Mark) -> str:
         if (key := (mark.label, mark.lines)) not in self._plain:
@@ -89,7 +96,8 @@ class Likeness:
 
         Files that gave no text count by their names, and the rest of the submission where this answer has no lines.
         """
-        parts, referred = [self.subjects[mark.label], self._work(mark)], mark.verdict == "unreadable"
+        subject = self.subject(self._report.paper(marked), mark.label)
+        parts, referred = [subject, self._work(mark)], mark.verdict == "unreadable"
         if referred and not parts[1]:
             parts += ["unseen", *map(self._work, marked.answers)]
         files = _FILES.findall(" ".join([*marked.unread, mark.feedback * referred]))
@@ -113,4 +121,6 @@ class Likeness:
             plain, reason = self._work(mark), "".join(_PLACE.sub("", mark.feedback).split())
             self._gists[key] = None if _is_unseen(mark, plain) else (mark.label, plain, mark.verdict, reason)
         gist = self._gists[key]
-        return None if gist is None else (gist, mark.mistake, mark.carried, mark.unmet, self.context(marked, index))
+        values = marked.paper.values.get(mark.label) if marked.paper and mark.verdict != "missing" else None
+        findings = mark.mistake, mark.carried, mark.unmet, values
+        return None if gist is None else (gist, *findings, self.context(marked, index))

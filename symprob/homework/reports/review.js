@@ -89,7 +89,9 @@ function otherAnswers({members, part}, open) {
 }
 
 function drawAnswer(item) {
-  const state = stateOf(item), {work, decision, held} = state, {label, text, points} = questions[item.part];
+  const state = stateOf(item), {work, decision, held} = state, {label, points} = questions[item.part];
+  const {text, facts} = data.solutions[work.solution];
+  $("facts").replaceChildren(element("h3", "The problem"), working({lines: data.facts[facts]}));
   const automatic = work.verdict === "unreadable" ? "Why it was referred" : `symprob: ${standing({work})}, ${shown(work.score)} / ${shown(points)}`;
   const earlier = held && (decision.score === null ? "comment" : `mark of ${shown(decision.score)} / ${shown(decision.points)}`);
   const unread = students[item.members[0]].unread.filter(sentence => !work.feedback.includes(sentence));
@@ -101,6 +103,7 @@ function drawAnswer(item) {
     work.lines.length ? working(work) : element("p.dim", work.verdict === "missing" ? "Nothing was written." : "There is no text to show; open what the student handed in."),
     unread.map(sentence => element("p.tinted.unreadable", sentence)),
     element(`p.tinted.${work.verdict}`, element("strong", automatic), work.feedback && "\n", withCode(work.feedback)),
+    work.fits && element("p.tinted.flawed", work.fits),
     whose(item),
     work.leans && element("p.dim", "This answer draws on the student's other answers, so it is grouped only where those agree too."),
     otherAnswers(item, state.waits && (work.leans || !work.lines.length)),
@@ -124,7 +127,8 @@ function drawReview() {
   $("decision").hidden = !item;
   drawFilters();
   $("fault").textContent = "";
-  document.querySelectorAll(".solution").forEach((solution, part) => solution.hidden = part !== item?.part);
+  const own = item && stateOf(item).work.solution;
+  document.querySelectorAll(".solution").forEach((solution, place) => solution.hidden = place !== own);
   drawQueue();
   if (item) drawAnswer(item);
   else $("answer").replaceChildren(element("p.dim", "There are no such answers."));
@@ -410,7 +414,6 @@ addEventListener("storage", () => {
 });
 
 $("file").textContent = data.file;
-$("facts").append(working({lines: data.facts}));
 $("part").append(...questions.map(({label}, part) => new Option(`(${label})`, part)));
 list("referred", "");
 if (!queue.length) list("all");

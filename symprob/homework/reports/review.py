@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 
 from symprob.errors import SymprobError
 from symprob.homework.marking.feedback import TITLES
-from symprob.homework.marks import Mark, Report
+from symprob.homework.marks import Mark, Marked, Paper, Report
 from symprob.homework.reports.likeness import Likeness, digest
 from symprob.homework.reports.roster import distinct_names
-from symprob.homework.reports.wording import safe
+from symprob.homework.reports.wording import fitting, safe
 
 if TYPE_CHECKING:
     from symprob.api import Answer
@@ -52,11 +52,41 @@ def _work(mark: Mark, fingerprint: str, group: int) -> dict[str, Any]:
         "feedback": safe(mark.feedback),
         "lines": [(number, safe(text), state) for number, text, state in mark.lines],
         **({"mistake": mark.mistake} if mark.mistake else {}),
+        **({"fits": safe(fitting(mark))} if mark.fits else {}),
         **({"carried": True} if mark.carried else {}),
     }
 
 
-def _data(report: Report) -> dict[str, Any]:
+def _facts(paper: Paper, label: str) -> list[tuple[int, str, str]]:
+    """The lines of a question's problem, by the numbers that its steps cite."""
+    own = [answer for other, answer in paper.answers.items() if paper.texts.get(other) == paper.texts.get(label)]
+    asked = {answer.span.number for answer in own if answer.span.column == 1}
+    lines = enumerate(paper.texts.get(label, "").split("\n"), 1)
+    return [(number, safe(line), "") for number, line in lines if line.strip() and number not in asked][
+        :_MAX_FACT_LINES
+    ]
+
+
+class _Solutions:
+    """Each question as it was set, kept once for all the students who had the same numbers."""
+
+    def __init__(self) -> None:
+        self.html: list[str] = []
+        self.data: list[dict[str, Any]] = []
+        self.facts: dict[tuple[tuple[int, str, str], ...], int] = {}
+        self._places: dict[tuple[str, int], int] = {}
+
+    def place(self, paper: Paper, label: str) -> int:
+        answer = paper.answers.get(label)
+        if (label, id(answer)) not in self._places:
+            self._places[label, id(answer)] = len(self.html)
+            self.html.append(_solution(answer) if answer else "")
+            facts = self.facts.setdefault(tuple(_facts(paper, label)), len(self.facts))
+            self.data.append({"text": safe(paper.questions[label]), "facts": facts})
+        return self._places[label, id(answer)]
+
+
+def _data(report: Report, solutions: _Solutions) -> dict[str, Any]:
     """A student's `answers` are places in `works`, where answers that look just alike are kept once."""
     likeness = Likeness(report)
     groups: dict[Hashable, int] = {}
@@ -67,9 +97,10 @@ def _data(report: Report) -> dict[str, Any]:
         answers = []
         for part, mark in enumerate(marked.answers):
             group = groups.setdefault(likeness.group(marked, part) or (i, part), len(groups))
-            if (key := (group, mark.lines, mark.feedback)) not in places:
+            solution = solutions.place(report.paper(marked), mark.label)
+            if (key := (group, mark.lines, mark.feedback, solution)) not in places:
                 places[key] = len(works)
-                works.append(_work(mark, likeness.fingerprint(marked, mark), group))
+                works.append(_work(mark, likeness.fingerprint(marked, mark), group) | {"solution": solution})
                 if any(likeness.context(marked, part)):
                     works[-1]["leans"] = True
             answers.append(places[key])
@@ -84,17 +115,17 @@ def _data(report: Report) -> dict[str, Any]:
     problem = PurePath(report.problem)
     lines = next((answer.span.source.lines for answer in report.answers.values()), [])
     statements = (line.partition("#")[0] for line in lines)
-    asked = {answer.span.line for answer in report.answers.values() if answer.span.column == 1}
-    facts = [(number, safe(line), "") for number, line in enumerate(lines, 1) if line.strip() and number not in asked]
+    subjects = (likeness.subject(report.paper(Marked("", ())), label) for label in report.questions)
     return {
-        "assignment": digest(problem.name, *likeness.subjects.values(), *"".join(statements).split()),
+        "assignment": digest(problem.name, *subjects, *"".join(statements).split()),
         "edition": digest(json.dumps([(students[i]["name"], *rest) for i, *rest in decisions])),
         "file": f"{problem.stem.strip('<>')}-overrides.csv",
         "questions": [
             {"label": label, "text": safe(text), "points": points.get(label, 1)}
             for label, text in report.questions.items()
         ],
-        "facts": facts[:_MAX_FACT_LINES],
+        "solutions": solutions.data,
+        "facts": list(solutions.facts),
         "mistakes": TITLES,
         "students": students,
         "works": works,
@@ -113,6 +144,8 @@ def _allowed(text: str) -> str:
 def as_html(report: Report) -> str:
     from jinja2 import Environment, StrictUndefined
 
+    solutions = _Solutions()
+    data = json.dumps(_data(report, solutions), separators=(",", ":"))
     script, style = "".join(map(_resource, _SCRIPTS)), _resource("review.css")
     policy = f"default-src 'none'; script-src {_allowed(script)}; style-src {_allowed(style)}; img-src data:"
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
@@ -122,7 +155,7 @@ def as_html(report: Report) -> str:
         script=script,
         style=style,
         # With no `<` in it, nothing that a student wrote can end the element that holds the data.
-        data=json.dumps(_data(report), separators=(",", ":")).replace("<", "\\u003c"),
-        solutions=[_solution(report.answers[label]) if label in report.answers else "" for label in report.questions],
+        data=data.replace("<", "\\u003c"),
+        solutions=solutions.html,
     )
     return page + "\n"

@@ -9,12 +9,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from symprob.errors import InputError
+from symprob.homework.intake.classlists import ROUNDED
 from symprob.homework.marks import Marked
 from symprob.homework.reports.wording import safe, who
 from symprob.language.hints import did_you_mean
-
-# How a spreadsheet saves a long number, whose last digits are then lost.
-_ROUNDED = re.compile(r"\d(?:[.,]\d+)?e\+\d+")
 
 
 def _folded(text: str) -> str:
@@ -65,7 +63,7 @@ class Roster:
     def find(self, name: str, id: str) -> list[int]:
         """Everyone who fits. With a name and an ID, both must."""
         key = _folded(id)
-        if not key or (key not in self._by_id and _ROUNDED.fullmatch(key) and name):
+        if not key or (key not in self._by_id and ROUNDED.fullmatch(key) and name):
             named = self._named(name)
             if not named:
                 hint = did_you_mean(name, self._names[:1_000])
@@ -73,7 +71,7 @@ class Roster:
             return named
         found = self._by_id.get(key)
         if not found:
-            advice = "; a spreadsheet has rounded it, so type it again as text" if _ROUNDED.fullmatch(key) else ""
+            advice = "; a spreadsheet has rounded it, so type it again as text" if ROUNDED.fullmatch(key) else ""
             raise InputError(f"no student among these submissions has the ID `{id}`{advice}")
         if not name:
             return found

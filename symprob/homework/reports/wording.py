@@ -5,12 +5,14 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from symprob.homework.intake.submissions import PICTURE
 from symprob.homework.marks import Mark, Marked
 
+_MAX_STEM_BYTES = 120
 _MARGINS = {"": " ", "fails": ">", "carried": ":", "unreadable": "?"}
 # Control characters, and the marks that reverse the direction of the text after them.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -38,12 +40,31 @@ def who(marked: Marked) -> str:
     return f"{marked.name} (ID {marked.id})" if marked.id and marked.id != marked.name else marked.name
 
 
+def file_stems(students: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """For each name and ID. They differ even where the file system ignores case and accents' spelling."""
+    taken: set[str] = set()
+    for student, id in students:
+        own = re.sub(r"\.(?:txt|md|tex|html?|pdf|docx|ipynb|xlsx|zip)$", "", re.split(r"[/\\]", student)[-1])
+        words = re.findall(r"\w+", unicodedata.normalize("NFKC", safe(f"{own[:60]} {id}")))
+        stem = "-".join(words).encode()[:_MAX_STEM_BYTES].decode(errors="ignore") or "student"
+        name, count = stem, 1
+        while name.casefold() in taken:
+            count += 1
+            name = f"{stem}-({count})"
+        taken.add(name.casefold())
+        yield name
+
+
 def standing(mark: Mark) -> str:
     if mark.by_person:
         return "marked by a person"
     if mark.waits:
         return "referred to a person"
     return f"{mark.verdict}: {mark.mistake}" if mark.mistake else mark.verdict
+
+
+def fitting(mark: Mark) -> str:
+    return f"This answer fits the numbers of {mark.fits}." if mark.fits else ""
 
 
 def is_faulted(mark: Mark) -> bool:

@@ -61,6 +61,9 @@ class TextWriter:
         printer = StyledPrinter((UNICODE if self.unicode else ASCII).signs)
         return Page(self, style.printer(printer, complement), Describer(style))
 
+    def passage(self, passage: blocks.Passage) -> str:
+        return self.join(list(self.page(passage.complement).write(passage.blocks)))
+
     def lines(self, result: Result) -> list[Line]:
         return list(self.page(result.complement).result(result))
 
@@ -120,6 +123,12 @@ class Page:
                     yield from self._table(block)
                 case blocks.Marked():
                     yield from self.marked([fact.span for fact in block.facts if fact.span])
+                case blocks.Title():
+                    yield from ([(block.text, "question")], [("-" * min(len(block.text), self.width), "reason")])
+                case blocks.Wording():
+                    yield from ([(line, "")] for line in wrap(self.words((block.text,)), self.width))
+                case blocks.Statements():
+                    yield from (line for words, _ in block.items for line in self.paragraph(self.words(words)))
                 case blocks.Figure():
                     from symprob.render import pictures
 

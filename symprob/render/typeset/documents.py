@@ -10,7 +10,9 @@ from urllib.parse import quote
 
 from symprob.files import write_file
 from symprob.render.blocks import Passage
+from symprob.render.formats import PANDOC_ENDINGS
 from symprob.render.style import Style
+from symprob.render.text.lines import TextWriter
 from symprob.render.typeset.html import HtmlWriter
 from symprob.render.typeset.markdown import MarkdownWriter, PandocWriter
 from symprob.render.typeset.slides import BeamerWriter
@@ -25,8 +27,6 @@ _WRITERS: dict[str, type[Writer]] = {
     "typst": TypstWriter,
     "pdf": TypstWriter,
 }
-# Quarto and R Markdown.
-PANDOC_ENDINGS = (".qmd", ".rmd")
 
 
 @dataclass
@@ -53,6 +53,9 @@ class Output:
         return quote(name)
 
     def contents(self, kind: str, passages: Sequence[Passage], style: Style, width: float | None = None) -> str | bytes:
+        if kind == "text":
+            plain = TextWriter(style.detail, notation=style.notation, numbers=style.numbers, digits=style.digits)
+            return "\n\n".join(map(plain.passage, passages)) + "\n"
         text = self.writer(kind, style, width).document(passages)
         return as_pdf(text) if kind == "pdf" else text
 

@@ -82,7 +82,7 @@ class Grid:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """`role` is that of its lead, or "title", "heading" or "item"."""
+    """`role` is that of its lead, or "title", "wording", "heading" or "item"."""
 
     words: Phrase
     height: float
@@ -144,6 +144,8 @@ class Fitter:
         match block:
             case blocks.Title():
                 yield self.paragraph((block.text,), role="title")
+            case blocks.Wording():
+                yield self.paragraph((block.text,), role="wording")
             case blocks.Heading() if block.value:
                 assumed = ("assuming ", *block.assumed) if block.assumed else ()
                 yield self.display([Entry((block.lead, *block.question), block.value, assumed)])
