@@ -20,7 +20,7 @@ from symprob.cli.main import main
 from symprob.model.questions import METHODS, RULES
 from symprob.render.text.json import as_json
 
-NAMES = ("tutorial", "language", "variables", "processes", "python", "limits", "architecture")
+NAMES = ("tutorial", "language", "variables", "processes", "python", "limits", "architecture", "sets", "quizzes")
 PAGES = ["README.md", *(f"docs/{name}.md" for name in NAMES)]
 EXAMPLES = sorted((ROOT / "examples").glob("*.prob"))
 MAKEFILE = (ROOT / "Makefile").read_text(encoding="utf-8")

@@ -41,7 +41,7 @@ from symprob.terms.results import Result
 from symprob.terms.variables import Value
 
 _DRAWS, _RIVALS, _PROBES = 2_000, 32, 16
-_MAX_TRIES, _MAX_READINGS = 200_000, 500
+_MAX_TRIES, _MAX_READINGS = 50_000, 500
 _TESTS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _SLOW = "choosing this problem's numbers took longer than the time limit; give a higher `--time-limit`"
 

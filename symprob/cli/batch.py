@@ -21,7 +21,7 @@ from symprob.model.questions import Question
 from symprob.render.blocks import Passage, Title, Wording
 from symprob.render.describe import exit_status
 from symprob.render.formats import ENDINGS
-from symprob.sets.comments import in_solution, wording_above
+from symprob.sets.comments import in_solution, title_of, wording_above
 
 if TYPE_CHECKING:
     from symprob.homework.intake.classlists import Student
@@ -43,7 +43,7 @@ def _introduce(statement: Node, model: Model, report: Report) -> None:
     if body.kind != "problem" or not (model.problem or model.knowledge.facts):
         for text, is_solution in wording_above(statement.span):
             if not (is_solution and report.hides):
-                report.show(Passage((Wording(text),)))
+                report.show(Passage((Title(text) if text == title_of(statement.span.source.text) else Wording(text),)))
     if body.kind == "problem":
         report.show(Passage((Title(heading(body.text, body.children[0].text)),)))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import groupby
 
 from flint import fmpq
 
@@ -47,9 +48,7 @@ def fitted(mark: Mark, own: Task, others: Mapping[Task, Sequence[str]], is_right
     ]
     found = [task for task in likely[:_MAX_TRIES] if is_right(task, text)]
     names = [name for task in found for name in others[task]]
-    return (
-        f"{', '.join(names[:3])}{f' and {len(names) - 3} more' * bool(names[3:])} ({found[0].variant})" if found else ""
-    )
+    return f"{', '.join(names[:3])}{f' and {len(names) - 3} more' * bool(names[3:])}" if found else ""
 
 
 def pointed_out(report: Report) -> Iterator[str]:
@@ -59,8 +58,9 @@ def pointed_out(report: Report) -> Iterator[str]:
         owner = owners.get(plain_key(student.variant or ""))
         if owner and student.id and owner.id != student.id and not is_shared:
             yield f"{who(student)}: the work gives the key of {who(owner)}, and was marked against that"
-        for mark in student.answers:
-            yield from [f"{who(student)}: ({mark.label}) fits the numbers of {mark.fits}"] * bool(mark.fits)
+        for fits, marks in groupby(student.answers, key=lambda mark: mark.fits):
+            labels = ", ".join(f"({mark.label})" for mark in marks)
+            yield from [f"{who(student)}: {labels} fit{'s' * (', ' not in labels)} the numbers of {fits}"] * bool(fits)
 
 
 def mismatched(report: Report) -> list[str]:

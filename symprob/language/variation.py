@@ -119,10 +119,17 @@ def choices(problem: Problem) -> list[Choice]:
 
 
 def conditions(problem: Problem, names: Sequence[str]) -> list[Node]:
-    found = [_body(tokens, names) for tokens in problem.conditions]
+    """Each by itself, so that it can be tested as soon as its own names have values."""
+    found = [part for tokens in problem.conditions for part in _conjuncts(_body(tokens, names))]
     if found and not names:
         raise found[0].error("`require` picks among the values of a `vary`, and this problem has none")
     return found
+
+
+def _conjuncts(node: Node) -> list[Node]:
+    node = node.bare()
+    parts = node.children if node.kind == "list" else node.children[::2] if node.kind == "conjunction" else ()
+    return [own for part in parts for own in _conjuncts(part)] or [node]
 
 
 def with_values(part: Span, values: Values) -> str:

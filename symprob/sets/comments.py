@@ -21,6 +21,12 @@ def _solutions(source: Source) -> list[range]:
     return [range(start.start(), end.end()) for start, end in zip(marks[::2], marks[1::2], strict=True)]
 
 
+def title_of(text: str) -> str | None:
+    """A file's first line, if that is a short comment that stands apart."""
+    found = re.match(r"\s*# +(\S.{0,79}?)[ \t\r]*\n[ \t\r]*\n", text)
+    return found[1] if found and not found[1].endswith((".", "?", ":")) else None
+
+
 def in_solution(span: Span) -> bool:
     return any(span.start in region for region in _solutions(span.source))
 

@@ -190,7 +190,8 @@ class _Builder:
         is_shown = not (said.piece.in_solution or "hide" in said.options.words or (is_plain and in_solution(span)))
         if is_plain and said.statement.children[-1].kind != "problem":
             for text, is_hidden in wording_above(span):
-                self.items += [*self._listed(place), (place, f"<p>{self.writer.text(text)}</p>", is_hidden)]
+                words = [(place, f"<p>{self.writer.text(text)}</p>", is_hidden)] * (text != self.source.title)
+                self.items += [*self._listed(place), *words]
         if said.question is None:
             self.all.add(said.statement, said.model.knowledge)
             if is_shown:

@@ -27,6 +27,7 @@ from symprob.notes.documents import KINDS, Document
 from symprob.notes.options import Options, read_options
 from symprob.notes.pieces import Piece
 from symprob.render.style import Style
+from symprob.sets.comments import title_of
 
 _TITLE = r"^title: *(.+)$|^# +(.+)$|^= +(.+)$|\\title\{([^{}\\]+)\}"
 _MAX_FAILURES = 10
@@ -75,10 +76,10 @@ class ProblemSet:
     @cached_property
     def title(self) -> str:
         """A heading above the first problem; or else the file's name."""
-        opening = self.document.text[: self.document.extents[""].stop if self.document.problems[1:] else None]
-        pattern = r"\A\s*# +(.{1,80})\n\s*\n" if self.document.kind == "prob" else _TITLE
-        found = re.search(pattern, self.document.text if self.document.kind == "prob" else opening, re.M)
-        return found[found.lastindex or 1].strip(" \t\r\"'") if found else Path(self.name).stem.strip("<>")
+        document = self.document
+        found = re.search(_TITLE, document.text[: document.extents[""].stop], re.M)
+        own = title_of(document.text) if document.kind == "prob" else found and found[found.lastindex or 1]
+        return (own or "").strip(" \t\r\"'") or Path(self.name).stem.strip("<>")
 
     @cached_property
     def files(self) -> list[Path]:
