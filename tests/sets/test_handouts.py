@@ -128,7 +128,7 @@ def test_a_name_and_a_key_stay_text_in_a_handout(run):
     assert run("run", "set.prob", "--roster", "class.csv", "-o", "out")[0] == 0
     assert next(Path("out").glob("*.pdf")).read_bytes().startswith(b"%PDF")
     assert run("run", "set.prob", "--roster", "class.csv", "--format", "latex", "-o", "out")[0] == 0
-    check_latex(next(Path("out").glob("*.tex")).read_text())
+    check_latex(next(Path("out").glob("*.tex")))
 
 
 @pytest.mark.parametrize("kind", DOCUMENTS)
