@@ -19,6 +19,7 @@ from symprob.homework.reading.clauses import SAID, Stance
 from symprob.homework.reading.sections import Section
 from symprob.homework.reading.working import Working, WorkingReader
 from symprob.language import statements
+from symprob.model.questions import Question
 from symprob.terms.comparisons import identity
 from symprob.terms.derivations import Step
 
@@ -41,16 +42,21 @@ class Reply(NamedTuple):
         return self.verdict in ("correct", "rounded")
 
 
+def _read(model: Model, text: str) -> Question:
+    asked = list(model.statements(text, "<input>"))
+    if len(asked) != 1 or not statements.is_question(asked[0]):
+        raise InputError("one question is expected here, as in `:try P(a | b)`")
+    return statements.ask(model.knowledge, asked[0])
+
+
 class Practice:
     """A step that fails is not kept, so the student can simply try it again."""
 
-    def __init__(self, model: Model, question: str) -> None:
+    def __init__(self, model: Model, question: str | Question, prose: str = "") -> None:
+        """`prose` is the problem's wording. An `InputError` says why working on this question cannot be judged."""
         model = model.copy()
-        asked = list(model.statements(question, "<input>"))
-        if len(asked) != 1 or not statements.is_question(asked[0]):
-            raise InputError("one question is expected here, as in `:try P(a | b)`")
         try:
-            self.task = Task(model, statements.ask(model.knowledge, asked[0]), "")
+            self.task = Task(model, _read(model, question) if isinstance(question, str) else question, "", prose)
         except UnmarkableError:
             raise InputError("this has no answer to work towards; ask it to see why") from None
         if self.task.is_named:
