@@ -19,6 +19,8 @@ Poly: TypeAlias = fmpq_mpoly
 Ring: TypeAlias = fmpq_mpoly_ctx
 # Factoring more terms than this takes seconds, and cannot be interrupted.
 _TOO_LONG = 1_000
+# With more, FLINT takes seconds to factor even a short one, and cannot be stopped.
+_TOO_MANY_UNKNOWNS = 64
 
 
 def ring_of(size: int) -> Ring:
@@ -53,10 +55,11 @@ def times(a: Poly, b: Poly) -> Poly:
 
 
 def factors(poly: Poly) -> list[Poly]:
-    """The distinct irreducible factors, each with leading coefficient 1. A very long polynomial is left whole."""
+    """The distinct irreducible factors, each with leading coefficient 1. A very large polynomial is left whole."""
     if poly.is_constant():
         return []
-    found = [poly] if poly.total_degree() == 1 or len(poly) > _TOO_LONG else [factor for factor, _ in poly.factor()[1]]
+    is_large = len(poly) > _TOO_LONG or len(used(poly)) > _TOO_MANY_UNKNOWNS
+    found = [poly] if poly.total_degree() == 1 or is_large else [factor for factor, _ in poly.factor()[1]]
     return [factor / factor.leading_coefficient() for factor in found]
 
 

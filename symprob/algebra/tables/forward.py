@@ -157,7 +157,11 @@ class _Plan:
         if self._private.issuperset(op.inputs) and self._uses[op] == 1:
             self._private.add(op)
         if isinstance(op, Fold):
-            new = self._convolution(op) or reduce(lambda a, b: Apply((a, b), max(a.rank, b.rank), op.function), inputs)
+            whole = self._convolution(op, [source for source in op.inputs if source in self._private])
+            rest = [own for source, own in zip(op.inputs, inputs, strict=True) if source not in self._private]
+            new = reduce(
+                lambda a, b: Apply((a, b), max(a.rank, b.rank), op.function), [*rest, whole] if whole else inputs
+            )
         elif isinstance(op, Choose) and op.kind and allowed is not None and len(allowed) == 1 and not self._uses[op]:
             same = self._repeats.setdefault((op.kind, inputs, *allowed), [])
             same.append(op)
@@ -182,15 +186,11 @@ class _Plan:
             states[key] = states[key] + weight if key in states else weight
         return states
 
-    def _convolution(self, op: Fold) -> Op | None:
-        """A sum of independent whole numbers is a product of polynomials."""
-        if (
-            op.function is not operator.add
-            or not isinstance(self._one, fmpq)
-            or not self._private.issuperset(op.inputs)
-        ):
+    def _convolution(self, op: Fold, terms: list[Op]) -> Op | None:
+        """A sum of independent whole numbers, which nothing else uses, is a product of polynomials."""
+        if op.function is not operator.add or not isinstance(self._one, fmpq) or len(terms) < 3:
             return None
-        behind = [in_order([source]) for source in op.inputs]
+        behind = [in_order([source]) for source in terms]
         parts = list(map(self._alone, behind))
         if not all(part and all(type(value) in (int, bool) for (value,) in part) for part in parts):
             return None
