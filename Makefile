@@ -1,10 +1,15 @@
 PYTHON ?= python3
+PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo site test lint bench
 
 demo: .venv/.installed
 	@$(BIN)/symprob run examples/dentist.prob
+
+site: .venv/.installed
+	@$(BIN)/symprob site examples/sets/homework.md examples/sets/quiz.prob -o build/site >/dev/null
+	@$(BIN)/python -m http.server $(PORT) --bind 127.0.0.1 --directory build/site
 
 test: .venv/.installed-dev
 	$(BIN)/pytest -q -n 2

@@ -10,7 +10,9 @@ import sys
 from base64 import b64decode
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
+from importlib import import_module
 from pathlib import Path, PurePosixPath
+from pkgutil import walk_packages
 from shutil import rmtree
 from tempfile import mkdtemp
 from traceback import walk_stack
@@ -65,20 +67,31 @@ def _keep(files: Mapping[str, str]) -> Iterator[None]:
     yield None
 
 
+def _warm() -> Iterator[None]:
+    """While the visitor reads, import what the next questions may need. Other calls get in between two modules."""
+    for package in map(import_module, ("symprob.solve", "symprob.answers", "symprob.derive")):
+        for module in walk_packages(package.__path__, f"{package.__name__}."):
+            if module.name not in sys.modules:
+                import_module(module.name)
+                yield None
+
+
 @cache
 def _methods() -> dict[str, Callable[..., Iterator[object]]]:
     from symprob.site import playground
 
     own = playground.Playground()
     methods = (own.run, own.latex, own.offers, playground.colours, playground.decoded)
-    return {"keep": _keep, **{method.__name__: method for method in methods}}
+    return {"keep": _keep, "warm": _warm, **{method.__name__: method for method in methods}}
 
 
 @cache
 def _exercises(given: str) -> object:
     from symprob.site.practice import Exercises
 
-    return Exercises(**json.loads(given))
+    fields = json.loads(given)
+    Path(fields["name"]).parent.mkdir(parents=True, exist_ok=True)  # The paths of its files start there.
+    return Exercises(**fields)
 
 
 def call(method: str, arguments: str, problem_set: str) -> Iterator[str]:

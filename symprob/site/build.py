@@ -41,6 +41,8 @@ def _practice(path: Path) -> dict[str, Any]:
     source = ProblemSet.load(path)
     prose = [layout(source, problem) for problem in source.problems]
     exercises = Exercises(source.document.text, source.name, prose)
+    for file in (file for file in source.files if not file.is_relative_to(path.parent)):
+        raise InputError(f"{path}: a browser cannot find {file}; name it by its path from the set's folder")
     own, *files = (Path(os.path.abspath(each)) for each in (path, *source.files))
     top = Path(os.path.commonpath([each.parent for each in (own, *files)]))
     held = gallery.in_base_64(files, top)

@@ -21,7 +21,7 @@ from symprob.model.questions import Question
 from symprob.render.blocks import Passage
 from symprob.render.describe import Describer
 from symprob.repl.colouring import pieces
-from symprob.site.steps import STYLE, ExplainingWriter
+from symprob.site.steps import SECONDS, STYLE, ExplainingWriter
 from symprob.terms.derivations import Step
 
 Item = dict[str, Any]
@@ -90,7 +90,8 @@ class Playground:
         A question's key is a digest of all that it depends on, so one that is unchanged is not worked out again.
         `skipped` has the keys of those to pass over, each with the reason.
         """
-        model, earlier, typed, above = Model(), _Recording(), Source(text), sha256(files.encode())
+        model, typed = Model(time_limit=SECONDS), Source(text)
+        earlier, above = _Recording(), sha256(files.encode())
         self._names, told = [(0, model.knowledge.names)], 0
         statement: Node | None = None
         try:

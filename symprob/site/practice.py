@@ -12,7 +12,7 @@ from symprob.errors import InputError
 from symprob.homework.practice import Practice
 from symprob.sets.pages import Page, Part, Stretch, page
 from symprob.sets.problems import ProblemSet
-from symprob.site.steps import STYLE, USUAL_WIDTH, ExplainingWriter
+from symprob.site.steps import SECONDS, STYLE, USUAL_WIDTH, ExplainingWriter
 
 # What the student has done in a part, in order: a line of working, or None for a hint.
 History = Sequence[str | None]
@@ -54,7 +54,7 @@ class Exercises:
     """A set's problems, by their places in it. `prose` has the layout of each, which the build has made."""
 
     def __init__(self, text: str, name: str, prose: Sequence[Sequence[tuple[int, str, bool]]]) -> None:
-        self._set = ProblemSet(text, name)
+        self._set = ProblemSet(text, name, time_limit=SECONDS)
         self._prose = [[Stretch(*stretch) for stretch in own] for own in prose]
         self._attempts: dict[tuple[int, str | None, int], _Attempt] = {}
         self._page = lru_cache(32)(self._make_page)

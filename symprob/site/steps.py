@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from html import escape
 
 from symprob.derive.rules.table import MEANINGS
+from symprob.limits import TIME_LIMIT
 from symprob.render.blocks import Line
 from symprob.render.style import Style
 from symprob.render.typeset.html import HtmlWriter
 
 STYLE = Style()
+# A browser is some three times slower, and has a button to stop a question.
+SECONDS = 3 * TIME_LIMIT
 # In ems, for what is written before the width of the page is known.
 USUAL_WIDTH = 36
 _MAX_FACTS = 6

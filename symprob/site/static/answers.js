@@ -53,6 +53,7 @@ export class Answers {
     }, SLOW_MS);
     try {
       this.#finish(settled(await engine.call("run", this.#request(), { each, signal })));
+      this.warming ??= engine.call("warm", {}).catch(() => {});
     } catch (error) {
       if (error instanceof Stopped) return;
       const message = error instanceof Crashed ? "This was too much for Python in a browser, which has started again." : error.message;

@@ -110,20 +110,34 @@ export class Editor {
   }
 }
 
+const typedBefore = (state, pos) => state.sliceDoc(state.doc.lineAt(pos).from, pos);
+// A backslash, two letters of a word, or a place where only a method or a distribution can come.
+const INVITES = /(\\\p{L}*|[\p{L}_][\p{L}\p{N}_]+|\bby |[\p{L}\]] ~ \p{L}?)$/u;
+
 async function offers({ state, pos, explicit }) {
-  const line = state.doc.lineAt(pos);
-  const typed = line.text.slice(0, pos - line.from);
-  if (!engine.isReady || !(explicit || /(\\\p{L}*|[\p{L}_][\p{L}\p{N}_]+|\bby |[\p{L}\]] ~ \p{L}?)$/u.test(typed))) return null;
-  const found = await engine.call("offers", { typed, line: line.number }).catch(() => []);
+  const typed = typedBefore(state, pos);
+  if (!engine.isReady || !(explicit || INVITES.test(typed))) return null;
+  const found = await engine.call("offers", { typed, line: state.doc.lineAt(pos).number }).catch(() => []);
   const from = pos - (found[0]?.length ? units(typed, -found[0].length) : 0);
-  const options = found
-    .filter(({ text }) => text !== state.sliceDoc(from, pos))
-    .map(({ text, note }) => ({ label: text, detail: note, apply: text.endsWith("(") ? completion.snippet(`${text}\${})`) : text }));
-  return { from, options, filter: false };
+  const option = ({ text, note }) => {
+    const apply = completion.snippet(text.replace(/[{}]/g, "\\$&").replace(/\($/, "(${})"));
+    return { label: text, detail: note, apply };
+  };
+  return { from, options: found.filter(({ text }) => text !== state.sliceDoc(from, pos)).map(option), filter: false };
 }
 
-// With no offer on show, Tab moves on, so the editor is no trap for a keyboard.
+// With no offer on show or on its way, Tab moves on, so the editor is no trap for a keyboard.
 function takeOffer(view) {
-  if (!completion.selectedCompletion(view.state)) completion.moveCompletionSelection(true)(view);
+  const { state } = view;
+  const pos = state.selection.main.head;
+  if (completion.completionStatus(state) === "pending" && INVITES.test(typedBefore(state, pos))) {
+    completion.closeCompletion(view);
+    offers({ state, pos }).then((found) => {
+      const first = found?.options[0];
+      if (first && view.state.doc === state.doc) first.apply(view, first, found.from, pos);
+    });
+    return true;
+  }
+  if (!completion.selectedCompletion(state)) completion.moveCompletionSelection(true)(view);
   return completion.acceptCompletion(view);
 }
