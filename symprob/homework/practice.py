@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import NamedTuple
 
 from symprob.api import Model
@@ -120,8 +121,8 @@ class Practice:
             return Reply("fails", mark.feedback.partition(": ")[2] or mark.feedback, mark.mistake)
         return Reply("holds" if stepped else "noted")
 
-    def hint(self) -> str:
-        """The rule for the next step. Asked again, the step itself."""
+    def hint(self, *, cites: bool = True) -> str:
+        """The rule for the next step. Asked again, the step itself. It `cites` facts by their numbers."""
         show, steps = self.task.show, self.task.answer.steps
         if not steps:
             return _NO_STEPS.get(self.task.answer.status, "There is no hint for this question.")
@@ -131,7 +132,8 @@ class Practice:
         if step is not self._hinted:
             self._hinted = step
             advice = {"given": "put in the given numbers", "arithmetic": "do the arithmetic"}.get(step.rule)
-            return f"For {show(step.goal)}: {advice or step.reason.replace('(line', '(fact')}."
+            reason = (step if cites else replace(step, facts=())).reason.replace("(line", "(fact")
+            return f"For {show(step.goal)}: {advice or reason}."
         self._shown.append(step)
         return f"{show(step.goal if step.above is None else step.above)} {show.sign(step.sign)} {show(step.expression)}"
 

@@ -71,7 +71,7 @@ def assets(runtime: Runtime, say: Say) -> Assets:
             f"fonts/{k}.woff2": (runtime.module(m) / "files" / f"{f}.woff2").read_bytes()
             for k, (m, f) in _FONTS.items()
         },
-        "results.css": style_sheet().encode(),
+        "results.css": style_sheet("@container (max-width: 620px)").encode(),
         "licences.txt": "\n".join(_licences(runtime)).encode("utf-8-sig"),
     }
     folder = f"symprob-{digest(files)}"

@@ -41,7 +41,7 @@ class _Attempt:
 
     def take(self, line: str | None) -> dict[str, Any]:
         if line is None:
-            reply: dict[str, Any] = {"verdict": "hint", "text": self.practice.hint()}
+            reply: dict[str, Any] = {"verdict": "hint", "text": self.practice.hint(cites=False)}
         else:
             judged = self.practice.step(line)
             reply = {**judged._asdict(), "isFinal": judged.is_final}
@@ -60,7 +60,7 @@ class Exercises:
         self._page = lru_cache(32)(self._make_page)
 
     def _make_page(self, problem: int, key: str | None) -> Page:
-        writer = ExplainingWriter(STYLE, USUAL_WIDTH + 4)
+        writer = ExplainingWriter(STYLE, USUAL_WIDTH)
         return page(self._set, self._set.problems[problem], key, writer, self._prose[problem])
 
     def first(self, problem: int) -> dict[str, Any]:

@@ -15,7 +15,7 @@ STYLE = Style()
 # A browser is some three times slower, and has a button to stop a question.
 SECONDS = 3 * TIME_LIMIT
 # In ems, for what is written before the width of the page is known.
-USUAL_WIDTH = 36
+USUAL_WIDTH = 34
 _MAX_FACTS = 6
 
 

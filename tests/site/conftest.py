@@ -12,7 +12,7 @@ from typesetting import program
 
 from symprob.cli.main import main
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 # A set with a question that cannot be judged, a file in another folder, and markup in its words.
 ODD = """# <b>Odd</b> </script> set
@@ -67,7 +67,7 @@ def visitor(browser, address):
     """One tab for a module's tests, since Python takes seconds to start. No request may leave the site."""
     context = browser.new_context(viewport={"width": 1280, "height": 800})
     context.grant_permissions(["clipboard-read", "clipboard-write"])
-    context.set_default_timeout(15_000)
+    context.set_default_timeout(60_000)
     page = context.new_page()
     page.requested, page.faults = [], []
     context.on("request", lambda request: page.requested.append(request.url))

@@ -1,10 +1,14 @@
 """`symprob site`: what it writes, what it leaves alone, and what it says is missing."""
 
 import json
+import os
 import shutil
+import subprocess
 import sys
+import zipfile
 
 import pytest
+from support import ROOT
 
 from symprob import InputError
 from symprob.cli.main import main
@@ -96,11 +100,21 @@ def test_two_sets_cannot_share_a_page(refusal):
     assert "would both become practice-week-1.html" in refusal("week 1.md", "other/Week-1.prob")
 
 
-def test_a_copy_of_the_runtime_needs_no_npm(site, tmp_path, monkeypatch):
+def test_an_installed_wheel_builds_from_a_copy_of_the_runtime_with_no_npm(site, tmp_path):
+    source = tmp_path / "source"
+    for name in ("symprob", "grammar", "examples"):
+        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, source)
+    pip = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "-w", tmp_path, source]
+    subprocess.run(pip, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "installed")
     (tmp_path / "copy").symlink_to(runtime.fetched(print).folder)
     (tmp_path / "node").symlink_to(shutil.which("node"))
-    monkeypatch.setenv("PATH", str(tmp_path))
-    assert main(["site", "--runtime", str(tmp_path / "copy"), "-o", str(tmp_path / "out")]) == 0
+    command = [sys.executable, "-m", "symprob", "site", "--runtime", "../copy", "-o", "../out"]
+    subprocess.run(command, cwd=tmp_path / "installed", env=os.environ | {"PATH": str(tmp_path)}, check=True)
+    assert contents(next((tmp_path / "out").glob("symprob-*"))) == contents(next(site.glob("symprob-*")))
     (licences,) = (tmp_path / "out").glob("*/licences.txt")
     notices = licences.read_text(encoding="utf-8").split("\n==== ")[1:]
     assert [notice.split()[0] for notice in notices] == [*runtime.MODULES, *runtime.WHEELS]

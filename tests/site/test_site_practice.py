@@ -84,3 +84,8 @@ def test_a_fresh_worker_takes_up_the_history():
     replies = [next(own.judge(0, None, 0, history[:i], line)) for i, line in enumerate(history)]
     assert [reply["verdict"] for reply in replies] == ["fails", "hint", "holds", "hint", "hint"]
     assert next(exercises(text).judge(0, None, 0, history[:-1], None)) == replies[-1] != replies[1]
+
+
+def test_a_hint_cites_no_line_that_the_student_cannot_see():
+    hint = next(exercises("T ~ Exponential(2)\n(a) P(T > 3)").judge(0, None, 0, [], None))["text"]
+    assert hint.startswith("For P(T > 3): T is Exponential") and "(fact" not in hint

@@ -101,9 +101,9 @@ def _element(atom: Atom, parts: str) -> str:
     return f'<mtext class="{atom.kind}">{text}</mtext>'
 
 
-def style_sheet() -> str:
-    """For any page that shows what `HtmlWriter` writes."""
-    return template("results.css")
+def style_sheet(narrow: str = "@media screen and (max-width: 899px)") -> str:
+    """For any page that shows what `HtmlWriter` writes. `narrow` is the rule that says when columns have no room."""
+    return template("results.css", narrow=narrow)
 
 
 @dataclass(frozen=True)

@@ -23,9 +23,10 @@ export class Answers {
   }
 
   // In ems, and in steps, so that dragging a window's edge does not set everything again at each pixel.
+  // Below the least of these, the style sheet lets each step flow.
   #width() {
     const ems = (this.list.clientWidth - CARD_MARGIN_PX) / parseFloat(getComputedStyle(this.list).fontSize);
-    return Math.min(Math.max(2 * Math.floor(ems / 2) - 2, 26), 60);
+    return Math.min(Math.max(2 * Math.floor(ems / 2) - 2, 32), 60);
   }
 
   // The text has changed, so the run on it is of no use.
