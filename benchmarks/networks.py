@@ -1,7 +1,8 @@
 """Networks, dice and text against pgmpy, pyAgrum, Lea and icepool. Needs `pip install ".[bench]"`.
 
-Times are CPU time on one thread. symprob is timed from a question's text to its exact value, on a loaded model. Every
-question is new to the model, and every answer is checked against each peer's.
+Times are CPU time on one thread. symprob is timed on a loaded model, by `probability`, which is the call that the
+peers have, and from a question's text. Every question is new to the model, and every answer is checked against each
+peer's.
 """
 
 import os
@@ -37,6 +38,8 @@ COMPARISONS = {
     "pgmpy": "three evidence variables, against pgmpy's VariableElimination",
     "pyAgrum": "the same, against pyAgrum's faster engine",
     "leaves": "all leaves observed, against pgmpy",
+    "text pgmpy": "three evidence variables from text, against pgmpy",
+    "text pyAgrum": "the same, against pyAgrum",
     "Lea": "against Lea with fractions, where it finishes",
     "load pgmpy": "loading BIF, against pgmpy",
     "load pyAgrum": "loading BIF, against pyAgrum",
@@ -101,7 +104,7 @@ def each(work, arguments):
 
 def race(model, queries, rivals):
     """Our times and exact answers, and each rival's total time."""
-    times, answers = each(lambda text: model.ask(text).value, queries)
+    times, answers = each(lambda query: model.probability(query[0], given=query[1]).value, queries.values())
     answers, totals = list(map(fractions, answers)), []
     for rival in rivals:
         theirs, results = each(rival, queries.values())
@@ -143,6 +146,10 @@ def measure(name, folder, options):
     queries = random_queries(nodes, WARM_UP + (30 if options.quick else 100), random, all_leaves=False)
     times, answers, (slow, *fast) = race(model, queries, [pgmpy, *peers.pyagrum_engines(reference)])
     row |= {"ms": 1000 * sum(times) / len(times), "pgmpy": slow / sum(times), "pyAgrum": min(fast) / sum(times)}
+    fresh = symprob.load(path)
+    from_text, same = each(lambda text: fresh.ask(text).value, queries)
+    assert list(map(fractions, same)) == answers
+    row |= {"text pgmpy": slow / sum(from_text), "text pyAgrum": min(fast) / sum(from_text)}
     some = list(queries.values())[WARM_UP:][: 0 if options.quick else 10]
     row["Lea"] = against_lea(nodes, some, times, answers) if some else None
 

@@ -17,6 +17,7 @@ from symprob.errors import InputError, Source, Span
 from symprob.files import read_text
 from symprob.language import statements
 from symprob.language.formats.kinds import is_network
+from symprob.language.lookups import as_text, looked_up
 from symprob.language.parser import Node, parse
 from symprob.language.sets import Problem, alone, full_label, may_vary, outline
 from symprob.limits import TIME_LIMIT, time_limit
@@ -138,6 +139,16 @@ class Model:
         with self.knowledge.lock:
             question = self._asked(nodes[0])
         return self.answer(question)
+
+    def probability(self, *variables: str, given: Mapping[str, object] | None = None) -> Answer:
+        """What `ask` gives for `P(X, Y | A = a)`, from `probability("X", "Y", given={"A": "a"})`."""
+        if not variables:
+            raise InputError("`probability` takes the name of at least one variable")
+        text = as_text(variables, given or {})
+        span = Span(Source(text, "<question>", self.lines), 0, len(text))
+        with self.knowledge.lock:
+            question = None if self.values else looked_up(self.knowledge, variables, given or {}, span)
+        return self.ask(text) if question is None else self.answer(question)
 
     def run(self, text: str, *, name: str = "<text>") -> list[Answer]:
         """Add the statements, and answer the questions among them."""

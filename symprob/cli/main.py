@@ -15,6 +15,7 @@ from symprob.cli import commands
 from symprob.errors import InputError, InternalError
 
 _DEFAULT = "repl"
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # A long distribution makes many, and few are in cycles.
 _INTERRUPTED, _CLOSED_PIPE = 130, 141
 
 
@@ -34,6 +35,7 @@ def _dispatch(arguments: list[str]) -> int:
         import_module("symprob.api")
         gc.freeze()
         gc.enable()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     return int(command.run(options))
 
 

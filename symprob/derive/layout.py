@@ -44,6 +44,7 @@ from symprob.terms.writing import as_number, tidy, uses_decimals, written
 
 # Rules light enough to apply inside a longer line, and how many probabilities such a line may have.
 _LIGHT = {"logic": 8, "independence": 12, "given": 8, "product": 6, "chain": 6, "complement": 4}
+_MAX_CITED = 1_000  # rows of a main calculation that a later one may use
 _ONCE = ("independence", "chain")
 
 
@@ -91,6 +92,7 @@ class _Page(Shown):
             is_found
             and chain.is_listed
             and not chain.is_bound
+            and (depth or len(results) <= _MAX_CITED)
             and len(rows := self.names.rows(node.goal)) == len(results)
         ):
             self.shown.update(zip(map(identity, rows), results, strict=True))
@@ -215,7 +217,7 @@ class _Chain:
 
     def _inline(self) -> Derivation | None:
         """Apply the light rules within the line. Returns a derivation of the whole line, to go on with."""
-        while self._merged is None:
+        while self._merged is None and self._scope:
             whole, _ = self._scope.get(identity(self.term), (None, None))
             if whole and whole not in self._page.done and identity(whole.goal) == identity(self.term):
                 entry = None if row_variables(self.term) else self._entry(self.term)

@@ -95,9 +95,11 @@ def read_evaluation(reader: Reader, body: Node, methods: list[Node], common: dic
 
 def as_events(names: Names, term: Expr) -> Expr:
     """After `P(A) = 0.3` and `P(B | A) = 0.9`, with no `a` or `b` anywhere, `P(A | B)` is about those events too."""
+    asked = [variable for variable in row_variables(term) if variable.is_boolean]
+    if not asked or not (names.in_capitals or names.in_facts):
+        return term
     stated = {variable for variable in names.rowed if variable in names.in_capitals or variable.name in names.in_facts}
     stated = {variable for variable in stated if variable.is_boolean and variable not in names.truths}
-    asked = [variable for variable in row_variables(term) if variable.is_boolean]
     if not stated.isdisjoint(names.in_small) or not stated.issuperset(asked) or term.has(Over):
         return term
     return names.instantiate(term, {variable: variable.indices["true"] for variable in asked})

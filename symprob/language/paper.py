@@ -38,7 +38,7 @@ def as_on_paper(tokens: list[Token], parameters: Container[str], *, is_asked: bo
         tokens = list(_sets(tokens))
     if "PLUS" in kinds or "MINUS" in kinds:
         tokens = _results(tokens)
-    if "BAR" in kinds:
+    if [token.kind for token in tokens].count("BAR") > 1:
         tokens = list(_bars(tokens))
     if "LBRACE" in kinds:
         tokens = _braced(_sums(tokens))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Container, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
 
@@ -35,6 +35,7 @@ class Node:
     span: Span
     children: tuple[Node, ...] = ()
     text: str = ""
+    _walked: tuple[Node, ...] | None = field(default=None, init=False, repr=False, compare=False)
 
     def error(self, message: str) -> InputError:
         return InputError(message, self.span)
@@ -42,11 +43,15 @@ class Node:
     def all(self, kind: str) -> list[Node]:
         return [child for child in self.children if child.kind == kind]
 
-    def walk(self) -> Iterator[Node]:
-        stack = [self]
-        while stack:
-            yield (node := stack.pop())
-            stack.extend(reversed(node.children))
+    def walk(self) -> tuple[Node, ...]:
+        """This node and all below it, in reading order. Many readers look through one statement, so it is kept."""
+        if self._walked is None:
+            found, stack = [], list(self.children[::-1])
+            while stack:
+                found.append(node := stack.pop())
+                stack += node.children[::-1]
+            self._walked = tuple(found)
+        return self, *self._walked
 
     def names(self) -> list[Node]:
         return [part for part in self.walk() if part.kind in NAMED]

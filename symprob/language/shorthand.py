@@ -156,9 +156,10 @@ def _count_within(call: Node, text: str) -> int:
 def with_whole_variables(knowledge: Knowledge, question: Node) -> Node:
     """`P(X = k)` asks for each value of a listed X, unless it is just X's formula that is wanted, with k in it."""
     names = knowledge.names
-    if question.kind in ("list", "prove") and "|" in question.span.text and not are_finite(names.variables.values()):
-        question = _at_letters(knowledge, question)
     parts = list(question.walk())
+    is_given = any(part.children[1].all("NAME") for part in parts if part.kind == "condition")
+    if question.kind in ("list", "prove") and is_given and not are_finite(names.variables.values()):
+        parts = list((question := _at_letters(knowledge, question)).walk())
     if all(part.text != "=" for part in parts) or any(part.kind == "over" or "_" in part.text for part in parts):
         return question
     tests = {}
@@ -176,7 +177,7 @@ def with_whole_variables(knowledge: Knowledge, question: Node) -> Node:
         is_listed = variable.name not in names.implied or variable.name in names.closed
         if not has_formula and (is_own or (variable.is_numeric and is_listed)):
             tests[test] = letter.text
-    uses = Counter(part.text for part in question.names())
+    uses = Counter(part.text for part in question.names()) if tests else Counter()
     alone = {test for test, letter in tests.items() if uses[letter] == list(tests.values()).count(letter)}
 
     def whole(node: Node) -> Node:
@@ -186,14 +187,16 @@ def with_whole_variables(knowledge: Knowledge, question: Node) -> Node:
 
 
 def _is_new_letter(names: Names, node: Node) -> bool:
-    is_new = not names.is_known(node.text) and node.text not in names.parameters
-    return node.kind == "NAME" and is_letter(node.text) and node.text.islower() and is_new
+    is_small = node.kind == "NAME" and node.text.islower() and is_letter(node.text)
+    return is_small and not names.is_known(node.text) and node.text not in names.parameters
 
 
 def with_events_alike(names: Names, question: Node) -> Node:
     """Beside `P(~A)` or `P(A or B)`, `P(A)` is about the event too, and has no rows."""
     joined = (part for part in question.walk() if part.kind in ("negation", "disjunction"))
     words = {child.bare().text for part in joined for child in part.children if child.bare().kind == "NAME"}
+    if not words:
+        return question
     variables = (names.variables.get(word) for word in words)
     labels = {v.name: names.labels.get(v, lower(v.name)) for v in variables if v and v.is_boolean and v in names.rowed}
     labels = {name: label for name, label in labels.items() if label not in (*names.owners, *names.parameters)}
@@ -211,12 +214,17 @@ def with_events_alike(names: Names, question: Node) -> Node:
     return question if is_bound else respelt(question)
 
 
-def with_named_expressions(knowledge: Knowledge, node: Node, *, is_asked: bool = True) -> Node:
+def with_named_expressions(knowledge: Knowledge, question: Node) -> Node:
     """The question, in which each expression that stands as a variable does, as in `P(X + Y)`, is defined as one."""
-    if not node.children or not knowledge.names.declared or node.kind == "assuming":
+    has_one = any(part.kind in _ARITHMETIC or part.text in _OF_NUMBERS for part in question.walk())
+    return _with_names(knowledge, question, is_asked=True) if has_one and knowledge.names.declared else question
+
+
+def _with_names(knowledge: Knowledge, node: Node, *, is_asked: bool) -> Node:
+    if not node.children or node.kind == "assuming":
         return node
     is_inside = node.kind in ("call", "comparison")
-    parts = [with_named_expressions(knowledge, part, is_asked=is_asked and not is_inside) for part in node.children]
+    parts = [_with_names(knowledge, part, is_asked=is_asked and not is_inside) for part in node.children]
     word = parts[0].text if node.kind == "call" else ""
     if _is_probability_call(node) or word in LOCATIONS or (node.kind == "picture" and parts[0].text == "plot"):
         parts[1] = _named(knowledge, parts[1])

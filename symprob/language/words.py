@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from symprob.model.distributions.families import FAMILIES
 from symprob.terms.functions import BY_SIZE, FUNCTIONS
@@ -102,6 +103,7 @@ FUNCTION_WORDS = frozenset(
 )
 
 
+@lru_cache(4096)
 def is_letter(name: str) -> bool:
     """Whether a name is one letter, which may be spelt out Greek and have a number after it."""
     stem = name.rstrip("0123456789_")

@@ -60,6 +60,7 @@ class Cpts:
         self.others: list[Fact] = []
         self.because: dict[Variable, Sequence[Fact]] = dict(graph.sources)
         self._rows: dict[Hashable, Row] = {}
+        self._flat: dict[Variable, tuple[Row, tuple[Expr, tuple[Fact, ...]]]] = {}
         self._complete: dict[Variable, bool] = {}
         loose = {v for fact in facts for v in fact.variables if v not in self.parents}.union(
             variables
@@ -179,11 +180,14 @@ class Cpts:
         """The entries of one row, or of them those in `only`. An entry that is left out is 0."""
         fact, width = self.graph.mechanisms.get(variable), len(variable.values)
         if isinstance(fact, Distributed):
-            if case or only is not None:
+            if case or (only is not None and variable not in self._rows):
                 return self._family_row(fact, case, only)
-            if (kind := kind_of(fact)) not in self._rows:  # A hundred dice have one row.
-                self._rows[kind] = self._family_row(fact, case, None)
-            return dict(self._rows[kind])
+            if variable not in self._rows:
+                if (kind := kind_of(fact)) not in self._rows:  # A hundred dice have one row.
+                    self._rows[kind] = self._family_row(fact, case, None)
+                self._rows[variable] = self._rows[kind]
+            row = self._rows[variable]
+            return dict(row) if only is None else {i: row[i] for i in only if i in row}
         if isinstance(fact, Transition):
             stated = fact.rows[row_number(dict(zip(fact.parents, case, strict=True)))]
             return {i: self.value(term) for i, (term, _) in stated.items() if only is None or i in only}
@@ -260,6 +264,8 @@ class Cpts:
             return {0: fmpq(1)}  # A fact of the same line says that these values of the parents do not occur.
         values = support if only is None else [k for i in only if (k := self._data[fact.variable][i]) in support]
         known = dict(zip(requirements(fact.family)[0], arguments, strict=True)).get
+        if fact.family == "Uniform":
+            return dict.fromkeys(map(places.__getitem__, values), calculate(mass_at(fact.family, 0), known))
         row = {}
         for k in values:
             check_time()
@@ -286,6 +292,16 @@ class Cpts:
 
     def term(self, variable: Variable, case: Case, index: int) -> tuple[Expr, tuple[Fact, ...]]:
         """An entry as a derivation writes it, and the facts that give it."""
+        fact = self.graph.mechanisms.get(variable)
+        if not isinstance(fact, Distributed) or fact.family != "Uniform" or case:
+            return self._term(variable, case, index)
+        if variable not in self._flat:  # Its entries are one term, which a long row need not work out again.
+            row = self.row(variable, case)
+            self._flat[variable] = row, self._term(variable, case, next(iter(row)))
+        row, entry = self._flat[variable]
+        return entry if index in row else self._term(variable, case, index)
+
+    def _term(self, variable: Variable, case: Case, index: int) -> tuple[Expr, tuple[Fact, ...]]:
         fact, value = self.graph.mechanisms.get(variable), self.row(variable, case, [index]).get(index, fmpq(0))
         if fact is None:
             row = self.stated.get(variable, {}).get(case, {})

@@ -96,10 +96,12 @@ def valued(term: Printable, style: Style, working: Expr | None = None) -> Phrase
     is_long = has_long_number(term if working is None else shortened(term, replace(style, in_decimals=False)))
     if (plain or style.numbers == "fractions") and not is_long:
         return EQUALS, term
-    values = [value for entry in parts if (value := number_in(entry)) is not None]
-    if len(values) < len(parts) or all(value.is_Integer and abs(value) < 10**15 for value in values):
+    numbers = {entry: number_in(entry) for entry in dict.fromkeys(parts)}  # A long row often has few values.
+    values = [value for value in numbers.values() if value is not None]
+    if len(values) < len(numbers) or all(value.is_Integer and abs(value) < 10**15 for value in values):
         return EQUALS, term
-    digits, exact = zip(*(figures(value, style.digits) for value in values), strict=True)
+    spelt = {entry: figures(value, style.digits) for entry, value in zip(numbers, values, strict=True)}
+    digits, exact = zip(*map(spelt.__getitem__, parts), strict=True)
     shown = Vector(*digits) if isinstance(term, Vector) else digits[0]
     tail = EQUALS if all(exact) else ABOUT, shown
     is_long = is_long or (working is not None and style.detail != "full" and _says_less(parts, working, style))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, TypeAlias
 
 import sympy
@@ -31,6 +31,7 @@ from symprob.terms.expressions import (
     Sum,
     Term,
     add,
+    nodes,
 )
 from symprob.terms.functions import FUNCTIONS, UndefinedError, to_fmpq, to_sympy, whole_power
 from symprob.terms.variables import World
@@ -77,7 +78,8 @@ def calculate(term: Expr, known: Known = _nothing) -> Exact:
     if isinstance(term, Choice) and isinstance(test := calculate(term.args[0], known), fmpq):
         return calculate(term.args[1 if test else 2], known)
     if isinstance(term, Series):
-        return calculate(add(term.terms), known)
+        is_closed = all(isinstance(node, Compound | Number | Label) for node in nodes(term))
+        return _total(term) if is_closed else calculate(add(term.terms), known)
     operands = term.operands if isinstance(term, Call) else term.args
     try:
         return operate(term, [calculate(operand, known) for operand in operands])
@@ -85,6 +87,12 @@ def calculate(term: Expr, known: Known = _nothing) -> Exact:
         if isinstance(term, Product) and any(_vanishes(factor, known) for factor in operands):
             return fmpq(0)
         raise
+
+
+@lru_cache(32)
+def _total(series: Series) -> Exact:
+    """A long sum stands in several lines, each of which is worked out, checked and rounded."""
+    return calculate(add(series.terms))
 
 
 def _vanishes(term: Expr, known: Known) -> bool:

@@ -40,6 +40,7 @@ from symprob.terms.expressions import (
     Product,
     Random,
     Ratio,
+    Series,
     Sum,
     Summary,
     Summation,
@@ -118,10 +119,13 @@ def _check(term: Expr, names: Names) -> None:
 
 
 def _endless(node: Expr) -> Expr | None:
-    """A sum between two numbers would be read back written out, so it is given no end. A factor's name is no part of
-    the language, and its sum is read in the line that defines it. A quantile is a question, and no term."""
+    """A sum between two numbers would be read back written out, so it is cut short or given no end. A factor's name
+    is no part of the language, and its sum is read in the line that defines it. A quantile is a question, and no term.
+    """
     if isinstance(node, Factor | Unknown) or (isinstance(node, Summary) and not isinstance(node, Expect | Density)):
         return TWO
+    if isinstance(node, Series):
+        return Series(*node.args[:3], Number(min(node.args[3].value, node.args[2].value + 2)))
     if not isinstance(node, Summation):
         return None
     return Summation(rewrite(node.args[0], _endless), *node.args[1:3], sympy.oo)

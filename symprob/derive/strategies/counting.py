@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from math import prod
 
 from flint import fmpq
 
+from symprob.caching import cached_property
 from symprob.derive.context import Context
 from symprob.derive.counts.draws import named
 from symprob.derive.counts.outcomes import Outcomes
@@ -18,7 +20,7 @@ from symprob.model.definitions import Unfolder
 from symprob.model.programs import function_of
 from symprob.terms.comparisons import Compare, identity
 from symprob.terms.derivations import Derivation, Rewrite
-from symprob.terms.events import TRUE, Event, Not, Or, all_of, any_of, as_world, conjuncts
+from symprob.terms.events import TRUE, Event, Not, Or, all_of, any_of, as_value, as_world, conjuncts
 from symprob.terms.expressions import ALPHA, Expr, Number, Prob, Product, add, multiply, rewrite, row_variables
 from symprob.terms.functions import to_fmpq
 from symprob.terms.nodes import Definition, Distributed, Drawn, Records
@@ -41,6 +43,7 @@ class SampleSpace:
         self.facts = context.because(self.nodes)
         self.records = next((fact for fact in map(mechanisms.get, self.random) if isinstance(fact, Records)), None)
         self._listed: list[dict[Variable, int]] | None = None
+        self._by_value: dict[Variable, dict[int, list[dict[Variable, int]]]] = {}
 
     def _choices(self, variable: Variable) -> int | None:
         """Among how many equally likely things the variable chooses, if it does."""
@@ -52,7 +55,7 @@ class SampleSpace:
         uniform = isinstance(fact, Distributed) and fact.family == "Uniform" and not fact.parents
         return len(self._cpts.row(variable, ())) if uniform else None
 
-    @property
+    @cached_property
     def equally_likely(self) -> int | None:
         choices = [self._choices(variable) for variable in self.random]
         return prod(choice or 0 for choice in choices) or None
@@ -70,8 +73,15 @@ class SampleSpace:
                 self._listed = [
                     world | {variable: index} for world in self._listed for index in self._possible(variable, world)
                 ]
-        holds = function_of(event, event.variables)
-        return [world for world in self._listed if holds(*map(world.__getitem__, event.variables))]
+        holds, among = function_of(event, event.variables), self._listed
+        if value := next(filter(None, map(as_value, conjuncts(event))), None):  # A distribution asks once a row.
+            if value[0] not in self._by_value:
+                self._by_value[value[0]] = defaultdict(list)
+                for world in among:
+                    self._by_value[value[0]][world[value[0]]].append(world)
+            among = self._by_value[value[0]][value[1]]
+        check_time(len(among) / 200)
+        return [world for world in among if holds(*map(world.__getitem__, event.variables))]
 
     def _possible(self, variable: Variable, world: dict[Variable, int]) -> Iterator[int]:
         row = self._cpts.row(variable, tuple(map(world.__getitem__, self._cpts.parents[variable])))

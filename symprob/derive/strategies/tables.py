@@ -34,16 +34,19 @@ FORMULAS = {"Binomial": "the binomial formula", "Hypergeometric": "the hypergeom
 
 def by_entry(prob: Prob, context: Context) -> Derivation | None:
     """A probability that a distribution or a table gives outright."""
-    cpts, found = context.cpts, []
-    for row in context.names.rows(prob) if len(prob.event.variables) == 1 else ():
+    cpts, found = context.cpts, list[tuple[Expr, tuple[Fact, ...], bool]]()
+    is_one_row = prob.event.is_variable and not row_variables(Prob(prob.given))  # of the table, which is found once
+    whole = context.names.instantiate(prob, dict.fromkeys(prob.event.variables, 0)) if is_one_row else prob
+    for row in context.names.rows(whole) if len(prob.event.variables) == 1 else ():
         value, given = as_value(row.event), as_world(row.given)
-        if value is None or given is None or value[0] in cpts.graph.definitions:
+        if value is None or given is None or (variable := value[0]) in cpts.graph.definitions:
             return None
-        is_whole = cpts.is_complete(value[0]) or cpts.is_complete_given(value[0], given)
-        if not is_whole or (case := cpts.case_for(value[0], given)) is None:
+        is_whole = cpts.is_complete(variable) or cpts.is_complete_given(variable, given)
+        if not is_whole or (case := cpts.case_for(variable, given)) is None:
             return None
-        is_stated = value[0] in cpts.graph.mechanisms or value[1] in cpts.stated.get(value[0], {}).get(case, ())
-        found.append((*cpts.term(value[0], case, value[1]), is_stated))
+        stated, has_law = cpts.stated.get(variable, {}).get(case, ()), variable in cpts.graph.mechanisms
+        indices = range(len(variable.values)) if is_one_row else value[1:]
+        found += ((*cpts.term(variable, case, index), has_law or index in stated) for index in indices)
     if not found:
         return None
     terms, cited, are_stated = zip(*found, strict=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from flint import fmpq
 
@@ -148,9 +148,8 @@ class _Values:
             return self._mass(places[0]).event
         low, high, start = as_term(values[places[0]]), as_term(values[places[-1]]), self._all.index(places[0])
         if list(places) != self._all[start : start + len(places)]:
-            runs = [
-                [i for _, i in run] for _, run in groupby(enumerate(places), lambda p: self._all.index(p[1]) - p[0])
-            ]
+            rank = {i: place for place, i in enumerate(self._all)}
+            runs = [[i for _, i in run] for _, run in groupby(enumerate(places), lambda p: rank[p[1]] - p[0])]
             if len(runs) == 2:
                 return any_of(map(self.event, runs))
             return among(x, (values[i] for i in places))
@@ -174,8 +173,10 @@ class _Values:
     def from_totals(self, prob: Prob) -> Derivation | None:
         """The whole distribution, where the facts give the distribution function."""
         x, values = value_of(self._variable), self._variable.values
-        totals = [*(Prob(Compare((x, as_term(values[i])), ("<=",))) for i in self._all[:-1]), ONE]
-        if not totals[2:] or not all(map(self._known.is_stated, totals[:-1])):
+        each = (Prob(Compare((x, as_term(values[i])), ("<=",))) for i in self._all[:-1])
+        if not values[2:] or len(values) > len(self._context.relations) + 1:
+            return None
+        if len(totals := [*takewhile(self._known.is_stated, each), ONE]) < len(values):
             return None
         jumps = dict(zip(self._all, (totals[0], *(subtract(b, a) for a, b in pairwise(totals))), strict=True))
         term = Vector(*(jumps[i] for i in sorted(jumps)))
@@ -192,7 +193,8 @@ class _Values:
 
     def _lines(self, prob: Prob, inside: Sequence[int]) -> Iterator[Rewrite]:
         """From the shortest."""
-        known, outside = self._known, [i for i in self._all if i not in {*inside}]
+        known, within = self._known, set(inside)
+        outside = [i for i in self._all if i not in within]
         is_value = isinstance(prob.event, Is)
         if len(inside) == 1 and not is_value and (self._fact or self._are_known(inside)):
             yield elementary.preimage(self._mass(inside[0]), words=("the only value at which it holds",))

@@ -102,7 +102,7 @@ def _is_worth_it(sample: Sample, layout: Layout, items: Sequence[Item]) -> bool:
     most = max(map(len, layout.blocks), default=0)
     if len(layout.blocks) > _FEW_BLOCKS or most < (2 if len(layout.classes) > _MANY_VALUES else 3):
         return False
-    if sample.is_urn or len({group.table for group in layout.groups}) > 1:
+    if sample.is_urn or len({group.table for group in layout.groups if group.draws[1:]}) > 1:
         return True
     parts = (
         part for item in (*items, *(f.term for f in sample.definitions.values())) for part in [sample.meaning(item)]
