@@ -193,11 +193,14 @@ class Model:
 
     def _carry_on(self, more: Problem) -> None:
         """In the REPL a `require` comes after the facts that it is about, so those may have to be read again."""
+        from symprob.language.variation import spelt
+
         start, problem = self._so_far or (self.copy(), Problem(self.problem))
         if more.choices or more.conditions:
             values = start._chosen(problem.continued(more))
             if any(values[name] != value for name, value in self.values.items()):
-                self.knowledge = start._reading(problem, values).knowledge
+                notices, self.knowledge = self.knowledge.notices, start._reading(problem, values).knowledge
+                self.knowledge.notices = (*notices, f"from here on, {spelt(values)}")
             self.values = values
             self._check_values(self.knowledge, more.parts[0])
         self._so_far = (start, problem.continued(more)) if self.values else None

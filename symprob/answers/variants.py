@@ -21,7 +21,7 @@ from symprob.language.arithmetic import errors_at
 from symprob.language.comparisons import operator_of
 from symprob.language.domains import values_of
 from symprob.language.parser import NAMED, Node
-from symprob.language.sets import Problem, plain_key
+from symprob.language.sets import FIRST, Problem, plain_key
 from symprob.language.variation import (
     Choice,
     Values,
@@ -75,14 +75,14 @@ class Variants:
     def _values(self, key: str | None) -> Values:
         """With no key, the first values that meet the conditions."""
         self._readings = 0
-        if key is None or not self.choices:
+        if key is None or not self.choices or plain_key(key) == FIRST:
             return self._first
         first = None
         for values in islice(self._drawn(plain_key(key)), _RIVALS):
             if not (count := self._confusions(values)) or count <= self._usual:
                 return values
             first = first or values
-        return first or self._first
+        return first or self._few[self._digest(plain_key(key), "", 0) % len(self._few)]
 
     @cached_property
     def _first(self) -> Values:
@@ -92,6 +92,11 @@ class Variants:
             if tries == _MAX_TRIES:
                 raise self._conditions[0].error(f"none of the first {_MAX_TRIES:,} choices of values meets this")
         raise self._conditions[0].error("no values meet " + ("all the conditions" if self._conditions[1:] else "this"))
+
+    @cached_property
+    def _few(self) -> list[Values]:
+        """For conditions that so few values meet that draws miss them."""
+        return [values for values in islice(self._in_order({}, self.choices), _MAX_TRIES) if values] or [self._first]
 
     @cached_property
     def _usual(self) -> int:
@@ -120,11 +125,14 @@ class Variants:
             values: dict[str, Value] = {}
             for choice in self.choices:
                 options = self.options(choice, values)
-                seed = "\n".join((key, self._number, ",".join(choice.names), str(attempt)))
-                index = int.from_bytes(sha256(seed.encode(errors="replace")).digest()) % len(options)
+                index = self._digest(key, ",".join(choice.names), attempt) % len(options)
                 values.update(zip(choice.names, options[index], strict=True))
             if self.allows(values):
                 yield values
+
+    def _digest(self, key: str, names: str, attempt: int) -> int:
+        lines = "\n".join((key, self._number, names, str(attempt)))
+        return int.from_bytes(sha256(lines.encode(errors="replace")).digest())
 
     def allows(self, values: Values) -> bool:
         """The conditions that need no facts come first, since the facts may be readable only where those hold."""

@@ -12,16 +12,16 @@ from symprob.answers import Earlier
 from symprob.api import Answer, Model
 from symprob.cli.reports import Report, TypesetReport, report_for
 from symprob.cli.status import showing_progress
-from symprob.errors import InputError
+from symprob.errors import InputError, Source
 from symprob.files import check_not_an_input, read_stream, read_text
 from symprob.language.parser import Node
-from symprob.language.sets import heading, is_a_set
+from symprob.language.sets import FIRST, heading, is_a_set, outline
 from symprob.language.statements import is_surely_question
 from symprob.model.questions import Question
 from symprob.render.blocks import Passage, Title, Wording
 from symprob.render.describe import exit_status
 from symprob.render.formats import ENDINGS
-from symprob.sets.comments import in_solution, title_of, wording_above
+from symprob.sets.comments import in_solution, title_of, wording_above, wording_of
 
 if TYPE_CHECKING:
     from symprob.homework.intake.classlists import Student
@@ -38,14 +38,21 @@ def _sources(name: str | None, statements: list[str]) -> Iterator[tuple[str, str
 
 
 def _introduce(statement: Node, model: Model, report: Report) -> None:
-    """Of the comments above a `problem`, only the file's first are wording. Others may be remarks on an answer."""
-    body = statement.children[-1]
+    """Of the comments that stand apart above a `problem`, only the file's first are wording.
+
+    Others may be remarks on an answer.
+    """
+
+    def show(paragraphs: list[tuple[str, bool]]) -> None:
+        for text in (text for text, is_solution in paragraphs if not (is_solution and report.hides)):
+            report.show(Passage((Title(text) if text == title_of(span.source.text) else Wording(text),)))
+
+    body, span = statement.children[-1], statement.span
     if body.kind != "problem" or not (model.problem or model.knowledge.facts):
-        for text, is_solution in wording_above(statement.span):
-            if not (is_solution and report.hides):
-                report.show(Passage((Title(text) if text == title_of(statement.span.source.text) else Wording(text),)))
+        show(wording_above(span, opens_a_problem=body.kind == "problem"))
     if body.kind == "problem":
         report.show(Passage((Title(heading(body.text, body.children[0].text)),)))
+        show(wording_of(span))
 
 
 def _answered(model: Model, question: Question, earlier: Earlier, report: Report) -> Answer:
@@ -62,6 +69,10 @@ def _answered(model: Model, question: Question, earlier: Earlier, report: Report
     return answer
 
 
+def _varies(text: str, name: str) -> bool:
+    return any(problem.varies for problem in outline([Source(text, name)]))
+
+
 def _problem(model: Model, sources: Iterable[tuple[str, str]], report: Report) -> Iterator[int]:
     """The exit status that each question or error calls for.
 
@@ -71,6 +82,8 @@ def _problem(model: Model, sources: Iterable[tuple[str, str]], report: Report) -
     try:
         for text, source in sources:
             is_worded = report.hides or is_a_set(text)
+            if report.hides and model.variant is None and is_a_set(text) and _varies(text, source):
+                report.address(FIRST)
             for statement in model.statements(text, source):
                 if is_worded:
                     _introduce(statement, model, report)

@@ -15,7 +15,7 @@ from symprob.errors import InputError
 from symprob.homework.borrowing import fitted
 from symprob.homework.intake.sources import gather
 from symprob.homework.intake.submissions import Submission, Text, Work, given
-from symprob.homework.keys import key_of, without_key
+from symprob.homework.keys import Key, key_of, without_key
 from symprob.homework.marks import RIGHT, Mark, Marked, Paper, Policy, Report
 from symprob.homework.papers import Papers
 from symprob.homework.problem import Task, UnmarkableError
@@ -23,11 +23,12 @@ from symprob.homework.reading.sections import Labels
 from symprob.homework.reports.wording import who
 from symprob.homework.scripts import Script, referred
 from symprob.homework.workers import in_parallel
-from symprob.language.sets import plain_key
+from symprob.language.sets import FIRST, plain_key
 from symprob.notes.documents import KINDS
 from symprob.sets.problems import ProblemSet
 
-_NO_KEY = "This work has no ID and no line `Variant: KEY`, so it is not known which numbers it was set."
+_SEVERAL = 3
+_UNSTATED = "Most of the class gives keys other than their IDs, and this work has no line `Variant: KEY`."
 
 
 class Assignment:
@@ -49,10 +50,10 @@ class Assignment:
 
     def report(self, submissions: Iterable[Submission]) -> Report:
         submissions = list(submissions)
-        jobs: Iterable[tuple[Work, str | None]] = map(self._job, submissions)
+        jobs: Iterable[tuple[Work, Key]] = map(self._job, submissions)
         if self._papers.varies:  # Each variant is solved before the workers fork, and so only once.
-            jobs = list(jobs)
-        keys = [key for _, key in jobs] if self._papers.varies else [None] * len(submissions)
+            jobs = _with_doubts(list(jobs))
+        keys = [key.text for _, key in jobs] if self._papers.varies else [None] * len(submissions)
         found = in_parallel(self._marks, jobs, len(submissions))
         marked: list[Marked] = []
         for submission, key, (marks, unread) in zip(submissions, keys, found, strict=True):
@@ -79,35 +80,34 @@ class Assignment:
             {task.label: task.variant for task in tasks if task.variant},
         )
 
-    def _job(self, submission: Submission) -> tuple[Work, str | None]:
+    def _job(self, submission: Submission) -> tuple[Work, Key]:
         try:
-            work, stated = without_key(submission.read())
+            work, said = without_key(submission.read())
         except InputError as error:
             if submission.is_teachers:
                 self.faults.append(error.message)
-            work, stated = Work((), (error.message,)), []
+            work, said = Work((), (error.message,)), []
+        if not self._papers.varies:
+            return work, Key()
+        key = Key(self.variant) if self.variant else key_of(submission, said)
         try:
-            key = (self.variant or key_of(submission, stated)) if self._papers.varies else None
-        except InputError as error:
-            return work._replace(doubt=error.message), None
-        try:
-            self._tasks(key)
+            self._tasks(key.text)
         except (InputError, UnmarkableError) as error:
-            self.faults.append(f"{submission.name}: the variant {key} cannot be marked: {error}")
-            return work._replace(doubt=f"The variant {key} has a question with no answer to mark against."), None
-        return work, key
+            self.faults.append(f"{submission.name}: the variant {key.text} cannot be marked: {error}")
+            return work, Key(None, f"The variant {key.text} has a question with no answer to mark against.")
+        return work, key._replace(known=key.known if key.differs else None)  # so that the same work is marked once
 
-    def _mark_afresh(self, job: tuple[Work, str | None]) -> tuple[tuple[Mark, ...], tuple[str, ...]]:
+    def _mark_afresh(self, job: tuple[Work, Key]) -> tuple[tuple[Mark, ...], tuple[str, ...]]:
         work, key = job
-        tasks = self._tasks(key)
+        tasks = self._tasks(key.text)
         try:
             marks = Script(tasks, self.labels, self.policy.require).marks(work)
         except InputError as error:
             marks = [Mark(task.label, "unreadable", error.message) for task in tasks]
+        shown = {task.question.problem for task, mark in zip(tasks, marks, strict=True) if mark.verdict in RIGHT}
         for i, (task, mark) in enumerate(zip(tasks, marks, strict=True)):
-            is_unsure = work.doubt or mark.verdict not in (*RIGHT, "unreadable")
-            if task.variant and key is None and is_unsure and mark.verdict != "missing":
-                marks[i] = referred(mark, work.doubt or _NO_KEY)
+            is_unsure = key.doubt and task.variant and task.question.problem not in shown
+            marks[i] = referred(mark, key.doubt) if is_unsure and mark.verdict in ("wrong", "flawed") else mark
         scored = (replace(m, score=self.policy.score(m), points=self.policy.points_for(m.label)) for m in marks)
         return tuple(scored), work.unread
 
@@ -116,10 +116,8 @@ class Assignment:
         by_label: dict[str, dict[Task, list[str]]] = {label: {} for label in self.labels.labels}
         for student in students:
             is_other = student.id and student.variant and plain_key(student.id) != plain_key(student.variant)
-            for key, name in [
-                (student.variant, who(student)),
-                *[(student.id, f"the ID {student.id}")] * bool(is_other),
-            ]:
+            own = [(student.variant, who(student)), *[(student.id, f"the key {student.id}")] * bool(is_other)]
+            for key, name in [*own, *[(FIRST, "the handout with no key")] * (student is students[-1])]:
                 with suppress(InputError, UnmarkableError):
                     for task in self._tasks(key) if key is not None else ():
                         by_label[task.label].setdefault(task, []).append(name)
@@ -132,6 +130,14 @@ class Assignment:
             fits = [fitted(mark, task, by_label[task.label], is_right) for mark, task in pairs]
             marks = (replace(mark, fits=own) if own else mark for mark, own in zip(student.answers, fits, strict=True))
             yield replace(student, answers=tuple(marks))
+
+
+def _with_doubts(jobs: list[tuple[Work, Key]]) -> list[tuple[Work, Key]]:
+    """Where the handouts' keys were not the IDs, an ID says nothing."""
+    stated = [key for _, key in jobs if key.is_stated]
+    if sum(key.differs for key in stated) < max(len(stated) / 2, _SEVERAL):
+        return jobs
+    return [(work, key if key.is_stated or key.doubt else key._replace(doubt=_UNSTATED)) for work, key in jobs]
 
 
 def check(

@@ -52,12 +52,14 @@ def fitted(mark: Mark, own: Task, others: Mapping[Task, Sequence[str]], is_right
 
 
 def pointed_out(report: Report) -> Iterator[str]:
-    owners = {plain_key(student.id): student for student in report.submissions if student.id}
-    is_shared = len({student.variant for student in report.submissions}) == 1 and len(report.submissions) >= _MANY
+    """Where most keys are not IDs, the handouts had keys of their own, and one more is no news."""
+    named = [student for student in report.submissions if student.id and student.variant]
+    others = [student for student in named if plain_key(student.variant or "") != plain_key(student.id or "")]
+    owners = {plain_key(student.id or ""): f", which is the ID of {who(student)}" for student in named}
+    for student in others if 2 * len(others) <= len(named) or len(named) < _MANY else ():
+        owner = owners.get(plain_key(student.variant or ""), "")
+        yield f"{who(student)}: marked against the key {student.variant}{owner}"
     for student in report.submissions:
-        owner = owners.get(plain_key(student.variant or ""))
-        if owner and student.id and owner.id != student.id and not is_shared:
-            yield f"{who(student)}: the work gives the key of {who(owner)}, and was marked against that"
         for fits, marks in groupby(student.answers, key=lambda mark: mark.fits):
             labels = ", ".join(f"({mark.label})" for mark in marks)
             yield from [f"{who(student)}: {labels} fit{'s' * (', ' not in labels)} the numbers of {fits}"] * bool(fits)
@@ -68,7 +70,8 @@ def mismatched(report: Report) -> list[str]:
     students = [student for student in report.submissions if student.paper]
     varied = (m for s in students for m in s.answers if s.paper and m.label in s.paper.values and m.lines)
     right = [mark.verdict in RIGHT for mark in varied]
-    if len(students) < _MANY or not right or sum(right) * 10 >= len(right):
+    fitting = sum(any(mark.fits for mark in student.answers) for student in students)
+    if len(students) < _MANY or not right or (sum(right) * 10 >= len(right) and 3 * fitting < len(students)):
         return []
     return [
         f"only {sum(right)} of {len(right)} answers with varied numbers are right; check that the handouts were made "

@@ -21,6 +21,8 @@ _MAY_BE_A_SET = re.compile(r"(?m)(?:^|;)\s*(?:[Pp]roblem\s+\d|[Vv]ary\s)")
 _POINTS = ("point", "points", "pt", "pts", "mark", "marks")
 _NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3})*)(?![\w%])")
 _MAX_POINTS = 10**6
+# The key of the first values, which a handout with no key has.
+FIRST = "first"
 
 
 @dataclass
@@ -65,8 +67,9 @@ def is_a_set(text: str) -> bool:
 
 def plain_key(key: str) -> str:
     """Keys that differ only as typing or a spreadsheet would make them differ are one key."""
-    text = " ".join(unicodedata.normalize("NFKC", key).lower().split())
-    return whole[1] if (whole := re.fullmatch(r"0*([0-9]+)(?:\.0+)?", text)) else text
+    text = re.sub(r"^([0-9]+)\.0+$", r"\1", unicodedata.normalize("NFKC", key).lower().strip())
+    text = " ".join(re.findall(r"[^\W_]+", text)) or text
+    return text.lstrip("0") or "0" if text.isascii() and text.isdigit() else text
 
 
 def full_label(problem: str, own: str) -> str:
@@ -113,9 +116,10 @@ def outline(sources: Iterable[Source], number: str = "") -> list[Problem]:
                     raise InputError(
                         f"`problem` forgets what is above it; move this below `{span.text}`", _first(problem)
                     )
-                is_first = not source.text[start : span.start].strip()
-                problem.parts += [] if is_first else [Span(source, start, span.start)]
-                start = start if is_first else span.start
+                begin = max(with_its_comments(span), start)
+                is_first = not source.text[start:begin].strip()
+                problem.parts += [] if is_first else [Span(source, start, begin)]
+                start = start if is_first else begin
                 problems.append(Problem(*named, conventions=conventions.copy()))
                 numbers.add(named[0])
             elif word := setting(tokens):
@@ -126,6 +130,15 @@ def outline(sources: Iterable[Source], number: str = "") -> list[Problem]:
                 problem.has_statements = True
         problems[-1].parts.append(Span(source, start, len(source.text)))
     return problems
+
+
+def with_its_comments(statement: Span) -> int:
+    """Where the comments start that stand straight above the statement, and apart from what is above them."""
+    lines, first = statement.source.lines, statement.line - 1
+    while first and statement.column == 1 and lines[first - 1].lstrip().startswith("#"):
+        first -= 1
+    is_apart = first < statement.line - 1 and (not first or not lines[first - 1].strip())
+    return statement.source.starts[first] if is_apart else statement.start
 
 
 def _first(problem: Problem) -> Span:

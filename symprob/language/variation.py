@@ -17,6 +17,7 @@ from symprob.language.parser import Node, parse, parse_tokens
 from symprob.language.reader import Reader
 from symprob.language.scope import Use
 from symprob.language.sets import Problem, opening, setting
+from symprob.language.symbols import SYMBOLS
 from symprob.language.tokens import label
 from symprob.language.words import is_letter
 from symprob.model.names import Names
@@ -29,6 +30,7 @@ from symprob.terms.writing import number
 Values = Mapping[str, Value]
 
 _PLAIN = re.compile(r"[\d.]+%?")
+_CHOOSE = re.compile(r"([a-z])C([a-z])")
 _SLOT = re.compile(r"\{([^{}\n]{1,80})\}")
 _OF_LAWS = ("sd", "var", "variance", "mean", "rate", "scale", "shape", "sigma", "σ", "std", "lambda", "λ", "mu", "μ")
 _PARTING = ("COMMA", "COMPARE", "COLON", "BAR", "END", "DEFINE", "DOTS", "LABEL")
@@ -134,23 +136,39 @@ def _conjuncts(node: Node) -> list[Node]:
 
 def with_values(part: Span, values: Values) -> str:
     """The part's text with the values in it, and with no `vary` or `require`. No line moves."""
-    source = Source(part.text)
+    source, values = Source(part.text), _in_either_spelling(values)
     changes: list[tuple[int, int, str]] = []
-    done = 0
-    for tokens in split(source):
+    done, statements = 0, list(split(source))
+    known = _with_derived(statements, values)
+    for tokens in statements:
         start, end = tokens[0].span.start, tokens[-1].span.end
-        changes += _in_comments(source.text, done, start, values)
+        changes += _in_comments(part, done, start, known)
         if setting(tokens):
             changes.append((start, end, re.sub(r"[^\n]", " ", source.text[start:end])))
         elif values and not opening(tokens):
             changes += _in_statement(label(tokens)[1], values, part)
         done = end
-    changes += _in_comments(source.text, done, len(source.text), values)
+    changes += _in_comments(part, done, len(source.text), known)
     pieces, done = [], 0
     for start, end, text in changes:
         pieces += [source.text[done:start], text]
         done = end
     return "".join([*pieces, source.text[done:]])
+
+
+def _in_either_spelling(values: Values) -> Values:
+    """`lambda` and `λ` are printed alike, so one stands for the other."""
+    pairs = ((name, sign) for name, sign in SYMBOLS.items() if sign.isalpha()) if values else ()
+    return {**{new: values[old] for pair in pairs for old, new in (pair, pair[::-1]) if old in values}, **values}
+
+
+def _with_derived(statements: list[list[Token]], values: Values) -> Values:
+    """After `q = 1 - p`, the wording may have `{q}`."""
+    known = dict(values)
+    for name, sign, *rest in (tokens for tokens in statements if values and tokens[2:] and tokens[0].kind == "NAME"):
+        if sign.text in ("=", ":=") and (value := value_of(rest[0].span.to(rest[-1].span).text, known)):
+            known.setdefault(name.text, value)
+    return known
 
 
 def _in_statement(tokens: list[Token], values: Values, part: Span) -> Iterator[tuple[int, int, str]]:
@@ -164,13 +182,22 @@ def _in_statement(tokens: list[Token], values: Values, part: Span) -> Iterator[t
                 yield span.start, span.end, value.name
                 continue
             done = i
+        if token.kind == "NAME" and (pair := _CHOOSE.fullmatch(token.text)) and values.keys() >= {*pair.groups()}:
+            yield token.span.start, token.span.end, f"choose({values[pair[1]].name}, {values[pair[2]].name})"
         if token.kind != "NAME" or token.text not in values:
             continue
+        names_itself = [own.text for own in tokens[i + 2 : i + 3]] == [token.text]
         is_assigned = after is not None and (after.text == "=" or after.kind == "DEFINE")
-        if is_assigned and token.text in _OF_LAWS and before and before.kind in ("LPAR", "COMMA") and _is_law(tokens):
+        is_word = is_assigned and (token.text in _OF_LAWS or names_itself)
+        if is_word and before and before.kind in ("LPAR", "COMMA") and _is_law(tokens):
             continue
         is_counter = before is not None and before.text == "for" and (after is None or after.kind != "COMPARE")
-        if is_counter or (before is None and after is not None and (is_assigned or after.text in ("~", "in", "∈"))):
+        is_key = names_itself and after is not None and after.kind == "COLON"
+        if (
+            is_counter
+            or is_key
+            or (before is None and after is not None and (is_assigned or after.text in ("~", "in", "∈")))
+        ):
             place = Span(part.source, part.start + token.span.start, part.start + token.span.end)
             raise InputError(f"`{token.text}` is varied in this problem, so it cannot be given another meaning", place)
         yield token.span.start, token.span.end, _spelt(values[token.text], before, after, values)
@@ -201,11 +228,18 @@ def _spelt(value: Value, before: Token | None, after: Token | None, values: Valu
     return value.name if opens and closes else f"({value.name})"
 
 
-def _in_comments(text: str, start: int, end: int, values: Values) -> Iterator[tuple[int, int, str]]:
-    """`{p}` is the value, and `{100 p}` is worked out. Braces round anything else stay, as those of a set do."""
-    for slot in _SLOT.finditer(text, start, end) if values else ():
+def _in_comments(part: Span, start: int, end: int, values: Values) -> Iterator[tuple[int, int, str]]:
+    """`{p}` is the value, and `{100 p}` is worked out. A set such as `{1, ..., n}` keeps its braces."""
+    text, offset = part.source.text, part.start
+    for slot in _SLOT.finditer(text, offset + start, offset + end) if values else ():
+        place = slot.start() - offset, slot.end() - offset
         if value := value_of(slot[1], values):
-            yield *slot.span(), value.name
+            yield *place, value.name
+        elif "," in slot[1]:
+            yield *place, re.sub(NAME, lambda name: values[name[0]].name if name[0] in values else name[0], slot[0])
+        elif values.keys() & re.findall(NAME, slot[1]):
+            advice = "braces in the wording take a varied name, or arithmetic on some that gives a fraction"
+            raise InputError(advice, Span(part.source, *slot.span()))
 
 
 def value_of(text: str, values: Values) -> Value | None:
@@ -217,7 +251,9 @@ def value_of(text: str, values: Values) -> Value | None:
         if len(nodes) == 1 and is_plain(body := nodes[0].children[-1].children[0].bare(), values):
             result = reader_with(values).constant(body)
             spellings = "".join(values[name.text].name for name in body.names())
-            return Value(CODE(number(result, "/" not in spellings)), result)
+            found = Value(CODE(number(result, "/" not in spellings)), result)
+            is_a_share = all(values[name.text].name.endswith("%") for name in body.names()) and 0 <= result <= 1
+            return _as_percentage(found) if is_a_share else found
     return None
 
 

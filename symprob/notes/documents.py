@@ -94,6 +94,9 @@ class Document:
         naming = rf"(?i)problem|question|exercise|\b{re.escape(problem.number)}\b"
         if named := [found for found in headings if re.search(naming, found[0])][-1:] or headings[-1:]:
             return named[0].start()
+        numbered = rf"(?m)^[ \t]*(?:{re.escape(problem.number)}[.)] |\\item\b)"
+        if items := list(re.compile(numbered).finditer(self.text, start, block.start)):
+            return items[-1].start()
         values = (p for p in self.pieces if p.kind == "inline" and start <= p.start < block.start and not p.in_solution)
         if (above.number or above.has_statements) and (value := next(values, None)):
             advice = "start that problem's wording with a heading, or put its block first"

@@ -11,7 +11,7 @@ from symprob.errors import InputError
 from symprob.notes.decks import Results, is_deck, laid_out, slot
 from symprob.notes.documents import Document
 from symprob.notes.encodings import in_commands
-from symprob.notes.inline import inline_words
+from symprob.notes.inline import inline_words, is_an_argument
 from symprob.notes.options import Options, read_options
 from symprob.notes.pieces import Piece, line_starts
 from symprob.render.asking import exercise, for_variant
@@ -187,6 +187,7 @@ class Notes:
         words, complement = inline_words(self.source, piece, self.model, options, self.hide_solutions)
         writer = replace(self._writer(options), complement=complement)
         shown = writer.value(words, in_math=piece.in_math)
+        shown = f"{{{shown}}}" if is_an_argument(self.source, piece) else shown
         if self.kind == "latex":
             return in_commands(shown)
         # GitHub sees no formula straight after a bracket or a letter, and Pandoc none straight before a digit.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import sympy
 
 from symprob.api import Model
@@ -16,13 +18,18 @@ from symprob.notes.pieces import Piece
 from symprob.render import decimals as values
 from symprob.render.blocks import Phrase
 from symprob.render.describe import Describer
-from symprob.terms.expressions import Expr, Prob, Vector
+from symprob.render.style import Token
+from symprob.terms.expressions import Expr, Number, Prob, Vector
 from symprob.terms.facts import Relation
 from symprob.terms.outcomes import say
 from symprob.terms.printer import Printable
 from symprob.terms.results import Result
 
 _BLANK = "_" * 6
+_TAKES_ONE = re.compile(r"(?:[\^_]|\\sqrt|\\[dt]?(?:frac|binom) ?(?:\w|\{[^{}]*\})?)$")
+_RELATION = r"\\?(?:approx|sim|[lgn]eq?|to|in|q?quad|times|cdot|mid)"
+_OPENS = re.compile(rf"(?:[$=<>(\[{{,:&|]|\\\\|\\begin\S*|\b{_RELATION})$")
+_CLOSES = re.compile(rf"[$=<>)\]}},.;:&|+-]|\\[\\)\],;]|\\(?:end|right|text)|{_RELATION}\b")
 
 
 def inline_words(
@@ -39,8 +46,35 @@ def inline_words(
     result = model.answer(question)
     result.verify()
     spelt = question.term if varied and isinstance(question, Evaluate) else _stated(result, model.knowledge)
-    words = _value(result, options, spelt)
+    if varied and re.search(r"[^\W\d]\w+\(", piece.code):  # `choose(n, 2)` is more likely an answer than wording.
+        spelt = None if hides else spelt
+    words = _in_brackets(_value(result, options, spelt), document, piece)
     return (_BLANK,) if hides and spelt is None and "keep" not in options.words else words, result.complement
+
+
+def _neighbours(document: Document, piece: Piece) -> tuple[str, str]:
+    return document.text[max(piece.start - 20, 0) : piece.start].rstrip(), document.text[piece.end :][:20].lstrip()
+
+
+def is_an_argument(document: Document, piece: Piece) -> bool:
+    """Whether TeX would take only its first digit, as after `x^`."""
+    is_tex = piece.in_math and document.kind != "typst"
+    return is_tex and bool(_TAKES_ONE.search(_neighbours(document, piece)[0]))
+
+
+def _in_brackets(words: Phrase, document: Document, piece: Piece) -> Phrase:
+    """In the author's formula, a value must stay one thing: 2/3 under a power, or 4 after a 2."""
+    before, after = _neighbours(document, piece)
+    if not piece.in_math or words[1:] or isinstance(words[0], str | Vector) or before.endswith(("^", "_")):
+        return words
+    if is_an_argument(document, piece):
+        return words
+    if isinstance(words[0], Number) and "/" not in words[0].text:
+        is_safe = not re.search(r"\d$|symprob[^`{]*(?:`|\{[^{}]*\})$", before)
+    else:
+        is_safe = bool(_OPENS.search(before) or (before[-1:] in "+-" and isinstance(words[0], Number)))
+        is_safe &= bool(_CLOSES.match(after))
+    return words if is_safe else (Token("sign", "("), *words, Token("sign", ")"))
 
 
 def _stated(result: Result, knowledge: Knowledge) -> Expr | None:
@@ -52,7 +86,8 @@ def _stated(result: Result, knowledge: Knowledge) -> Expr | None:
         if isinstance(fact, Relation) and fact.operator == "=" and fact.table is None:
             both = isinstance(fact.left, Prob) and isinstance(question, Prob)
             same = fact.left.identity == question.identity if both else fact.left == question
-            if same and values.number_in(fact.right) is not None:
+            is_typed = fact.span is None or not re.search(r"^[^(|]*[\w\]] *~", fact.span.text)  # A `~` only implies it.
+            if same and is_typed and values.number_in(fact.right) is not None:
                 return fact.right
     return None
 

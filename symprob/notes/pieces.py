@@ -12,7 +12,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _INLINE = re.compile(
     r"symprob(?:\[([^\]]*)\])?\s+(?!(?:run|check|notes)\b(?!\s*[(=*/+])|--?[a-z]+\b(?!\())(\S.*)", re.S
 )
-_REGION = re.compile(r"symprob\s+(solution|end)")
+_REGION = re.compile(r"symprob\s+(?:(solutions?)|end(?:\s+solutions?)?)", re.I)
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def line_starts(text: str) -> list[int]:
 
 def _region(comment: str, start: int, end: int) -> Iterator[Piece]:
     if found := _REGION.fullmatch(comment.strip()):
-        yield Piece("solution" if found[1] == "solution" else "end", start, end)
+        yield Piece("solution" if found[1] else "end", start, end)
 
 
 def _inline(span: re.Match[str], group: int | str, in_math: bool) -> Iterator[Piece]:
@@ -89,17 +89,28 @@ _LATEX_SPANS = re.compile(
     |(?P<defined>\\(?:new|renew|provide)command\*?\s*\{?\\symprob\b)
     |(?P<inline>\\symprob(?![a-zA-Z])\s*(?:\[(?P<choices>[^\]]*)\]\s*)?\{)
     |\\begin\{(?P<verbatim>[vV]erbatim\*?|lstlisting|minted|comment)\}.*?\\end\{(?P=verbatim)\}
+    |^[ \t]*\\iffalse\b(?:(?!\\if|\\else\b).)*?\\fi\b
+    |(?P<math>\$\$?|\\[()\[\]]|\\(?:begin|end)\{(?:equation|align|alignat|gather|multline|displaymath|math)\*?\})
+    |(?P<answer>\\(?:begin|end)\{solution\w*\})
     |\\verb\*?(?P<edge>[^a-zA-Z\s*])[^\r\n]*?(?P=edge)
     |\\.|%(?P<comment>[^\r\n]*)""",
-    re.S | re.X,
+    re.S | re.X | re.M,
 )
 
 
 def in_latex(text: str) -> Iterator[Piece]:
-    place = 0
+    place, in_math = 0, False
+    # The `solution` of the exam class is a solution too, unless the comments are in use for that.
+    has_answers = not _REGION.search(text) and text.count(r"\begin{solution") == text.count(r"\end{solution")
+    body = max(text.find(r"\begin{document}"), 0)
     while span := _LATEX_SPANS.search(text, place):
         place = span.end()
-        if span["inline"]:
+        if span["math"]:
+            in_math = not in_math if span[0].startswith("$") else span[0].startswith((r"\(", r"\[", r"\begin"))
+        elif span["answer"]:
+            kind: Literal["solution", "end"] = "solution" if "begin" in span[0] else "end"
+            yield from [Piece(kind, *span.span())] * (has_answers and span.start() > body)
+        elif span["inline"]:
             depth = 1
             for brace in re.compile("[{}]").finditer(text, place):
                 if not (depth := depth + (1 if brace[0] == "{" else -1)):
@@ -107,7 +118,8 @@ def in_latex(text: str) -> Iterator[Piece]:
                     break
             # An editor would take a bare `%` for a comment. The space keeps the columns.
             code = text[span.end() : place - 1].replace("\\%", "% ").replace("\\&", "& ")
-            yield Piece("unclosed" if depth else "inline", span.start(), place, code, span.end(), span["choices"] or "")
+            own = span.start(), place, code, span.end(), span["choices"] or ""
+            yield Piece("unclosed" if depth else "inline", *own, in_math=in_math)
         elif span["code"] is not None:
             yield Piece("block", *span.span(), span["code"], span.start("code"), span["options"] or "")
         elif re.match(r"\\begin\s*\{symprob\}", span[0]):

@@ -13,7 +13,7 @@ from flint import fmpq
 
 from symprob.errors import InputError, LimitError
 from symprob.homework.marking.feedback import about_slip
-from symprob.homework.problem import Task
+from symprob.homework.problem import Task, UnmarkableError
 from symprob.homework.reading.digits import magnitude, rounded
 from symprob.homework.truth import digits_of
 from symprob.limits import time_limit
@@ -39,6 +39,7 @@ class Field(NamedTuple):
     value: fmpq
     digits: int
     mistakes: tuple[Mistake, ...]
+    by_table: tuple[fmpq, ...] = ()  # what a printed table of Φ gives, which is right too
 
     @property
     def tolerance(self) -> fmpq:
@@ -69,11 +70,16 @@ def fields_of(part: Part, digits: int) -> list[Field]:
     if len(numbers) < len(outcomes) or len(outcomes) > _MAX_ROWS or answer.picture is not None:
         return []
     terms: Sequence[Expr | None] = [row.term for row in answer.rows] or [None]
-    goals = [term or answer.question for term in terms]
+    task = _task(part)
     return [
-        _field(term, value, digits, list(_mistakes(part, goal)), is_chance=isinstance(goal, Prob))
-        for term, goal, value in zip(terms, goals, numbers, strict=True)
+        _field(task, term, term or answer.question, value, digits) for term, value in zip(terms, numbers, strict=True)
     ]
+
+
+def _task(part: Part) -> Task | None:
+    with suppress(InputError, UnmarkableError):
+        return Task(part.model, part.question, part.label, part.prose)
+    return None
 
 
 def _number(value: Expr | None) -> fmpq | None:
@@ -83,31 +89,34 @@ def _number(value: Expr | None) -> fmpq | None:
     return number if number is None or not number or abs(magnitude(number)) <= _MAX_POWER else None
 
 
-def _mistakes(part: Part, goal: Expr) -> Iterator[Mistake]:
-    if type(part.question) is not Evaluate:
-        return
-    found = []
-    with suppress(InputError, LimitError), time_limit(part.model.time_limit):
-        task = Task(part.model, part.question, part.label, part.prose)
-        for slip in task.diagnosis.slips(goal):
-            if (value := task.truth.number(slip.term)) is not None:
-                advice = re.sub("`([^`]*)`", r"<code>\1</code>", escape(about_slip(task, slip), quote=False))
-                found.append(Mistake(slip.mistake, value, advice))
-    yield from found
+def _mistakes(task: Task, goal: Expr) -> Iterator[Mistake]:
+    for slip in task.diagnosis.slips(goal) if type(task.question) is Evaluate else ():
+        if (value := task.truth.number(slip.term)) is not None:
+            advice = re.sub("`([^`]*)`", r"<code>\1</code>", escape(about_slip(task, slip), quote=False))
+            yield Mistake(slip.mistake, value, advice)
 
 
-def _field(term: Expr | None, value: fmpq, digits: int, mistakes: Sequence[Mistake], *, is_chance: bool) -> Field:
-    """It asks for more digits where fewer would give the marks to a mistake, or to a plain 1."""
-    wrong = [own for own in (*(m.value for m in mistakes), *[fmpq(1)] * is_chance) if own != value]
+def _field(task: Task | None, term: Expr | None, goal: Expr, value: fmpq, digits: int) -> Field:
+    """It asks for more digits where fewer would give the marks to a mistake, a plain 1, or a given number."""
+    mistakes, by_table, near = list[Mistake](), set[fmpq](), [fmpq(1)]
+    if task:
+        with suppress(InputError, LimitError), time_limit(task.seconds):
+            mistakes += _mistakes(task, goal)
+            by_table = task.truth.by_table(goal) if type(task.question) is Evaluate else by_table
+            # A quantile of Normal(1000, sd = 4) says nothing in its first three digits.
+            near = near if isinstance(goal, Prob) else [value + (own - value) / 10 for own in task.origins.typed]
+    wrong = [own for own in (*(m.value for m in mistakes), *near) if own != value]
     least = min(magnitude(value) + 1, _KEY_DIGITS) if value and value.q == 1 else 0
     enough = (n for n in range(digits, _MAX_DIGITS) if all(_are_apart(value, own, n) for own in wrong))
     digits = max(next(enough, digits), least)
     kept: list[Mistake] = []
     for mistake in mistakes:
         is_usable = not mistake.value or abs(magnitude(mistake.value)) <= _MAX_POWER
-        if is_usable and all(_are_apart(mistake.value, own, digits) for own in (value, *(m.value for m in kept))):
+        if is_usable and all(
+            _are_apart(mistake.value, own, digits) for own in (value, *by_table, *(m.value for m in kept))
+        ):
             kept.append(mistake)
-    return Field(term, value, digits, tuple(kept[:_MAX_MISTAKES]))
+    return Field(term, value, digits, tuple(kept[:_MAX_MISTAKES]), tuple(sorted(by_table - {value})))
 
 
 def _are_apart(first: fmpq, second: fmpq, digits: int) -> bool:

@@ -35,7 +35,8 @@ def _cloze(field: Field, weight: int) -> str:
         f"~%0%{decimal(own.value)}:{decimal(tolerance(own.value, field.digits))}#{_feedback(own.feedback)}"
         for own in field.mistakes
     )
-    key = f"{{{weight}:NUMERICAL:={decimal(field.value)}:{decimal(field.tolerance)}{''.join(wrong)}}}"
+    right = (f"={decimal(value)}:{decimal(field.tolerance)}" for value in (field.value, *field.by_table))
+    key = f"{{{weight}:NUMERICAL:{'~'.join(right)}{''.join(wrong)}}}"
     return f"{key} (to at least {field.digits} significant figures)"
 
 

@@ -36,8 +36,9 @@ def _item(bank: Bank, variant: Variant, index: int, field: Field | None, picture
         html += bank.box(field, "?") * (field.term is not None)
         what = "your answer" if scale == 1 else f"your answer <strong>multiplied by {int(scale.p):,}</strong>,"
         html += f"<p><em>Enter {what} as a decimal, to at least {field.digits} significant figures.</em></p>"
-        item = {"low": decimal((field.value - field.tolerance) * scale)}
-        item["high"] = decimal((field.value + field.tolerance) * scale)
+        right = (field.value, *field.by_table)
+        item = {"low": decimal((min(right) - field.tolerance) * scale)}
+        item["high"] = decimal((max(right) + field.tolerance) * scale)
     for role, text in (("text", html), ("solution", variant.page.parts[index].solution())):
         item[role], files = with_files(text, "%24IMS-CC-FILEBASE%24/images")
         pictures |= files

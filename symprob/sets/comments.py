@@ -6,8 +6,9 @@ import re
 from functools import lru_cache
 
 from symprob.errors import InputError, Source, Span
+from symprob.language.sets import with_its_comments
 
-_REGION = re.compile(r"(?m)^[ \t]*#+[ \t]*symprob[ \t]+(solution|end)[ \t]*$")
+_REGION = re.compile(r"(?im)^[ \t]*#+[ \t]*symprob[ \t]+(?:(solutions?)|end(?: solutions?)?)[ \t]*$")
 # `## …` is the teacher's own, and `# => …` gives an answer away.
 _PRIVATE = re.compile(r"#(?:#|!|\s*=>)")
 
@@ -16,7 +17,7 @@ _PRIVATE = re.compile(r"#(?:#|!|\s*=>)")
 def _solutions(source: Source) -> list[range]:
     marks = list(_REGION.finditer(source.text))
     for i, mark in enumerate(marks):
-        if (mark[1] == "solution") != (i % 2 == 0) or (mark is marks[-1] and i % 2 == 0):
+        if bool(mark[1]) != (i % 2 == 0) or (mark is marks[-1] and i % 2 == 0):
             raise InputError("each `symprob solution` needs one `symprob end` after it", Span(source, *mark.span()))
     return [range(start.start(), end.end()) for start, end in zip(marks[::2], marks[1::2], strict=True)]
 
@@ -31,16 +32,27 @@ def in_solution(span: Span) -> bool:
     return any(span.start in region for region in _solutions(span.source))
 
 
-def wording_above(statement: Span) -> list[tuple[str, bool]]:
+def wording_of(opening: Span) -> list[tuple[str, bool]]:
+    """What stands straight above `problem 2`, and so belongs to it."""
+    return _paragraphs(opening.source, Span(opening.source, with_its_comments(opening), 0).line - 1, opening.line - 1)
+
+
+def wording_above(statement: Span, *, opens_a_problem: bool = False) -> list[tuple[str, bool]]:
     """The paragraphs on the lines just above a statement, each with whether it is part of a solution."""
+    if opens_a_problem:
+        statement = statement._replace(start=with_its_comments(statement))
     source, first = statement.source, statement.line - 1
     if re.sub(r"[\[(][^\])]*[\])]", "", source.lines[first][: statement.column - 1]).strip():
         return []
     while first and source.lines[first - 1].lstrip()[:1] in ("", "#"):
         first -= 1
+    return _paragraphs(source, first, statement.line - 1)
+
+
+def _paragraphs(source: Source, first: int, stop: int) -> list[tuple[str, bool]]:
     paragraphs: list[tuple[str, bool]] = []
     runs_on = False
-    for number in range(first, statement.line - 1):
+    for number in range(first, stop):
         line, start = source.lines[number].strip(), source.starts[number]
         text = "" if _PRIVATE.match(line) or _REGION.match(line) else line[1:].strip()
         if text and runs_on:

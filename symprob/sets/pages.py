@@ -20,7 +20,7 @@ from symprob.language.sets import Problem
 from symprob.language.variation import Values
 from symprob.model.questions import Question
 from symprob.notes.documents import Document
-from symprob.notes.inline import inline_words
+from symprob.notes.inline import inline_words, is_an_argument
 from symprob.notes.pieces import HEADINGS, Piece
 from symprob.render.asking import in_words
 from symprob.render.blocks import Heading, Passage
@@ -28,7 +28,7 @@ from symprob.render.describe import Describer
 from symprob.render.statements import Transcript
 from symprob.render.typeset.html import HtmlWriter, mathml
 from symprob.sets import wording
-from symprob.sets.comments import in_solution, wording_above
+from symprob.sets.comments import in_solution, wording_above, wording_of
 from symprob.sets.problems import ProblemSet, Said, labelled
 
 # Stands for an inline value while the prose is converted. A number is safe in a sentence and in a formula alike.
@@ -86,9 +86,22 @@ class Page:
 
 def layout(source: ProblemSet, problem: Problem, mathematics: wording.Mathematics = wording.as_mathml) -> list[Stretch]:
     """A document's prose is the same for all variants. It is plain data, so a site can be built with it ready made."""
-    document, extent = source.document, source.document.extents[problem.number]
-    if document.kind == "prob":
+    if source.document.kind == "prob":
         return []
+    shared = _stretches(source.document, preamble, mathematics) if (preamble := _preamble(source)) else []
+    if any(_SLOTS.search(stretch.html) for stretch in shared):
+        raise InputError(f"{source.name}: an inline value above the first problem cannot go with each problem")
+    return [*shared, *_stretches(source.document, problem, mathematics)]
+
+
+def _preamble(source: ProblemSet) -> Problem | None:
+    """What stands above the first problem holds for them all, as in `cards are drawn without replacement`."""
+    first = source.document.problems[0]
+    return None if first is source.problems[0] else first
+
+
+def _stretches(document: Document, problem: Problem, mathematics: wording.Mathematics) -> list[Stretch]:
+    extent = document.extents[problem.number]
     heading = HEADINGS[document.kind].match(document.text, extent.start)
     stretches: list[Stretch] = []
     start = place = heading.end() if heading else extent.start
@@ -97,7 +110,7 @@ def layout(source: ProblemSet, problem: Problem, mathematics: wording.Mathematic
     for i, piece in [*numbered, (0, Piece("end", extent.stop, extent.stop))]:
         text, place = text + document.text[place : piece.start], piece.end
         if piece.kind == "inline":
-            text += str(_SLOT + i)
+            text += f"{{{_SLOT + i}}}" if is_an_argument(document, piece) else str(_SLOT + i)
             continue
         if text.strip():
             with document.locating(piece):
@@ -144,6 +157,9 @@ class _Builder:
         self.found = Page(values)
 
     def page(self, prose: list[Stretch]) -> Page:
+        if self.source.document.kind == "prob" and (preamble := _preamble(self.source)):
+            opening = self.source.problems[0].parts[0]
+            self._words(-1, [] if preamble.has_statements else wording_above(opening))
         for said in self.source.said(self.problem, self.values, self.writer.style):
             if said.statement is None:
                 self._inline(said)
@@ -162,6 +178,8 @@ class _Builder:
                 self.found.wording += "" if parts else lead
                 parts.append(replace(item, question=questions[item.question], lead=lead if parts else ""))
                 lead = ""
+        for last in self.found.parts[-1:]:  # such as a hint
+            last.task += lead
         return self.found
 
     def _remark(self, html: str) -> None:
@@ -188,10 +206,8 @@ class _Builder:
         assert said.statement is not None
         place, span, is_plain = said.piece.start, said.statement.span, self.source.document.kind == "prob"
         is_shown = not (said.piece.in_solution or "hide" in said.options.words or (is_plain and in_solution(span)))
-        if is_plain and said.statement.children[-1].kind != "problem":
-            for text, is_hidden in wording_above(span):
-                words = [(place, f"<p>{self.writer.text(text)}</p>", is_hidden)] * (text != self.source.title)
-                self.items += [*self._listed(place), *words]
+        if is_plain:
+            self._words(place, (wording_of if said.statement.children[-1].kind == "problem" else wording_above)(span))
         if said.question is None:
             self.all.add(said.statement, said.model.knowledge)
             if is_shown:
@@ -200,6 +216,10 @@ class _Builder:
             return
         self.items += self._listed(place)
         self._question(said, said.question, is_shown=is_shown)
+
+    def _words(self, place: int, paragraphs: list[tuple[str, bool]]) -> None:
+        for text, is_hidden in (own for own in paragraphs if own[0] != self.source.title):
+            self.items += [*self._listed(place), (place, f"<p>{self.writer.text(text)}</p>", is_hidden)]
 
     def _at_the_end(self, said: Said) -> Iterator[tuple[int, str, bool]]:
         """A block's facts are set together, since they may make a table."""

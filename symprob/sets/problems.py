@@ -101,7 +101,7 @@ class ProblemSet:
     def planned(self, key: str | None) -> Model:
         """An empty model that will give each problem the key's values."""
         values = {problem.number: self.values(problem, key) for problem in self.document.problems}
-        return Model(time_limit=self.time_limit).planned(values)
+        return Model(time_limit=self.time_limit, variant=key).planned(values)
 
     def said(self, problem: Problem, values: Values, style: Style | None = None) -> Iterator[Said]:
         """One problem alone, in the order in which it is read."""
@@ -178,6 +178,8 @@ def labelled(questions: tuple[Question, ...]) -> Mapping[Question, Question]:
     for problem in dict.fromkeys(question.problem for question in questions):
         own = [question for question in questions if question.problem == problem]
         if any(question.label for question in own):
+            for question in (question for question in own if question.points and not question.label):
+                raise InputError("a question with points needs a label, as the others have", question.span)
             found |= {question: question for question in own if question.label}
             continue
         is_lettered = problem and len(own) <= len(ascii_lowercase)

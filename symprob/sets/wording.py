@@ -15,6 +15,12 @@ from symprob.errors import InputError
 Mathematics = Callable[[str, bool], str]
 
 _TAGS = {"p", "strong", "em", "ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td", "sub", "sup", "code", "br"}
+# What TeX would not print for a student.
+_UNSEEN = re.compile(
+    r"\\maketitle|\\if(?:false|printanswers)\b.*?\\(?:else|fi)\b|\\begin\{(comment|solution\w*)\}.*?\\end\{\1\}"
+    r"|\\(?:answerline|fillin)(?:\[[^\]]*\])*|\\(?:todo|[hv]?phantom)(?:\[[^\]]*\])?\{(?:[^{}]|\{[^{}]*\})*\}",
+    re.S,
+)
 _MARKER = "symprobwordingstartshere"
 
 
@@ -77,11 +83,22 @@ def from_latex(text: str, mathematics: Mathematics) -> str:
         formulas.append(f'<img src="{escape(found[1])}" alt="">')
         return f"\0{len(formulas) - 1}\0"
 
-    body = re.sub(r"\\maketitle", "", text.rpartition(r"\begin{document}")[2].replace("\0", ""))
+    def table(found: re.Match[str]) -> str:
+        rows = (re.split(r"(?<!\\)&", row) for row in re.sub(r"\\\w*(?:line|rule)\b", "", found[1]).split("\\\\"))
+        cells = ("".join(f"<td>{as_html(cell)}</td>" for cell in row) for row in rows if "".join(row).strip())
+        formulas.append(f'<table border="1" cellpadding="4">{"".join(f"<tr>{row}</tr>" for row in cells)}</table>')
+        return f"\n\n\0{len(formulas) - 1}\0\n\n"
+
+    def as_html(tex: str) -> str:
+        words = escape(" ".join(Reader().latex_to_text(tex).split()))
+        return re.sub(r"\0(\d+)\0", lambda found: formulas[int(found[1])], words)
+
+    body = re.sub(r"(?<!\\)%.*", "", text.rpartition(r"\begin{document}")[2].replace("\0", ""))
+    body = re.sub(r"\\(?:item|question|(?:sub)*part)\b(?:\[[\d.]+\])?", "\n\n", _UNSEEN.sub("", body))
+    body = re.sub(r"(?s)\\begin\{tabular\}\{(?:[^{}]|\{[^{}]*\})*\}(.*?)\\end\{tabular\}", table, body)
     body = re.sub(r"\\includegraphics(?:\[[^\]]*\])?\{([^{}]+)\}", picture, body)
-    paragraphs = re.split(r"\n\s*\n|\n(?= +\* )", Reader().latex_to_text(body))
-    html = "\n".join(f"<p>{escape(' '.join(own.split()))}</p>" for own in paragraphs if own.strip(" \n*"))
-    return re.sub(r"\0(\d+)\0", lambda found: formulas[int(found[1])], html)
+    paragraphs = filter(None, map(as_html, re.split(r"\n\s*\n", body)))
+    return "\n".join(own if own.startswith("<table") else f"<p>{own}</p>" for own in paragraphs)
 
 
 def from_typst(text: str, preamble: str, folder: Path) -> str:

@@ -107,6 +107,8 @@ def test_canvas_asks_for_a_tiny_answer_scaled_up(quiz):
         ("P(a) = 0.5; P(b | a) = 0.9; P(b | ~a) = 0.1002; P(a | b)", 0.89982, 0.9),
         ("X ~ Normal(-3, 1); E[X] / 7", -0.429, 0.429),
         ("X ~ Normal(0, 1); P(X < 1)", 0.841, 0.159),
+        ("X ~ Normal(174, sd = 8); P(X > 179)", 0.2643, 0.27),
+        ("X ~ Normal(1006, sd = 4); quantile(X, 0.9)", 1011.1, 1010),
         ("P(a) = 1; P(~a)", 0, 0.0001),
     ],
 )

@@ -109,6 +109,7 @@ def test_a_plain_file_gives_a_handout_with_its_wording_and_nothing_private(run):
     Path("set.prob").write_text(PLAIN)
     status, handout, _ = run("run", "set.prob", "--hide-solutions")
     assert status == 0 and " ".join(handout.split()) == (
+        "Start your work with the line below. Variant: first "
         "Quiz ---- Problem 1: Urn -------------- It has 2 red & 3 green, from {1, 2}. (1a) Find P(X = red). [3 points]"
     )
     solutions = run("run", "set.prob", "--format", "markdown")[1]
@@ -208,6 +209,9 @@ def answer_for(key):
         "% VARIANT = K_7.",
         "\\textbf{Variant:} k\\_7 \\\\",
         "Name: Ann Ash, Variant: k_7",
+        "Variant: k_7 (Ann Ash)",
+        'Variant - "#k_7"',
+        "My variant is k_7",
         "Ann Ash    Variant: k_7    Section 2",
     ],
 )
@@ -228,7 +232,7 @@ def test_the_line_beats_the_column_which_beats_the_id(run):
 
 
 def test_work_with_no_key_or_two_is_never_marked_wrong():
-    work = {"first": "2/5", "other": answer_for("1"), "two": "Variant: 1\nVariant: 2\n2/5"}
+    work = {"first": "2/5", "other": answer_for("1"), "two": "Variant: 1\nVariant: 2\n" + answer_for("1")}
     assert [s.answers[0].verdict for s in check(PLAIN, work).submissions] == ["correct", "unreadable", "unreadable"]
 
 
@@ -251,3 +255,85 @@ def test_a_name_from_one_problem_means_nothing_in_the_next():
     problem = "problem 1; P(a) = 0.3; (a) P(~a)\nproblem 2; P(b) = 0.6; (a) P(~b)"
     (student,) = check(problem, {"s": "1(a) x = P(a) = 0.3\n1 - x = 0.7\n2(a) x = P(b) = 0.6\n1 - x = 0.4"}).submissions
     assert student.score == 2
+
+
+def test_a_name_as_a_key_reads_back_and_a_key_that_is_not_the_id_is_pointed_out(run):
+    work = {"a": f"Variant: Ash Jr., Ann\n{answer_for('Ash Jr., Ann')}", "b": "Variant: Ann Ash\n1/7"}
+    assert [s.answers[0].verdict for s in check(PLAIN, work).submissions] == ["correct", "unreadable"]
+    Path("set.prob").write_text(PLAIN)
+    Path("bellbo_72_1_hw.txt").write_text(f"Variant: 17\n{answer_for('17')}")
+    assert "bellbo (ID 72): marked against the key 17" in run("check", "set.prob", "bellbo_72_1_hw.txt")[2]
+
+
+def test_a_class_that_had_the_handout_with_no_key_is_noticed(run):
+    Path("set.prob").write_text(PLAIN)
+    Path("work.csv").write_text("id,answer\n" + "".join(f"{i},2/5\n" for i in range(9)))
+    status, report, _ = run("check", "set.prob", "work.csv")
+    assert status == 3 and "the handout with no key" in report
+    assert "9 correct" in run("check", "set.prob", "work.csv", "--variant", "first")[1]
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("x^<n>", "x^{11}"),
+        ("<p>^2", "(2/3)^2"),
+        ("<m>^2", "(-3)^2"),
+        ("2<n>x", "2(11)x"),
+        ("x <m>", "x (-3)"),
+        ("\\frac1<n>", "\\frac1{11}"),
+        ("q = <p> + <n>", "q = 2/3 + 11"),
+    ],
+)
+@pytest.mark.parametrize("kind", ["md", "tex"])
+def test_a_value_in_a_formula_stays_one_thing(kind, formula, expected, run):
+    code = "vary n in {11}; vary p in {2/3}; vary m in {-3}"
+    block, value = {
+        "md": (f"```symprob\n{code}\n```", r"`symprob \1`"),
+        "tex": (f"\\begin{{symprob}}{code}\\end{{symprob}}", r"\\symprob{\1}"),
+    }[kind]
+    Path(f"set.{kind}").write_text(f"{block}\n\nSo ${re.sub('<(.)>', value, formula)}$.\n")
+    shown = re.search(r"\$(.*)\$", run("notes", f"set.{kind}")[1])[1]
+    assert re.sub(r"\\ensuremath\{(.*?)\}|\\mathord", r"\1", shown).replace("{-}", "-").replace("{/}", "/") == expected
+
+
+def test_a_handout_blanks_what_a_distribution_only_implies(run):
+    block = "```symprob\nvary r in {7}\nB ~ Uniform({red: r, green: 4})\n```\n\n"
+    Path("set.md").write_text(block + "`symprob P(B = red)`, `symprob choose(r, 2)`")
+    handout = run("notes", "set.md", "--hide-solutions")[1]
+    assert "7/11" not in handout and "21" not in handout
+
+
+def test_wording_straight_above_a_problem_is_its_own(run):
+    Path("set.prob").write_text(
+        "# Cards are put back.\n\nproblem 1\nP(a) = 0.5\nP(~a)\n# a half\n\n"
+        "# Faces {1, ..., n}, less {q}.\nproblem 2\nvary n in 6..8\nq = n - 1\nY ~ Uniform(1..n)\nE[Y]\n"
+    )
+    handout = " ".join(run("run", "set.prob", "--hide-solutions")[1].split())
+    assert "Problem 2 --------- Faces {1, ..., 6}, less 5." in handout and "a half" not in handout
+    source = ProblemSet.load("set.prob")
+    assert page(source, source.problems[1], None, HtmlWriter(Style())).wording.startswith(
+        "<p>Cards are put back.</p><p>Faces {1, ..., 6}, less 5.</p>"
+    )
+
+
+def test_a_page_has_the_preamble_the_hint_and_the_table_but_nothing_that_tex_hides():
+    text = (
+        "\\begin{document}\nAll fair.\n\\section{Problem 1}\n"
+        "\\begin{tabular}{c|c}a & $b$\\\\ \\hline 1 & 2\\end{tabular}\n"
+        "\\iffalse secret \\fi \\todo{secret} \\fillin[secret] % secret\n"
+        "\\begin{symprob}problem 1; P(a) = 0.3; (a) P(~a)\\end{symprob}\nUse the complement.\n"
+        "\\begin{solution}It is \\symprob{P(~a)}.\\end{solution}\n"
+        "\\iffalse\n\\begin{symprob}(b) P(a)\\end{symprob}\n\\fi\n\\end{document}"
+    )
+    source = ProblemSet(text, "set.tex")
+    own = page(source, source.problems[0], None, HtmlWriter(Style()))
+    (part,) = own.parts
+    assert "All fair." in own.wording and "<td>1</td><td>2</td>" in own.wording and "Use the complement." in part.asked
+    assert "secret" not in own.wording and "0.7" not in part.asked and "It is 0.7." in part.solution()
+
+
+@pytest.mark.parametrize("label", ["3.", "(3a)", "3.a", "#3"])
+def test_the_only_question_of_a_problem_has_its_natural_labels(label):
+    problem = "problem 2; P(a) = 0.3; (a) P(~a); (b) P(a)\nproblem 3; P(b) = 0.6; P(~b)"
+    assert check(problem, {"s": f"2(a) 0.7\n(b) 0.3\n{label} 0.4"}).submissions[0].score == 3

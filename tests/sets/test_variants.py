@@ -44,11 +44,11 @@ PINNED = {
         "m = 10, k = 8",
     ],
     "ann@example.org": [
-        "prior = 0.04, hit = 0.95, alarm = 0.09",
-        "x = 0.2, y = 0.4, both = 0.05",
-        "r = 5, g = 7",
-        "n = 6, p = 0.6",
-        "m = 6, k = 5",
+        "prior = 0.01, hit = 0.85, alarm = 0.09",
+        "x = 0.4, y = 0.55, both = 0.1",
+        "r = 9, g = 3",
+        "n = 7, p = 0.6",
+        "m = 7, k = 13",
     ],
     "Zoë 李": [
         "prior = 0.06, hit = 0.85, alarm = 0.07",
@@ -132,6 +132,8 @@ def test_a_coincidence_that_no_numbers_avoid_costs_no_variety():
         (f"{BAYES}; require P(d | t) > 1/2; p", [Fraction(9, 17), Fraction(1, 5)]),
         ("vary p in {0.9, 0.2}; P(a) = 0.5; P(a & b) = p; require P(b | a) >= 0; p", [Fraction(1, 5)]),
         ("vary c in {red, blue}; require c != red; X ~ Draw({red: 1, blue: 3}); P(X = c)", [Fraction(3, 4)]),
+        ("vary lambda in 2..3; X ~ Poisson(λ); E[X]", [2]),
+        ("vary n in 5..6; vary k in 2..3; nCk", [10]),
         ("vary mean in 2..3; T ~ Exponential(mean = mean); E[T]", [2]),
         ("vary a in 2..3; vary n in 4..5; D[1..n] ~ Bernoulli(1/a); (a) E[sum(D[1..n])]; (n) a n", [2, 8]),
     ],
@@ -184,6 +186,8 @@ def test_the_words_stay_free_as_names():
         ("vary n in 1..3; require n", "a condition compares numbers"),
         ("vary n in 1..3; P(a) > 0; require P(a) > 0.5", "with n = 1 this is undetermined"),
         ("P(a) = 0.2; require P(a) > 0", "this problem has none"),
+        ("vary red in 3..4; X ~ Draw({red: red, blue: 1})", "cannot be given another meaning"),
+        ("vary s in 2..3\n# It is {sqrt(s)}.\ns", "2:9: braces in the wording take"),
         ("vary n in 1..3; n = 2", "cannot be given another meaning"),
         ("vary k in 1..3; sum(k for k in 1..4)", "cannot be given another meaning"),
         ("vary n in 1..3\nproblem 1\nn", "move this below `problem 1`"),
@@ -204,3 +208,8 @@ def test_a_varied_name_cannot_hide_in_a_loaded_file(tmp_path):
     (tmp_path / "facts.prob").write_text("P(a) = p")
     with pytest.raises(InputError, match="`p` is varied"):
         Model('vary p in {0.1}; load "facts.prob"', name=str(tmp_path / "set.prob"))
+
+
+def test_a_condition_that_few_values_meet_still_gives_students_their_own():
+    source = ProblemSet("vary a, b, c in 1..100; require a <= 8, b <= 8, a + b + c = 10; a b c")
+    assert len({numbers(source, str(key))[0] for key in range(8)}) > 4

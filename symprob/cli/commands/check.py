@@ -188,7 +188,7 @@ def _hand_over(options: Namespace, form: str, report: Report) -> bool:
         if waiting := sum(bool(marked.to_review) for marked in report.submissions):
             notes.append(f"{options.feedback}: an answer still waits for a person in {counted(waiting, 'file')}")
     faults = [*held_back(report), *mismatched(report), *faults]
-    notes += pointed_out(report) if form != "text" or options.output else []
+    notes += [] if options.variant else pointed_out(report)
     _tell([*notes, *faults])
     return bool(faults)
 

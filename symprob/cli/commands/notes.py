@@ -45,6 +45,7 @@ def parser() -> ArgumentParser:
 
 def run(options: Namespace) -> int:
     from symprob.files import check_not_an_input, decoded, read_bytes
+    from symprob.language.sets import FIRST
     from symprob.notes.documents import KINDS
     from symprob.notes.encodings import encoded
     from symprob.notes.fill import Notes
@@ -84,7 +85,8 @@ def run(options: Namespace) -> int:
 
         status = hand_out(source, options, ending, lambda student, own: filled(own, student.key, student.name))
     else:
-        contents, status = filled(output, options.variant), 0
+        key = FIRST if options.variant is None and options.hide_solutions and source.varies else options.variant
+        contents, status = filled(output, key), 0
         if output.path:
             output.write(contents)
         else:

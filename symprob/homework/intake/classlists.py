@@ -10,7 +10,6 @@ from symprob.errors import InputError
 from symprob.homework.intake.columns import Headings
 from symprob.homework.intake.exports import PARTICIPANT, SUMMARY, participant_column
 from symprob.language.formats.spreadsheets import read_sheet
-from symprob.language.sets import plain_key
 
 VARIANT = "variant(?: key)?"
 # How a spreadsheet saves a long number, whose last digits are then lost.
@@ -50,7 +49,7 @@ def read_class(path: Path) -> list[Student]:
             raise InputError(f"{place}: {name} has no `{sheet.header.cells[ids[0]]}`, and so no key")
         if ROUNDED.fullmatch(key):
             raise InputError(f"{place}: a spreadsheet has rounded the ID `{key}`; type it again as text")
-        if (id or not own) and (first := seen.setdefault(plain_key(id or key), row.line)) != row.line:
+        if (id or not own) and (first := seen.setdefault((id or key).lower().lstrip("0"), row.line)) != row.line:
             raise InputError(f"{place}: `{id or key}` is on line {first} too; each student needs an ID of their own")
         students.append(Student(name, id, key))
     if not students:

@@ -18,14 +18,10 @@ class Text(NamedTuple):
 
 
 class Work(NamedTuple):
-    """`unread` has a sentence for each file that gave no text, such as a photo.
-
-    `doubt` says why it is not known which numbers the student was set.
-    """
+    """`unread` has a sentence for each file that gave no text, such as a photo."""
 
     texts: tuple[Text, ...]
     unread: tuple[str, ...] = ()
-    doubt: str = ""
 
 
 @dataclass(frozen=True)

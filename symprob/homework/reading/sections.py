@@ -194,6 +194,8 @@ class _Splitter:
             return first
         options = [place[:size] + typed for size in range(len(place), -1, -1)]
         options += [typed[1:]] if typed[0].isdigit() and not any(path[0].isdigit() for path in paths) else []
+        # A problem's only question may be taken for its part (a).
+        options += [typed[:-1]] if typed[1:] == ("a",) and typed[0].isdigit() else []
         ends = [path for path in paths if path[-len(typed) :] == typed]
         options += ends if len(ends) == 1 and not place and not outer else []
         return next((path for path in options if path in paths or path in self.labels.headings), ())
@@ -204,7 +206,8 @@ class _Splitter:
     def _is_label(self, label: str, marker: _Marker, *, weak: bool) -> bool:
         if "(" not in marker.text and self.problems.get(label) == self.problem:
             return False
-        if not weak:
+        follows = label.isdigit() and self.place[:1] == (str(int(label) - 1),) and bool(self.labels.headings)
+        if not weak or follows:
             return True
         names_an_event = marker.text[0].isupper() and ":" in marker.text
         is_an_article = marker.text.isalpha() and (self.strong or len(self.labels.labels) == 1)  # `a 5% chance`
