@@ -57,7 +57,10 @@ export class Answers {
       this.warming ??= engine.call("warm", {}).catch(() => {});
     } catch (error) {
       if (error instanceof Stopped) return;
-      const message = error instanceof Crashed ? "This was too much for Python in a browser, which has started again." : error.message;
+      const message =
+        error instanceof Crashed
+          ? "This was too much for Python in a browser, which has started again."
+          : error.message;
       this.#passOver(message, sofar);
     }
   }
@@ -67,7 +70,10 @@ export class Answers {
   }
 
   latex(keys) {
-    this.actions.copy(engine.call("latex", { keys, request: this.#request() }).then(([text]) => text), "Copied as LaTeX.");
+    this.actions.copy(
+      engine.call("latex", { keys, request: this.#request() }).then(([text]) => text),
+      "Copied as LaTeX.",
+    );
   }
 
   stop() {
@@ -137,13 +143,22 @@ export class Answers {
       tools.prepend(button("Copy LaTeX", () => this.latex([card.item.key])));
       card.append(element("div", { className: "typeset", innerHTML: html })); // Python has escaped the user's text.
     } else if (kind === "working") {
-      card.append(element("p", {}, "Working… ", button("Stop", () => this.stop(), "")));
+      card.append(
+        element(
+          "p",
+          {},
+          "Working… ",
+          button("Stop", () => this.stop(), ""),
+        ),
+      );
     } else {
       const retry = () => {
         delete this.#skipped[card.item.key];
         this.update();
       };
-      card.append(element("p", {}, ...worded(message), ...(kind === "skipped" ? [" ", button("Try again", retry, "")] : [])));
+      card.append(
+        element("p", {}, ...worded(message), ...(kind === "skipped" ? [" ", button("Try again", retry, "")] : [])),
+      );
       if (isFatal) card.append(element("p", { className: "aside" }, "The lines below wait for this one."));
     }
     card.prepend(tools);

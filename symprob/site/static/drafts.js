@@ -31,7 +31,9 @@ export function toBase64(bytes) {
 }
 
 export async function linkTo({ name, text, files }) {
-  const packed = new Blob([JSON.stringify({ name, text, files })]).stream().pipeThrough(new CompressionStream("deflate"));
+  const packed = new Blob([JSON.stringify({ name, text, files })])
+    .stream()
+    .pipeThrough(new CompressionStream("deflate"));
   const code = toBase64(new Uint8Array(await new Response(packed).arrayBuffer()));
   return new URL(LINK + code.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", ""), location.href).href;
 }
@@ -42,10 +44,13 @@ export async function fromLink(hash) {
   const code = atob(hash.slice(LINK.length).replaceAll("-", "+").replaceAll("_", "/"));
   let size = 0;
   const limit = new TransformStream({
-    transform: (part, out) => ((size += part.length) > MAX_LINK_BYTES ? out.error(new RangeError()) : out.enqueue(part)),
+    transform: (part, out) =>
+      (size += part.length) > MAX_LINK_BYTES ? out.error(new RangeError()) : out.enqueue(part),
   });
   const packed = new Blob([Uint8Array.from(code, (character) => character.charCodeAt(0))]).stream();
-  const { name, text, files } = await new Response(packed.pipeThrough(new DecompressionStream("deflate")).pipeThrough(limit)).json();
+  const { name, text, files } = await new Response(
+    packed.pipeThrough(new DecompressionStream("deflate")).pipeThrough(limit),
+  ).json();
   if (![name, text, ...Object.values(files)].every((value) => typeof value === "string")) throw new TypeError();
   return { name, text, files };
 }

@@ -99,7 +99,11 @@ export class Engine {
         if (!this.#calls.has(id)) return;
         this.#end(id, new Stopped());
         this.#worker.postMessage({ cancel: id });
-        if (this.isReady) this.#watches.set(id, setTimeout(() => this.#restart(), PATIENCE_MS));
+        if (this.isReady)
+          this.#watches.set(
+            id,
+            setTimeout(() => this.#restart(), PATIENCE_MS),
+          );
       });
     });
   }

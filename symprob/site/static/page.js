@@ -50,10 +50,13 @@ function guarded(action) {
 const refused = new Map();
 
 export const store = {
-  get: (key, area = "localStorage") => refused.get(key) ?? guarded(() => JSON.parse(window[area].getItem(PREFIX + key))),
+  get: (key, area = "localStorage") =>
+    refused.get(key) ?? guarded(() => JSON.parse(window[area].getItem(PREFIX + key))),
   keys(start) {
     const own = (guarded(() => Object.keys(localStorage)) ?? []).filter((key) => key.startsWith(PREFIX));
-    return [...new Set([...own.map((key) => key.slice(PREFIX.length)), ...refused.keys()])].filter((key) => key.startsWith(start));
+    return [...new Set([...own.map((key) => key.slice(PREFIX.length)), ...refused.keys()])].filter((key) =>
+      key.startsWith(start),
+    );
   },
   remove(key) {
     refused.delete(key);
@@ -64,7 +67,8 @@ export const store = {
     const write = (own) => guarded(() => window[area].setItem(PREFIX + key, JSON.stringify(own))) !== null;
     if (write(value)) return refused.delete(key);
     refused.set(key, value);
-    if (least && write(least)) trouble("These files are too large for the browser to keep. After a reload, open them again.");
+    if (least && write(least))
+      trouble("These files are too large for the browser to keep. After a reload, open them again.");
     else trouble("This browser's storage is full or turned off, so your work will not survive a reload.");
   },
 };

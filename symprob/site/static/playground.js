@@ -45,7 +45,12 @@ function useFiles() {
   const names = Object.keys(draft.files);
   const chip = (name) => {
     const onclick = () => changeFiles(Object.fromEntries(Object.entries(draft.files).filter(([own]) => own !== name)));
-    return element("span", {}, name, element("button", { className: "quiet", ariaLabel: `Remove ${name}`, onclick }, "×"));
+    return element(
+      "span",
+      {},
+      name,
+      element("button", { className: "quiet", ariaLabel: `Remove ${name}`, onclick }, "×"),
+    );
   };
   $("#files").replaceChildren(...names.map(chip));
   $("#files").hidden = !names.length;

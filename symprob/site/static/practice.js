@@ -38,7 +38,8 @@ function tally() {
 }
 
 function complain(error) {
-  if (error instanceof Crashed) toast("That was too much for Python in a browser. It has started again, and your work is kept.");
+  if (error instanceof Crashed)
+    toast("That was too much for Python in a browser. It has started again, and your work is kept.");
   else if (!(error instanceof Stopped)) toast(error.message);
 }
 
@@ -81,17 +82,21 @@ function partCard(i, part) {
 
   // Lines are judged in the order typed, even while Python is still loading.
   function inTurn(action) {
-    queue = queue.then(action).catch(complain).then(() => {
-      keep(i);
-      draw();
-    });
+    queue = queue
+      .then(action)
+      .catch(complain)
+      .then(() => {
+        keep(i);
+        draw();
+      });
   }
 
   async function reveal() {
     work.solution ??= await ask("solution");
     draw();
     // The button or the field that had the focus has gone.
-    if (document.activeElement === document.body || card.contains(document.activeElement)) $(".solution", card).focus({ preventScroll: true });
+    if (document.activeElement === document.body || card.contains(document.activeElement))
+      $(".solution", card).focus({ preventScroll: true });
   }
 
   async function judge(line) {
@@ -163,7 +168,8 @@ function restart(i, page) {
 }
 
 const mayClear = () =>
-  progress[problem].parts.every((part) => isSolved(part) || !part.log.length) || confirm("Clear your unfinished working on this problem?");
+  progress[problem].parts.every((part) => isSolved(part) || !part.log.length) ||
+  confirm("Clear your unfinished working on this problem?");
 
 $("#again").onclick = () => mayClear() && restart(problem, progress[problem].page);
 $("#renew").onclick = async ({ target }) => {

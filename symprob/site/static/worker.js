@@ -19,7 +19,7 @@ self.fetch = async (url, options) => {
 };
 
 async function count(reader) {
-  for (let part; !(part = await reader.read()).done; ) postMessage({ loaded: part.value.length });
+  for (let part; !(part = await reader.read()).done;) postMessage({ loaded: part.value.length });
 }
 
 async function download(name) {
@@ -35,7 +35,7 @@ function unpack(pyodide, pack) {
   bytes.destroy();
   const decoder = new TextDecoder();
   const field = (start, length) => decoder.decode(tar.subarray(start, start + length)).split("\0")[0];
-  for (let at = 0; tar[at]; ) {
+  for (let at = 0; tar[at];) {
     const size = parseInt(field(at + 124, 12), 8);
     const path = [HOME, field(at + 345, 155), field(at, 100)].filter(Boolean).join("/");
     pyodide.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
@@ -117,7 +117,13 @@ async function answer({ id, method, args, token }) {
       const { item, needs, failure } = JSON.parse(value);
       if (failure) return failure;
       if (needs) {
-        if (!(await load(needs).then(() => true, () => false))) return "A part of symprob could not be loaded. Check the connection, and try again.";
+        if (
+          !(await load(needs).then(
+            () => true,
+            () => false,
+          ))
+        )
+          return "A part of symprob could not be loaded. Check the connection, and try again.";
         postMessage({ id, again: true });
         return await answer({ id, method, args, token });
       }
@@ -148,6 +154,11 @@ onmessage = async ({ data }) => {
       cancelled.delete(data.id);
     }
   } catch (error) {
-    postMessage({ crashed: String(error.message ?? error).trim().split("\n").at(-1) });
+    postMessage({
+      crashed: String(error.message ?? error)
+        .trim()
+        .split("\n")
+        .at(-1),
+    });
   }
 };
