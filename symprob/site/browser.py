@@ -69,6 +69,7 @@ def _keep(files: Mapping[str, str]) -> Iterator[None]:
 
 def _warm() -> Iterator[None]:
     """While the visitor reads, import what the next questions may need. Other calls get in between two modules."""
+    import_module("sympy.tensor.tensor")  # SymPy's first sum in letters imports it.
     for package in map(import_module, ("symprob.solve", "symprob.answers", "symprob.derive")):
         for module in walk_packages(package.__path__, f"{package.__name__}."):
             if module.name not in sys.modules:

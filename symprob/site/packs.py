@@ -24,7 +24,7 @@ _HERE = Path(__file__).parent
 _UNUSED = re.compile(r"(^|/)(tests?|benchmarks|include|f2py)/|\.(dist-info|data)/|\.(pyi|pxd|pyx|a|h)$|\.so\.[\d.]+$")
 _OWN_UNUSED = re.compile(r"__pycache__|^symprob/(cli|quiz|site/static|site/templates)/")
 # symprob calls none of these, but SymPy may.
-_RARE = ("categories", "codegen", "combinatorics", "crypto", "diffgeom", "holonomic", "liealgebras", "stats", "testing")
+_RARE = ("categories", "codegen", "crypto", "diffgeom", "holonomic", "liealgebras", "stats", "testing")
 _RARE_PARTS = (
     *(f"sympy.{name}" for name in (*_RARE, "vector", "parsing.autolev", "parsing.latex")),
     *(f"sympy.physics.{name}" for name in ("biomechanics", "continuum_mechanics", "control", "mechanics", "optics")),
