@@ -20,8 +20,10 @@ from symprob.cli.main import main
 from symprob.model.questions import METHODS, RULES
 from symprob.render.text.json import as_json
 
-NAMES = ("tutorial", "language", "variables", "processes", "python", "limits", "architecture", "sets", "quizzes")
-PAGES = ["README.md", *(f"docs/{name}.md" for name in NAMES)]
+# These have snippets that their own packages' tests run, or that take long.
+ELSEWHERE = ("homework", "marks", "notes", "performance", "pictures", "repl", "site", "submissions")
+MANUAL = ["README.md", *(f"docs/{path.name}" for path in sorted((ROOT / "docs").glob("*.md")))]
+PAGES = [page for page in MANUAL if Path(page).stem not in ELSEWHERE]
 EXAMPLES = sorted((ROOT / "examples").glob("*.prob"))
 MAKEFILE = (ROOT / "Makefile").read_text(encoding="utf-8")
 ANSWERED = {"exact", "approximate", "undetermined", "proved", "refuted"}
@@ -119,7 +121,7 @@ def test_every_example_is_answered_with_real_steps(path):
     assert "solver" not in {step["rule"] for answer in answers for step in as_json(answer, "full").get("steps", [])}
 
 
-@pytest.mark.parametrize("page", [*PAGES, "docs/performance.md"])
+@pytest.mark.parametrize("page", MANUAL)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", read(page)):
         target = (ROOT / page).parent / name if name else ROOT / page
@@ -130,7 +132,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_reference_names_every_method_and_rule():
-    assert {*METHODS, *RULES} <= set(re.findall(r"`(\w+)`", read("docs/language.md")))
+    assert {*METHODS, *RULES} <= set(re.findall(r"`(\w+)`", read("docs/questions.md")))
 
 
 def test_the_page_of_limits_has_each_figure():

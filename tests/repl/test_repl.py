@@ -305,7 +305,7 @@ def test_why_gives_the_small_steps_the_rule_and_the_facts(repl):
 
 
 def test_why_explains_every_rule_in_the_manual():
-    manual = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "questions.md").read_text(encoding="utf-8")
     rows = manual.partition("| rule | the step |")[2].partition("\n\n")[0].splitlines()
     assert {rule for row in rows for rule in re.findall(r"`([\w-]+)`", row[2:].partition("|")[0])} == set(MEANINGS)
 
