@@ -131,10 +131,10 @@ class Moves:
             yield rules.outside(self.p, prob, inside, others)
         if len(event) == 2:
             yield rules.overlap(prob, *event)
-        for first, second in _splits(event):
+        for first, second in splits(event):
             if second:
                 yield rules.product_rule(self.p, prob, first, second)
-        for moved, background in _splits(given):
+        for moved, background in splits(given):
             yield rules.bayes(self.p, prob, moved, background)
             yield rules.definition(self.p, prob, moved, background)
             if found := self.board.separations.between(prob.event, all_of(moved), background):
@@ -376,7 +376,7 @@ def _mentions(event: Event) -> Iterator[Variable]:
     yield from () if event.parts else event.variables
 
 
-def _splits(parts: Sequence[Event]) -> Iterator[tuple[list[Event], list[Event]]]:
+def splits(parts: Sequence[Event]) -> Iterator[tuple[list[Event], list[Event]]]:
     """Each way to choose some of the parts, and the rest. Of many parts: one, all but one, or all."""
     sizes = range(len(parts), 0, -1) if len(parts) <= _MAX_SPLIT else (len(parts), len(parts) - 1, 1)
     for size in sizes:

@@ -11,8 +11,9 @@ from symprob.language.parser import parse
 from symprob.model.knowledge import Knowledge
 from symprob.model.names import Names
 from symprob.model.questions import ProveLaw
+from symprob.terms.expressions import Expr
 from symprob.terms.printer import CODE
-from symprob.terms.variables import Reals, Variable
+from symprob.terms.variables import Reals
 
 _NAMES = "Normal|N|Poisson|Pois|Exponential|Exp|Gamma|Beta|Geometric|Geom|NegativeBinomial|Uniform|Unif|ChiSquared"
 NAMED_LAW = re.compile(rf"(?<![\w(])(?:{_NAMES})\(")
@@ -20,9 +21,9 @@ _STATED = re.compile(rf"(?:~|\bis(?: an?)?) *(?=(?:{_NAMES})\()")
 _FUNCTION = re.compile(r"(?<![\w.])([fF])(?:_\(?([A-Z])\)?)?\(")
 
 
-def read_law(knowledge: Knowledge, variable: Variable, text: str) -> ProveLaw:
+def read_law(knowledge: Knowledge, subject: Expr, text: str) -> ProveLaw:
     """By the problem's own conventions, so that `Normal(0, 4)` is an error where it has none."""
-    claim = Source(f"prove {CODE.name(variable.name)} ~ {text}")
+    claim = Source(f"prove {CODE(subject)} ~ {text}")
     question = statements.ask(knowledge, next(parse(claim, knowledge.names.parameters)))
     if not isinstance(question, ProveLaw):
         raise InputError("one distribution is expected here")

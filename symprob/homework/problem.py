@@ -15,6 +15,7 @@ from symprob.homework.laws import NAMED_LAW, as_equations, read_law
 from symprob.homework.marking.diagnosis import Diagnosis
 from symprob.homework.marks import UnreadableError
 from symprob.homework.origins import Origins
+from symprob.homework.reading.orders import Labels
 from symprob.homework.reading.rows import by_rows
 from symprob.homework.reading.vocabulary import Vocabulary
 from symprob.homework.reading.wording import Wording
@@ -78,12 +79,15 @@ class Task:
         self.is_named = _is_named(question)
         if not (provable or self.is_named or isinstance(question, Evaluate | Express | Locate)):
             raise InputError(_CANNOT_MARK, question.span)
-        self._model = model
+        self._model, typed = model, {*question.knowledge.names.parameters}
         self.answer = model.answer(question)
         self.answer.verify(with_steps=False)
         if self.answer.status in ("contradictory", "unknown"):
             raise UnmarkableError(f"{question.span.source.name}: nobody was marked, because of this\n{self.answer}")
         names = question.knowledge.names
+        if isinstance(question, Locate) and names.parameters.keys() != typed:  # The x that a quantile was solved for.
+            names = names.copy()
+            names.parameters = {name: names.parameters[name] for name in names.parameters if name in typed}
         self.truth, self.vocabulary = Truth(question.knowledge), Vocabulary(names, self.locate)
         self.setting, self.wording = Setting(question.knowledge), Wording(self.prose, names)
         self.diagnosis = Diagnosis(self.truth, names)
@@ -112,6 +116,7 @@ class Task:
             self.term, self.targets = located, list(located.args) if isinstance(located, Vector) else [located]
         elif isinstance(question, ProveChain):
             self.term = max(question.sides, key=lambda side: bool(probabilities(side)))
+        self.labels = Labels(self.term)
         self.keys = list(map(identity, self.targets))
         with time_limit(self.seconds), suppress(LimitError):
             self.values = [value for target in self.targets if (value := self.truth.fraction(target)) is not None]
@@ -131,7 +136,7 @@ class Task:
         value = self._model.answer(question).outcome.value
         if isinstance(value, Call) and question.word == "posterior":
             event, given = question.distribution.event, question.distribution.given
-            law = read_law(question.knowledge, event.variables[0], CODE(value))
+            law = read_law(question.knowledge, value_of(event.variables[0]), CODE(value))
             self._law = law if question is self.question and law.family != "Beta" else self._law
             shapes = [Summary(f"{law.family} {name}", (Random(event),), given) for name in "ab"[: len(law.arguments)]]
             self.truth.located.update(zip(map(identity, shapes), law.arguments, strict=True))
@@ -142,7 +147,7 @@ class Task:
         return question.term
 
     def _parameters(self, right: ProveLaw, text: str) -> Expr:
-        own = read_law(self.question.knowledge, right.subject.event.variables[0], text)
+        own = read_law(self.question.knowledge, right.subject, text)
         if own.family != right.family:  # A Gamma may be an exponential, so this is no proof of a mistake.
             raise InputError("this names another family than symprob's answer does")
         return Vector(*own.arguments)

@@ -17,7 +17,6 @@ import pytest
 from symprob import InputError, Model
 from symprob.cli.main import main
 from symprob.homework import Policy, check
-from symprob.homework.marking.feedback import TITLES
 from symprob.homework.marking.mistakes import MISTAKES
 from symprob.homework.practice import Practice
 
@@ -222,11 +221,7 @@ def test_the_manuals_python():
 
 
 def test_every_mistake_is_described():
-    assert (
-        tuple(TITLES)
-        == MISTAKES
-        == tuple(re.findall(r"\n\| `([\w-]+)` \|", MANUAL.split("## Mistakes")[1])[: len(MISTAKES)])
-    )
+    assert tuple(MISTAKES) == tuple(re.findall(r"\n\| `([\w-]+)` \|", MANUAL.split("## Mistakes")[1])[: len(MISTAKES)])
 
 
 LAWS = "X ~ Normal(36, sd = 3); Y ~ Normal(30, sd = 4); T ~ Exponential(mean = 5); N ~ Poisson(3)\n"

@@ -37,3 +37,29 @@ P(y | w, z) = 0.9; P(y | w, ~z) = 0.6; P(y | ~w, z) = 0.7; P(y | ~w, ~z) = 0.3
 def test_mark(question, text, verdict):
     found = check(f"{FACTS}(a) {question}\n", {"s": text}).submissions[0].answers[-1]
     assert f"{found.verdict} {found.mistake}".split()[: len(verdict.split())] == verdict.split(), found.feedback
+
+
+@pytest.mark.parametrize("question", ["stationary(X)", "W ~ {sun: 5/6, rain: 1/6}; P(W)"])
+@pytest.mark.parametrize(
+    "form",
+    ["rain: {}, sun: {}", "π_rain = {}, π_sun = {}", "(R,S) = ({}, {})", "(rain, sun) = ({}, {})", "{} rain, {} sun"],
+)
+def test_labels_say_which_entry_is_which(question, form):
+    work = {"right": form.format("1/6", "5/6"), "swapped": form.format("5/6", "1/6")}
+    problem = f"{FACTS.partition('; T')[0]}; {question}" if "X" in question else question
+    assert [own.answers[0].verdict for own in check(problem, work).submissions] == ["correct", "wrong"]
+
+
+@pytest.mark.parametrize(
+    ("problem", "text", "verdict"),
+    [
+        (f"{FACTS}stationary(X)", "Order the states rain, sun.\nThe answer is (1/6, 5/6)", "unreadable"),
+        ("X ~ Uniform(1..7); E[X]", "∛4", "unreadable"),
+        ("X ~ Uniform(1..7); E[X]", "4‰", "unreadable"),
+        ("X ~ Normal(100, sd = 15); quantile(X, 90%)", "x = 119.2", "rounded"),
+        ("X ~ Poisson(2); Y ~ Poisson(3); P(X + Y)", "X + Y ~ Poisson(5)", "correct"),
+        ("X ~ Poisson(2); Y ~ Poisson(3); P(X + Y)", "Poisson(6)", "wrong"),
+    ],
+)
+def test_no_sign_or_order_is_passed_over(problem, text, verdict):
+    assert check(problem, {"s": text}).submissions[0].answers[0].verdict == verdict

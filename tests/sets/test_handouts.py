@@ -337,3 +337,8 @@ def test_a_page_has_the_preamble_the_hint_and_the_table_but_nothing_that_tex_hid
 def test_the_only_question_of_a_problem_has_its_natural_labels(label):
     problem = "problem 2; P(a) = 0.3; (a) P(~a); (b) P(a)\nproblem 3; P(b) = 0.6; P(~b)"
     assert check(problem, {"s": f"2(a) 0.7\n(b) 0.3\n{label} 0.4"}).submissions[0].score == 3
+
+
+def test_the_usual_letters_of_a_binomial_need_no_definition():
+    work = {"s": "(a) P(X = 0) = (1-p)^n = 0.2^5 = 0.00032\n(b) np(1-p) = 5*0.8*0.2 = 0.8"}
+    assert check("vary m in {5}; X ~ Binomial(m, 0.8); (a) P(X = 0); (b) Var[X]", work).submissions[0].score == 2

@@ -8,6 +8,7 @@ from typing import Literal
 from symprob.homework.marking import feedback
 from symprob.homework.marking.conclusions import Conclusion
 from symprob.homework.marking.findings import CORRECT, ROUNDED, Finding
+from symprob.homework.marking.mistakes import MISTAKES
 from symprob.homework.marking.steps import EFFORT_FOR_A_DIAGNOSIS, Link, State
 from symprob.homework.problem import Task
 from symprob.homework.reading.chains import Chain, Side
@@ -87,7 +88,7 @@ class Gauge:
         link = next((link for link in loose if link.chain is found.chain), loose[0] if loose else None)
         if link is None:
             return Finding("wrong", f"{feedback.quote(side.text)} is not the answer.", side.line)
-        text = f"{feedback.quote(link.right.text)} is only roughly right. {feedback.EARLY_ROUNDING}"
+        text = f"{feedback.quote(link.right.text)} is only roughly right. {MISTAKES['early-rounding'].advice}"
         return Finding("wrong", text, link.right.line, "early-rounding")
 
     def of_bounds(self, limits: Sequence[Expr], given: Sequence[Sequence[Side]], chain: Chain) -> Finding:

@@ -306,5 +306,6 @@ class Chooser:
             return None
         # Where the numbers have words with them, those say which row each is.
         own = [c for c in plain[-rows:] if tie_of(self.task, self.target, c.source) is Tie.DESCRIBED]
-        chain = own[0] if len(own) == 1 else plain[self.row - rows]
+        order = self.task.labels.of_each([c.source.words for c in plain[-rows:]]) or list(range(rows))
+        chain = own[0] if len(own) == 1 else plain[order.index(self.row) - rows]
         return Conclusion(chain, chain.sides, tie_of(self.task, self.target, chain.source))

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from flint import fmpq
 
 from symprob.derive.board import Board
-from symprob.homework.marking.mistakes import MISTAKES, RULES, Faulty
-from symprob.homework.marking.thresholds import of_a_moment
+from symprob.homework.marking.distribution_mistakes import of_a_moment
+from symprob.homework.marking.mistakes import MISTAKES, routes
 from symprob.homework.reading.digits import MIN_DIGITS, numeral, rounded
 from symprob.homework.truth import Truth, is_among, parts
 from symprob.model.names import Names
@@ -50,7 +50,7 @@ class Diagnosis:
     def __init__(self, truth: Truth, names: Names) -> None:
         self.truth, self.names = truth, names
         cached = lru_cache(maxsize=500)
-        self._faulty, self._routes = cached(self._new_faulty), cached(self._find_routes)
+        self._board, self._routes = cached(self._new_board), cached(self._find_routes)
         self._within, self._unseen = cached(self._find_within), cached(self._find_unseen)
         self._roundings, self.intermediates = cached(self._find_roundings), cached(self._find_intermediates)
         self._values = lru_cache(maxsize=5000)(self._find_values)
@@ -75,7 +75,7 @@ class Diagnosis:
 
     def slips(self, term: Expr) -> list[Slip]:
         """Those that a bare number for the term would be put down to, the more direct first."""
-        direct = sorted(self._within(term), key=lambda slip: MISTAKES.index(slip.mistake))
+        direct = sorted(self._within(term), key=lambda slip: list(MISTAKES).index(slip.mistake))
         return [*direct, *(slip for slip in self._unseen(term) if slip.mistake in _LIKELY_UNSEEN)]
 
     def _best(
@@ -104,7 +104,7 @@ class Diagnosis:
             as_written = self._is_as_written(slip, right, written)
             # Where the words fit two slips, the one about the whole chain is what the student did.
             place = -tier if as_written and tier < len(tiers) - 1 else tier
-            return not stale, not as_written, place, MISTAKES.index(slip.mistake)
+            return not stale, not as_written, place, list(MISTAKES).index(slip.mistake)
 
         found = [(tier, slip) for tier, slips in enumerate(tiers) for slip in slips if fits(slip)]
         # With the prior in every place, the first piece of evidence was just ignored, unless it was worked with.
@@ -124,11 +124,11 @@ class Diagnosis:
     def _find_values(self, term: Expr) -> set[fmpq]:
         return {value for node in parts(term) if (value := self.truth.sample(node)) is not None}
 
-    def _new_faulty(self, goal: Prob) -> Faulty:
-        return Faulty(Board(self.truth.solver.facts(goal), self.names, goal))
+    def _new_board(self, goal: Prob) -> Board:
+        return Board(self.truth.solver.facts(goal), self.names, goal)
 
     def _find_routes(self, term: Expr) -> list[Expr]:
-        return list(self._faulty(term).routes(term)) if isinstance(term, Prob) and are_finite(term.variables) else []
+        return list(routes(self._board(term), term)) if isinstance(term, Prob) and are_finite(term.variables) else []
 
     def _find_intermediates(self, term: Expr) -> set[fmpq]:
         """The numbers that come up on the way to this one."""
@@ -142,8 +142,8 @@ class Diagnosis:
         for goal in list({prob.identity: prob for prob in parts(term) if isinstance(prob, Prob)}.values())[
             :_MAX_PLACES
         ]:
-            for mistake, rule in RULES.items():
-                for instead in rule(self._faulty(goal), goal):
+            for mistake, _, _, rule in MISTAKES.values():
+                for instead in rule(self._board(goal), goal) if rule else ():
                     yield mistake, goal, instead, _replaced(term, goal, instead)
         for moment in [part for part in dict.fromkeys(parts(term)) if isinstance(part, Expect)][:_MAX_PLACES]:
             for mistake, instead in of_a_moment(moment, self.truth.solver.facts(moment)):

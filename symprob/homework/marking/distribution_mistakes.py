@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
+from symprob.derive.board import Board
+from symprob.homework.marking.faulty import mistake
 from symprob.terms.comparisons import Compare
 from symprob.terms.expressions import (
     ONE,
@@ -32,7 +34,11 @@ _OTHER_END = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 Terms = Iterator[Expr]
 
 
-def off_by_one(goal: Prob, facts: Sequence[Fact]) -> Terms:
+@mistake(
+    "the end of a range wrongly included or left out",
+    "That uses {instead} for {goal}. For a count, it matters whether the end itself is included.",
+)
+def off_by_one(board: Board, goal: Prob) -> Terms:
     """P(N ≥ 2) → P(N > 2)"""
     event = goal.event
     for i, operator in enumerate(event.operators) if isinstance(event, Compare) else ():
@@ -41,32 +47,49 @@ def off_by_one(goal: Prob, facts: Sequence[Fact]) -> Terms:
             yield Prob(Compare(event.sides, signs), goal.given)
 
 
-def density_for_probability(goal: Prob, facts: Sequence[Fact]) -> Terms:
+@mistake(
+    "a density taken for a probability",
+    "That is the density {instead}. A probability is an area under the density.",
+)
+def density_for_probability(board: Board, goal: Prob) -> Terms:
     """P(X ≤ x) → pdf(X = x)"""
     event, laws = goal.event, all(isinstance(variable.domain, Reals) for variable in goal.event.variables)
     if isinstance(event, Compare) and len(event.sides) == 2 and _subject(goal) is not None and laws:
         yield Density("pdf", (Random(Compare(event.sides, ("=",))),), goal.given)
 
 
-def variance_for_sd(goal: Prob, facts: Sequence[Fact]) -> Terms:
+@mistake(
+    "a variance for a standard deviation, or the reverse",
+    "That mixes up the variance and the standard deviation. Standardising divides by the standard deviation, "
+    "which is the root of the variance.",
+)
+def variance_for_sd(board: Board, goal: Prob) -> Terms:
     """Standardising by the variance, or by the root of the standard deviation."""
-    if (x := _subject(goal)) is not None and _families(x, facts) == {"Normal"}:
+    if (x := _subject(goal)) is not None and _families(x, board.facts) == {"Normal"}:
         spread = Expect("SD", (x,))
         yield from (_standardised_by(goal, x, wrong) for wrong in (Expect("Var", (x,)), Call.of("sqrt", spread)))
 
 
-def added_sds(goal: Prob, facts: Sequence[Fact]) -> Terms:
+@mistake(
+    "standard deviations added",
+    "That adds standard deviations. Add the variances, and then take the root.",
+)
+def added_sds(board: Board, goal: Prob) -> Terms:
     """Standardising X + Y by SD[X] + SD[Y]"""
-    if (x := _subject(goal)) is not None and _families(x, facts) == {"Normal"}:
-        whole = _unfolded(x, facts)
+    if (x := _subject(goal)) is not None and _families(x, board.facts) == {"Normal"}:
+        whole = _unfolded(x, board.facts)
         terms = (term.args[0] if isinstance(term, Negative) else term for term in whole.args)
         if isinstance(whole, Sum):
             yield _standardised_by(goal, x, add(Expect("SD", (term,)) for term in terms))
 
 
-def rate_for_mean(goal: Prob, facts: Sequence[Fact]) -> Terms:
+@mistake(
+    "a rate for a mean, or the reverse",
+    "That mixes up the rate and the mean. Each is 1 over the other.",
+)
+def rate_for_mean(board: Board, goal: Prob) -> Terms:
     """exp(−t/m) → exp(−m t)"""
-    if isinstance(x := _subject(goal), Random) and _families(x, facts) == {"Exponential"}:
+    if isinstance(x := _subject(goal), Random) and _families(x, board.facts) == {"Exponential"}:
         yield _moved(goal, lambda end: Product(end, Power(Expect("E", (x,)), TWO)))
 
 
@@ -117,12 +140,3 @@ def of_a_moment(goal: Expect, facts: Sequence[Fact]) -> Iterator[tuple[str, Expr
             yield "added-sds", spread if goal.word == "SD" else Power(spread, TWO)
     if goal.word != "Cov" and isinstance(x, Random) and _families(x, facts) == {"Exponential"}:
         yield "rate-for-mean", Ratio(ONE, goal)
-
-
-WITH_DISTRIBUTIONS = {
-    "off-by-one": off_by_one,
-    "density-for-probability": density_for_probability,
-    "variance-for-sd": variance_for_sd,
-    "added-sds": added_sds,
-    "rate-for-mean": rate_for_mean,
-}

@@ -106,6 +106,12 @@ class _Run(NamedTuple):
 
 
 _END = _Run(Kind.NEWLINE, [])
+_OPERATIONS = frozenset("∛∜‰‱⌊⌋⌈⌉∫∏∂⁄⁺⁻ⁿ∓")
+
+
+def _is_an_operation(token: Token, neighbours: list[Token]) -> bool:
+    """A sign that changes a number, and that nothing here reads, must not pass for a word."""
+    return token.text in _OPERATIONS and any(other.kind in VALUES for other in neighbours)
 
 
 def prepared(text: str) -> str:
@@ -160,6 +166,8 @@ class _Finder:
             between = 0 < i < len(line) - 1 and line[i - 1].kind in VALUES and line[i + 1].kind in VALUES
             if has_relation and between and token.kind is Kind.WORD and not token.text.isalnum():
                 token.kind = Kind.STRAY  # `0.3 | 0.5`, outside a table
+            if token.kind is Kind.WORD and _is_an_operation(token, line[max(i - 1, 0) : i + 2]):
+                token.kind = Kind.STRAY
             if token.kind is Kind.STRAY:
                 self._check_stray(token, line[max(i - 1, 0) : i + 2])
             elif token.kind is not Kind.ASIDE:

@@ -17,6 +17,7 @@ from symprob.homework.reading.aliases import OWN, Abbreviations, Aliases, may_ho
 from symprob.homework.reading.chains import Chain, Side, in_shares, plain_chains, without_running_totals
 from symprob.homework.reading.clauses import Stance, Surroundings
 from symprob.homework.reading.notation import EQUALITIES
+from symprob.homework.reading.orders import in_order
 from symprob.homework.reading.prose import Piece, Written
 from symprob.homework.reading.references import DATE
 from symprob.homework.reading.rows import by_rows
@@ -26,7 +27,7 @@ from symprob.model.independence import is_undecided
 from symprob.model.questions import ProveFact
 from symprob.terms.evaluation import evaluate
 from symprob.terms.events import Each, conjuncts
-from symprob.terms.expressions import Expr, Prob, probabilities, quantities, subtract
+from symprob.terms.expressions import Expr, Prob, Vector, probabilities, quantities, subtract
 from symprob.terms.functions import UndefinedError
 from symprob.terms.printer import CODE
 from symprob.terms.writing import written
@@ -48,6 +49,7 @@ class ChainReader:
         self.task, self.vocabulary, self.known = task, task.vocabulary, known
         self.aliases = Aliases(task, known)
         self.unchecked: list[Written] = []
+        self.text = ""
         self.ambiguous: set[int] = set()
         self._waiting: list[tuple[Written, list[Piece]]] = []  # formulas in names that have no values yet
 
@@ -220,6 +222,11 @@ class ChainReader:
                 self.known.fixed.add(name)
 
     def _by_rows(self, sides: list[Side], found: Written) -> Iterator[Chain]:
+        if any(side.term.has(Vector) for side in sides):
+            if order := self.task.labels.other_order(found.context.sentence):
+                sides = [side._replace(term=in_order(side.term, order)) for side in sides]
+            elif self.task.labels.other_order(self.text):
+                raise UnreadableError("the values are listed in another order than the problem's", sides[0].line)
         rows = by_rows([side.term for side in sides], self.vocabulary.names, self.task.term)
         if isinstance(self.task.question, ProveFact):
             sides = [side._replace(general=_is_general(side.term)) for side in sides]

@@ -38,6 +38,7 @@ _TYPED_SIGNS = {"U": "∪", "u": "∪", "n": "∩"}
 _ARITHMETIC = re.compile(r"(?:(?:[0-9]++(?:\.[0-9]++)?+|\.[0-9]++)(?!\.)|[-+*/×·÷%()\[\] ])++")
 # A Beta distribution is judged as the vector of its two parameters.
 _BETA = re.compile(r"^[Bb]eta\((.*)\)$")
+_EXPONENT = re.compile(r"\^(?!\(?[cC]\b)")
 _BOUND = re.compile(r"\bfor (\w) in ")
 _MAX_REMEMBERED = 5_000
 _MAX_LETTERS, _LONG = 4, 500
@@ -100,8 +101,8 @@ class Vocabulary:
         if _ARITHMETIC.fullmatch(text):
             return self._arithmetic(text)
         text = self._respelt(written_out(Sums(self.names, self.event_name).written_out(text)), numbers, events)
-        used = tuple((name, numbers[name]) for name in set(_NAME.findall(text)) if name in numbers) if numbers else ()
-        return self._read(text, used)
+        named = set(_NAME.findall(_EXPONENT.sub(" ", text))) if numbers else ()
+        return self._read(text, tuple((name, numbers[name]) for name in named if name in numbers))
 
     def _arithmetic(self, text: str) -> Expr:
         """A class's sums differ in their numbers far more than in their shapes, so each shape is read once."""

@@ -44,6 +44,7 @@ if TYPE_CHECKING:
 MAX_CHARACTERS, _MAX_STATEMENTS = 50_000, 500
 _LONG_WORD = re.compile(r"(?<!\S)\S{1000}")
 _ZERO_OVER_ZERO = re.compile(r"(?:\(0/0\)|(?<![\w.])0 ?/ ?0(?!\.?\d))(?!\)? *= *\.?\d)")
+_IN_BINOMIAL_LETTERS = re.compile(r"= ?n ?[*×·]? ?p|\bnpq?\b|(?:\bq|\bp\)?)\^[({]?n\b")
 _MAYBE_MIXED = re.compile(r"\d ?\\[dt]?frac")
 _ENTRY = re.compile(r"[Pp]r? ?\(([^()]*)\)=(\d{1,9}/[1-9]\d{0,9}|\d{0,9}\.?\d{1,12})( ?%)?")
 _OUTCOME = re.compile(r"(?<![\w\]])(?<!Beta )\(\d\d?(?:, ?\d\d?){1,4}\)")
@@ -80,6 +81,7 @@ class WorkingReader:
         if len(whole) > MAX_CHARACTERS:
             raise UnreadableError(f"this answer has more than {MAX_CHARACTERS:,} characters", sections[0].first)
         self._seed(whole)
+        reader.text = whole
         working = Working(text=whole, outcomes=self._outcomes, unchecked=reader.unchecked)
         for section in sections:
             text = self._plain(section)
@@ -109,13 +111,9 @@ class WorkingReader:
             usual = dict(zip(("LHS", "RHS"), task.question.sides, strict=True))
             self.known.fixed.update(usual)
             self.known.numbers |= usual
-        shapes = (fact for fact in task.facts if isinstance(fact, Distributed) and fact.family == "Binomial")
-        if (
-            re.search(r"= ?n ?[*×·]? ?p", text)
-            and "n" not in self.reader.number_names()
-            and (fact := next(shapes, None))
-        ):
-            count, chance = fact.arguments
+        shapes = {f.arguments for f in task.facts if isinstance(f, Distributed) and f.family == "Binomial"}
+        if len(shapes) == 1 and _IN_BINOMIAL_LETTERS.search(text) and "n" not in self.reader.number_names():
+            count, chance = shapes.pop()
             self.known.numbers = {"n": count, "p": chance, "q": subtract(ONE, chance)} | self.known.numbers
         if len(task.setting.numeric) == 1 and re.search(r"μ|\\mu\b", text) and "μ" not in self.reader.number_names():
             self.known.numbers["μ"] = Expect("E", (value_of(task.setting.numeric[0]),))

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from symprob.homework.marking.feedback import TITLES
+from symprob.homework.marking.mistakes import MISTAKES
 from symprob.homework.marks import VERDICTS, Mark, Marked, Paper, Report
 from symprob.homework.reports import grades
 from symprob.homework.reports.gradescope import as_gradescope
@@ -44,7 +44,9 @@ def _text_lines(report: Report) -> Iterator[str]:
         yield from (f"  ({label}) {_tally(report, i)}" for i, label in enumerate(report.questions))
         if mistakes := report.mistakes():
             yield "Commonest mistakes"
-            yield from (f"  {count:>4}  ({label}) {name}: {TITLES[name]}" for label, name, count in mistakes[:10])
+            yield from (
+                f"  {count:>4}  ({label}) {name}: {MISTAKES[name].title}" for label, name, count in mistakes[:10]
+            )
     for solution in report.solutions.values() if not all(marked.paper for marked in report.submissions) else ():
         yield from ("", "Solution " + solution)
 

@@ -12,7 +12,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from symprob.errors import SymprobError
-from symprob.homework.marking.feedback import TITLES
+from symprob.homework.marking.mistakes import MISTAKES
 from symprob.homework.marks import Mark, Marked, Paper, Report
 from symprob.homework.reports.likeness import Likeness, digest
 from symprob.homework.reports.roster import distinct_names
@@ -126,7 +126,7 @@ def _data(report: Report, solutions: _Solutions) -> dict[str, Any]:
         ],
         "solutions": solutions.data,
         "facts": list(solutions.facts),
-        "mistakes": TITLES,
+        "mistakes": {name: own.title for name, own in MISTAKES.items()},
         "students": students,
         "works": works,
         "decisions": decisions,
