@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from functools import partial
 
 import sympy
@@ -13,12 +14,12 @@ from symprob.errors import InternalError
 from symprob.model.observations import Gaps
 from symprob.solve.solver import Solver
 from symprob.terms.derivations import Step
+from symprob.terms.derived import Worth
 from symprob.terms.evaluation import evaluate
 from symprob.terms.events import TRUE, Event, all_of
 from symprob.terms.expressions import Expr, Prob, Ratio, Sum, Summary, quantities
 from symprob.terms.nodes import Definition
 from symprob.terms.outcomes import Outcome, Words
-from symprob.terms.results import Result
 from symprob.terms.writing import written
 
 _PLAIN = ("E", "mode", "median", "quantile")
@@ -26,29 +27,43 @@ _PLAIN = ("E", "mode", "median", "quantile")
 
 def explain(work: Work, gaps: Gaps) -> None:
     result, solver, term = work.result, work.solver, work.result.question
-    if result.status != "exact":
-        result.notes += ((gaps.advice,),)
-    if not _holds_for_whole_rows(result, gaps.total):
-        why = ("this was bounded only by splitting rows between values, which no filling of the gaps does",)
+    result.notes += ((gaps.advice,),)
+    facts = solver.facts(term) if isinstance(term, sympy.Expr) else ()
+    is_alone = all(fact.span == gaps.span or isinstance(fact, Definition) for fact in facts)
+    if not _holds_for_whole_rows(work, gaps, is_alone=is_alone):
+        why = ("the solver may split a row between values, which no filling of the gaps does",)
         result.outcome, result.rows = Outcome("unknown", bounds=result.bounds, why=why), ()
         result.find_steps = result.find_witnesses = result.find_needs = tuple
     if not isinstance(term, Prob) or result.status not in ("exact", "undetermined"):
         return
-    if all(fact.span == gaps.span or isinstance(fact, Definition) for fact in solver.facts(term)):
+    if is_alone:
         result.find_steps = work.later(partial(_steps, solver, term, gaps), list)
         result.find_needs = tuple  # What is missing is plain.
 
 
-def _holds_for_whole_rows(result: Result, total: int) -> bool:
-    """The facts let a row with a gap be split. A probability or a mean has its extremes where none is."""
-    term = result.question
+def _holds_for_whole_rows(work: Work, gaps: Gaps, *, is_alone: bool) -> bool:
+    """The facts let a row with a gap be split. By themselves, they give a mean its extremes where none is."""
+    result, term = work.result, work.result.question
     if result.status == "refuted":
-        atoms = [atom.probability * total for witness in result.witnesses for atom in witness.atoms]
-        return all(share == int(share) for share in atoms) if atoms else result.is_settled
+        return _are_whole(work, gaps) if any(witness.atoms for witness in result.witnesses) else result.is_settled
+    if result.status != "undetermined" or result.picture is not None:
+        return True
+    if isinstance(term, Worth):  # With one choice to make, this is a mean.
+        return term.word == "EU" and len(work.solver.knowledge.names.decisions) == 1
     is_plain = isinstance(term, Prob) or (
         isinstance(term, Summary) and term.word in _PLAIN and not quantities(*term.operands)
     )
-    return result.status != "undetermined" or is_plain or result.picture is not None
+    return is_plain and (is_alone or (bool(result.witnesses) and _are_whole(work, gaps)))
+
+
+def _are_whole(work: Work, gaps: Gaps) -> bool:
+    """Whether each witness has a whole number of rows of each kind."""
+    columns = {v for fact in work.solver.knowledge.facts if fact.span == gaps.span for v in fact.variables}
+    counts: dict[object, Expr] = defaultdict(int)
+    for i, witness in enumerate(work.result.witnesses):
+        for atom in witness.atoms:
+            counts[i, *(atom.when.get(column) for column in columns)] += atom.probability * gaps.total
+    return all(count == int(count) for count in counts.values())
 
 
 def _steps(solver: Solver, term: Prob, gaps: Gaps) -> list[Step]:

@@ -9,7 +9,7 @@ from sympy import S
 from symprob.model.names import capital
 from symprob.solve.solver import Solver
 from symprob.terms.events import Each, Event, all_of, as_value, conjuncts
-from symprob.terms.expressions import Expr, Prob, parameters, probabilities, variables_in
+from symprob.terms.expressions import Expr, Prob, parameters, probabilities, share_in, variables_in
 from symprob.terms.facts import Fact
 from symprob.terms.nodes import Records, Tabulated
 from symprob.terms.outcomes import Words
@@ -41,6 +41,8 @@ def remarks(solver: Solver, term: Expr, rows: Sequence[Row]) -> tuple[Words, ...
             if (variable := names.variables.get(name))
             and sum(variable in f.variables for f in solver.knowledge.facts) == 1
         )
+    if share_in(term) and any((v := row.outcome.value) is not None and v.is_Rational and v.q > 1 for row in rows):
+        found.append(("this is no whole number, so the facts cannot all be exact counts of members",))
     if solver.knowledge.mechanisms and any(map(_is_ruled_out_or_in, rows)):
         certain = rows[0].outcome.value is S.One  # Then it is the event's rivals that a count ruled out.
         zeros = list(dict.fromkeys(z for prob in probabilities(term) for z in _zero_counts(solver, prob, certain)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from symprob.language.parser import Node
@@ -89,6 +90,9 @@ def with_word(word: str, *value: Expr) -> Expr:
 
 
 def _split(item: Node) -> tuple[str, Node]:
+    if item.kind == "choice":  # `mean = 40 if jam else 25`
+        word, first = _split(item.children[0])
+        return word, replace(item, children=(first, *item.children[1:]))
     if item.kind == "comparison" and len(item.children) == 3 and item.children[1].text == "=":
         word = item.children[0].span.text
         return ("variance" if word in ("sigma^2", "σ^2", "σ²") else _SAME.get(word, word)), item.children[2]

@@ -11,7 +11,7 @@ from symprob.errors import InputError
 from symprob.language.arithmetic import errors_at
 from symprob.language.calls import IN_NATS
 from symprob.language.parser import NAMED, Node
-from symprob.language.scope import Use, boolean
+from symprob.language.scope import HindsightError, Use, boolean
 from symprob.language.words import INFORMATION
 from symprob.model.expectations import by_values
 from symprob.model.names import Names, capital
@@ -107,6 +107,11 @@ def effect(reader: Reading, call: Node) -> Expr:
             if not part.is_variable and as_value(part) is None:
                 raise node.error("`do` gives a variable one of its listed values, as in `do(X = 1)`")
             variables += part.variables
+    if overruled := {variable.name for variable in variables} & reader.names.narrowing:
+        if reader.use is Use.KNOWN:
+            raise call.error("this intervention gives values that the problem's variables do not have")
+        reader.names.overruled |= overruled
+        raise HindsightError
     (condition,) = call.all("condition")
     items = (*done, *(item for item in _conditions(call) if item not in acts))
     plain = replace(condition, children=(condition.children[0], replace(condition.children[1], children=items)))

@@ -8,6 +8,7 @@ from symprob.errors import InputError
 from symprob.language.decisions import checked
 from symprob.language.parser import Node
 from symprob.language.settled import in_numbers
+from symprob.language.surgery import check_settable
 from symprob.model.names import Names
 from symprob.model.questions import Evaluate, EvaluateDerived, ProveChain, ProveDerived, Question, terms_of
 from symprob.terms.derived import Derived, Effect, Worth
@@ -91,3 +92,5 @@ def _check_arrows(question: Question, effect: Expr, place: Node) -> None:
         if variable not in drawn and variable not in knowledge.mechanisms:
             why = "probabilities alone do not say what causes what, so `do` needs arrows"
             raise place.error(f"{why}; put `{variable}` in a `network`, as in `network Z -> X -> Y, Z -> Y`")
+    for variable in effect.done:
+        check_settable(knowledge, variable, place)

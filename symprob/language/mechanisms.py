@@ -231,7 +231,13 @@ def _argument(reader: Reader, node: Node, *, fixed: bool = True, introduces: boo
 
 def _range_of(knowledge: Knowledge, body: Node, term: Expr) -> Domain:
     """The values of a definition, where they are fractions or words that can be listed."""
-    listed = {v: fact for v, fact in knowledge.definitions.items() if is_listed(fact.term) and not fact.parameters}
+    names = knowledge.names
+    listed = {
+        v: fact
+        for v, fact in knowledge.definitions.items()
+        if is_listed(fact.term) and not fact.parameters and v.name not in names.overruled
+    }
+    names.narrowing.update(variable.name for variable in random_variables(term) if variable in listed)
     with errors_at(body), suppress(UnlistedError):
         if None in (found := possible_values(term, listed)):
             raise body.error("for some values this divides by 0, or is not a number; guard it with `if … else`")

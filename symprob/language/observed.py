@@ -7,10 +7,12 @@ from collections.abc import Iterable
 from symprob.errors import InputError
 from symprob.language.parser import Node
 from symprob.language.scope import declare
+from symprob.model.decisions import Choices
 from symprob.model.graph import ancestors
 from symprob.model.names import Names, capital
 from symprob.model.observations import Gaps, Observations
 from symprob.model.questions import Question, terms_of
+from symprob.terms.derived import Worth
 from symprob.terms.events import Event, Is
 from symprob.terms.expressions import variables_in
 from symprob.terms.nodes import Edges, Mechanism
@@ -37,6 +39,8 @@ def with_data(question: Question, body: Node) -> None:
     named += (owners[0].variable for word in words if len(owners := names.owners.get(word, ())) == 1)
     named += variables_in(*terms_of(question))
     named += (v for fact in knowledge.facts if not isinstance(fact, Mechanism | Edges) for v in fact.variables)
+    if any(term.has(Worth) for term in terms_of(question)):
+        named += (*Choices(knowledge).valued, *(v for seen in names.observes.values() for v in seen))
     touched = {*ancestors(named, knowledge.parents)}
     for variable in (variable for variable in names.unlearnt if variable in touched and body.kind != "picture"):
         raise InputError(names.unlearnt[variable], question.span)

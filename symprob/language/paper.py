@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterator
+from copy import copy
+from itertools import pairwise
 
 from symprob.errors import InputError
 from symprob.language.english import in_signs
@@ -38,6 +40,8 @@ def as_on_paper(tokens: list[Token], parameters: Container[str], *, is_asked: bo
         tokens = list(_sets(tokens))
     if "PLUS" in kinds or "MINUS" in kinds:
         tokens = _results(tokens)
+    if "BAR" in kinds and "NOT" in kinds:
+        tokens = _without_parents(tokens, parameters)
     if [token.kind for token in tokens].count("BAR") > 1:
         tokens = list(_bars(tokens))
     if "LBRACE" in kinds:
@@ -61,6 +65,33 @@ def _without_idle_iid(tokens: list[Token]) -> list[Token]:
         if is_before or (i and "~" in (tokens[i - 1].text, tokens[i + 1].text) and tokens[i + 2].kind != "NOT"):
             return [*tokens[:i], *tokens[i + 1 :]]
     return tokens
+
+
+def _without_parents(tokens: list[Token], parameters: Container[str]) -> list[Token]:
+    """`X | Q ~ Binomial(9, Q)` and `X | Q = q ~ Binomial(9, q)` say no more than `X ~ Binomial(9, Q)`."""
+    places = list(outside(tokens))
+    bars = [i for i in places if tokens[i].kind == "BAR"]
+    sign = next((i for i in places[1:] if tokens[i].text == "~" and tokens[i - 1].kind in ENDS), 0)
+    is_claim = any(is_word(token, "prove") for token in tokens)
+    if not bars or bars[0] > sign or is_claim or [token.kind for token in tokens[sign + 2 :][:1]] != ["LPAR"]:
+        return tokens
+    family = tokens[sign:]
+    ends = [bars[0], *(i for i in places if bars[0] < i < sign and tokens[i].kind == "COMMA"), sign]
+    for given in filter(None, (tokens[start + 1 : end] for start, end in pairwise(ends))):
+        texts, letter = [token.text for token in given], given[-1]
+        is_used = {token.text for token in family[2:] if token.kind == "NAME"}.__contains__
+        if texts[-2:-1] == ["="] and letter.text.islower() and letter.text not in parameters and is_used(letter.text):
+            parent = given[:-2]
+            family = [new for old in family for new in (_moved(parent, old) if is_word(old, letter.text) else [old])]
+        elif not is_used(texts[0]) or any(token.kind == "COMPARE" for token in given):
+            case = given[0].span.to(letter.span)
+            name = tokens[0].span.to(tokens[bars[0] - 1].span).text
+            raise InputError(f"give all the cases in one statement, as in `{name} ~ … if {case.text} else …`", case)
+    return [*tokens[: bars[0]], *family]
+
+
+def _moved(tokens: list[Token], place: Token) -> list[Token]:
+    return [like(place, tokens[0].kind, tokens[0].text)] if len(tokens) == 1 else list(map(copy, tokens))
 
 
 def _past(tokens: list[Token], start: int) -> int:

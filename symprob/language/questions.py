@@ -38,6 +38,7 @@ from symprob.terms.events import TRUE, Each, all_of
 from symprob.terms.expressions import (
     ALPHA,
     ZERO,
+    Call,
     Expect,
     Expr,
     Prob,
@@ -49,7 +50,7 @@ from symprob.terms.expressions import (
     value_of,
 )
 from symprob.terms.expressions import nodes as nodes_of
-from symprob.terms.facts import Exclusion, Independence, Relation
+from symprob.terms.facts import Exclusion, Independence, Relation, Whole
 from symprob.terms.nodes import Edges
 from symprob.terms.variables import Variable
 
@@ -225,7 +226,16 @@ def _prove(reader: Reader, body: Node, methods: list[Node], common: dict[str, An
             variables and factors.count(ALPHA) == sum(part is ALPHA for part in nodes_of(side)) == 1
         ):
             raise node.error("`α` multiplies a whole distribution, as in `P(H | e) = α P(e | H) P(H)`")
+    _assume_counts(common["knowledge"], sides, chain)
     return ProveChain(**common, sides=sides, operators=operators, rows=rows)
+
+
+def _assume_counts(knowledge: Knowledge, sides: Sequence[Expr], claim: Node) -> None:
+    """A claim with `n!` in it is about the whole numbers from 0, for which that has a value."""
+    calls = (part for side in sides for part in nodes_of(side) if isinstance(part, Call) and part.name == "factorial")
+    counts = dict.fromkeys(call.args[1] for call in calls if call.args[1] in knowledge.names.parameters.values())
+    for count in (own for own in counts if not any(own in fact.parameters for fact in knowledge.facts)):
+        knowledge.add([Whole(count, span=claim.span), Relation(count, ">=", ZERO, span=claim.span, assumed=True)])
 
 
 def _alternatives(reader: Reader, claim: Node) -> tuple[Relation, ...]:

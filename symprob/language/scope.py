@@ -53,7 +53,7 @@ def reconsider(names: Names, node: Node, meaning: Variable | Expr | None) -> Exc
 def with_hindsight(old: Names) -> Names:
     """Names to read all the statements again with."""
     names = Names(hindsight=dict(old.hindsight), held=old.held, alike=old.alike, decisions=old.decisions)
-    names.starts, names.set_to = dict(old.starts), dict(old.set_to)
+    names.starts, names.set_to, names.overruled = dict(old.starts), dict(old.set_to), old.overruled
     for name, (meaning, span) in names.hindsight.items():
         if isinstance(meaning, Variable):
             declare(names, Node("NAME", span, text=name), meaning)

@@ -62,7 +62,6 @@ from symprob.terms.writing import written
 
 _LETTERED = re.compile(r"\.\.\s*[^\W\d]|(?:order|median)\s*\(")
 _DERIVED = re.compile(rf"\b(?:{'|'.join(sorted(DERIVED))})\b")
-_LONG_RUN = re.compile(r"\b(?:stationary|limit)\s*\(")
 _ASKING = ("prove", "express", "request", "picture")
 
 
@@ -173,7 +172,7 @@ def _in_time(knowledge: Knowledge, body: Node, *, is_fact: bool) -> Node:
         return body
     if starts.renumbered(knowledge.names, body := processes.with_indices(knowledge.names, body), is_fact=is_fact):
         _read_again(knowledge)
-    if is_fact and _LONG_RUN.search(body.span.text):
+    if is_fact and not waits.defines_wait(body) and processes.is_beyond_any_step(knowledge.names, body):
         processes.reach(knowledge, body := processes.before_expanding(knowledge, body))
     return body
 

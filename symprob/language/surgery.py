@@ -11,12 +11,21 @@ from symprob.model.graph import ancestors, is_structure
 from symprob.model.knowledge import Knowledge
 from symprob.terms.evaluation import as_sympy
 from symprob.terms.facts import Relation
-from symprob.terms.nodes import Edges
-from symprob.terms.variables import are_finite
+from symprob.terms.nodes import Cell, Drawn, DrawnInLetters, Edges, JointlyNormal
+from symprob.terms.variables import Variable, are_finite
+
+_TOGETHER = (Cell, Drawn, DrawnInLetters, JointlyNormal)
 
 
 def _is_act(node: Node) -> bool:
     return node.kind == "call" and node.children[0].text == "do"
+
+
+def check_settable(knowledge: Knowledge, variable: Variable, place: Node) -> None:
+    """One statement for several variables gives them arrows in the order of its list, and those are not causes."""
+    linked = (fact for fact in knowledge.mechanisms.values() if isinstance(fact, _TOGETHER) and fact.parents)
+    if any(variable in fact.variables for fact in linked) and isinstance(knowledge.mechanisms.get(variable), _TOGETHER):
+        raise place.error(f"`{variable}` is drawn together with others, and nothing says which of them causes which")
 
 
 def without_acts(knowledge: Knowledge, question: Node) -> Node | None:
@@ -37,6 +46,7 @@ def without_acts(knowledge: Knowledge, question: Node) -> Node | None:
         variable = names.variable(part.children[0].text) if is_equation else None
         if variable is None or not variable.is_numeric or variable not in knowledge.mechanisms:
             raise part.error("where values cannot be listed, `do` sets a variable to a number, as in `do(X = 1)`")
+        check_settable(knowledge, variable, part)
         value = Reader(names, Use.QUESTION).constant(part.children[2])
         names.hindsight |= {variable.name: (as_sympy(value), part.span)}
         names.set_to |= {variable.name: (as_sympy(value), part.span)}

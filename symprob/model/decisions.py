@@ -127,6 +127,8 @@ class Choices:
             own := [v for p in fact.probabilities for v in p.event.variables if v in self.facts]
         ):
             raise InputError(f"`{own[0]}` is a choice, so it has no probability; it can stand after the bar", fact.span)
+        if isinstance(fact, Relation):
+            self._check_arrows(fact)
         if {*self.knowledge.nodes} >= {*fact.variables}:
             decisions = self.bearing_on(fact.variables)
         if not (absent := [decision for decision in decisions if decision not in fact.variables]):
@@ -147,6 +149,15 @@ class Choices:
             fact,
             *(UnderAChoice(left, fact.operator, right, span=fact.span, assumed=fact.assumed) for left, right in sides),
         ]
+
+    def _check_arrows(self, fact: Relation) -> None:
+        """The network would make a fact about one choice hold for the others too, which nobody means."""
+        for prob in fact.probabilities:
+            reaching = self.bearing_on(variable for variable in prob.variables if variable not in self.facts)
+            for decision in (v for v in prob.given.variables if v in self.facts and v not in reaching):
+                for node in prob.event.variables[:1]:
+                    advice = f"if the choice affects it, add `network {decision} -> {node}`"
+                    raise InputError(f"no arrow leads from `{decision}` to `{node}`; {advice}", fact.span)
 
     def check(self, term: Expr, span: Span) -> None:
         """That `EU`, `MEU`, `VPI` or `best` asks something that has a meaning."""

@@ -76,6 +76,9 @@ class Names:
     # The words that were read as the branches of an `if`, and the variables that a likelihood holds fixed.
     branches: set[str] = field(default_factory=set)
     held: frozenset[str] = frozenset()
+    # The definitions that have ruled out values of a later one, and those that may not, since `do` overrules them.
+    narrowing: set[str] = field(default_factory=set)
+    overruled: frozenset[str] = frozenset()
     set_to: dict[str, tuple[Expr, Span]] = field(default_factory=dict)  # by `do`, where values cannot be listed
     # Among how many equally likely things each variable that follows a `~` chooses. 0 if they are not.
     choices: dict[Variable, int] = field(default_factory=dict)

@@ -158,7 +158,7 @@ class Region:
         return frozenset(sign for sign in candidates if _is_feasible([*rows, *_rows(tests[sign])]))
 
     def _limits(self, atom: Expr, asked: Expr) -> Iterator[_Row]:
-        if atom.is_number:
+        if atom.is_number and not atom.has(sympy.oo, -sympy.oo):
             near = to_fmpq(sympy.Rational(atom.evalf(45)))
             yield _Row({atom: fmpq(1)}, abs(near) * _CLOSE - near, True)
             yield _Row({atom: fmpq(-1)}, abs(near) * _CLOSE + near, True)

@@ -29,6 +29,7 @@ from symprob.terms.expressions import (
     quantities,
     rewrite,
     subtract,
+    variables_in,
 )
 from symprob.terms.facts import Independence
 from symprob.terms.functions import BY_SIZE
@@ -120,13 +121,15 @@ def _whole(variables: Sequence[Variable], given: Event) -> Prob:
 def _distributions(sheet: Sheet, term: Expr) -> list[Step]:
     """The working for each that the term needs. Their rows are then known."""
     found: list[Step] = []
+    orders = {variable.values for variable in variables_in(term)}
+    is_reordered = len(set(map(frozenset, orders))) < len(orders)  # Bare vectors would then seem to pair up wrongly.
     for whole in dict.fromkeys(_whole(prob.event.variables, prob.given) for prob in probabilities(term)):
         rows = sheet.names.rows(whole)
         if not sheet.has_all(Vector(*rows)):
             own = _by_rescaling(sheet, whole, rows) or aside(sheet.plainly(whole))
             sheet.known.update(zip(map(identity, rows), map(as_number, entries(own[-1].expression)), strict=True))
             is_short = len(rows) <= _SHORT_VECTOR and sum(bool(step.labels) for step in own) == 1
-            found += (replace(step, labels=()) if is_short else step for step in own)
+            found += (replace(step, labels=()) if is_short and not is_reordered else step for step in own)
     return found
 
 

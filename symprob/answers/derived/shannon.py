@@ -1,6 +1,7 @@
 """Claims about entropies with no numbers. Each is linear in the joint entropies of sets of variables.
 
-One holds if the gap between its sides is a sum of entropies and informations, since none of those is negative.
+One holds if the gap between its sides is a sum of entropies and informations, since none of those is negative. The
+entropy of a density can be, so that counts only within an information.
 """
 
 from __future__ import annotations
@@ -37,7 +38,7 @@ from symprob.terms.expressions import ZERO, Expr, add, nodes, subtract, variable
 from symprob.terms.facts import Independence, Relation
 from symprob.terms.functions import to_fmpq, to_sympy
 from symprob.terms.outcomes import Outcome, joined
-from symprob.terms.variables import Variable, are_finite, count_worlds, worlds
+from symprob.terms.variables import Reals, Variable, are_finite, count_worlds, worlds
 from symprob.terms.writing import number
 
 Form = dict[frozenset[Variable], fmpq]
@@ -73,6 +74,8 @@ def prove(question: ProveDerived, work: Work) -> None:
     variables = variables_in(*question.sides)
     if len(variables) > _MOST_VARIABLES:
         raise LimitError(f"a claim about entropies has at most {_MOST_VARIABLES} variables")
+    for variable in (v for v in variables if _may_have_a_density(v) and v in question.knowledge.definitions):
+        raise LimitError(f"`{variable}` is a function of other variables, so it may have no joint density with them")
     links = [Relation(a, sign, b) for (a, b), sign in zip(pairwise(question.sides), question.operators, strict=True)]
     unit = next(node.unit for side in question.sides for node in nodes(side) if isinstance(node, Information))
     pieces = _Pieces(work.solver, variables, unit)
@@ -83,6 +86,10 @@ def prove(question: ProveDerived, work: Work) -> None:
             return
         steps += own
     work.result.outcome, work.result.find_steps = Outcome("proved"), lambda: steps
+
+
+def _may_have_a_density(variable: Variable) -> bool:
+    return isinstance(variable.domain, Reals)
 
 
 class _Pieces:
@@ -99,11 +106,11 @@ class _Pieces:
                 [v for v, place in zip(variables, places, strict=True) if place == i] for i in (1, 2, 3)
             )
             condition = tuple(map(Each, given))
-            if first and not second:
+            if first and not second and not any(map(_may_have_a_density, first)):
                 self.all.append(term := entropy(first, condition, unit))
                 if all(v in definitions and {*definitions[v].parents} <= {*given} for v in first):
                     self.zero[term] = (term, " = 0, since the condition decides it")
-            elif first and places.index(1) < places.index(2):
+            elif first and second and places.index(1) < places.index(2):
                 self.all.append(term := Information.of("I", [first, second], all_of(condition, commas=True), unit))
                 if solver.separates(
                     claim := Independence((tuple(map(Each, first)), tuple(map(Each, second))), condition)

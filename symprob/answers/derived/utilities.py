@@ -119,9 +119,12 @@ def choose(question: EvaluateDerived, work: Work, method: Method) -> None:
         rows.append(Row(world, row, _best(solver, dict(zip(options, labels, strict=True)))))
     sum_up(work, rows or [Row({}, term, Outcome("undefined", why=("the condition cannot happen",)))])
     if work.result.outcome.choices and not rows[1:]:
-        values = ((option, solver.value(option)) for option in compared[0])
-        said = joined((Relation(option, "=", written(value)),) for option, value in values if value is not None)
-        work.result.notes = (("it is the greatest of these: ", *said), *_regions(solver, compared[0])) if said else ()
+        values = {option: solver.value(option) for option in compared[0]}
+        if any(value is not None for value in values.values()):
+            said = joined(
+                (own if value is None else Relation(own, "=", written(value)),) for own, value in values.items()
+            )
+            work.result.notes = (("it is the greatest of these: ", *said), *_regions(solver, compared[0]))
 
     def derive() -> list[Step]:
         steps = _working(Sheet(work, question, method), rows, compared)

@@ -39,6 +39,15 @@ def with_indices(names: Names, node: Node) -> Node:
     return replace(node, text=f"{found[1]}[{found[2]}]") if found and is_new and is_moving(names, found[1]) else node
 
 
+def is_beyond_any_step(names: Names, body: Node) -> bool:
+    """Whether a fact has the long run, a wait or the state after a wait in it."""
+    return any(
+        (part.kind == "call" and (part.children[0].text in ("stationary", "limit") or waits.is_wait(part)))
+        or (part.kind == "indexed" and names.variable(part.children[1].bare().text) in names.waits)
+        for part in body.walk()
+    )
+
+
 def before_expanding(knowledge: Knowledge, body: Node) -> Node:
     """The question, with a name for each wait in it, and for each node whose index is a letter."""
     names = knowledge.names

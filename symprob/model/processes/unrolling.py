@@ -16,7 +16,7 @@ from symprob.model.names import Names
 from symprob.terms.evaluation import calculate
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.nodes import Edges
-from symprob.terms.processes import StatedRow, Template, Transition, stem_and_time
+from symprob.terms.processes import StatedRow, Template, Transition, Utility, stem_and_time
 from symprob.terms.variables import Variable
 
 
@@ -46,6 +46,7 @@ def last_time(knowledge: Knowledge) -> int:
     names = knowledge.names
     made = names.unrolled_facts()
     named = {variable.name for fact in knowledge.facts if fact not in made for variable in fact.variables}
+    named.update(v.name for fact in knowledge.facts if isinstance(fact, Utility) for v in fact.case.variables)
     written = (t + template.lead for template, t in names.unrolled if template.kind in ("mechanism", "fact"))
     firsts = (template.first + template.lead for template in names.templates if template.first is not None)
     return max((*times_of(names, named), *written, *firsts), default=0)

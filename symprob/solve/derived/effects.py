@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from symprob.model.causes import Formula, Intervention, in_effects
 from symprob.model.cpts import Cpts
 from symprob.solve.derived.judges import DecidedError, Judge, Meaning, NewJudge
+from symprob.terms.derived import Effect
 from symprob.terms.expressions import Expr, Over, probabilities, rewrite
 from symprob.terms.facts import Fact
 from symprob.terms.nodes import Distributed, Edges
@@ -47,26 +48,36 @@ class Effects:
         parts = probabilities(rewrite(term, _written_out))
         return all(self._judge.value(part) is not None for part in parts)
 
+    def with_unseen_rows(self, term: Expr) -> Outcome:
+        """A row whose condition is never seen may be anything, yet an intervention can bring that condition about."""
+        if isinstance(term, Effect):
+            facts = self._judge.facts(seen := term.as_seen())
+            if not Cpts(facts).others:
+                return self._cut_judge(facts, term).judge(seen).outcome
+        return Outcome("unknown", why=("this needs a row of a table whose condition is never seen",))
+
     def after(self, effect: Expr) -> Judge | None:
         """A solver for the network without the arrows into what is set, if the facts give all the tables left."""
         if (key := (effect.done, frozenset(effect.variables))) not in self._cut:
             facts = self._judge.facts(effect.as_seen())
-            kept = cut_facts(facts, effect, Intervention(effect, facts, self._judge.knowledge.names))
-            knowledge = self._judge.knowledge.copy()
-            knowledge.rebuild(kept or ())
-            self._cut[key] = self._new_judge(knowledge) if kept else None
+            above = Intervention(effect, facts, self._judge.knowledge.names).above
+            is_complete = all(map(Cpts(facts).is_complete, (node for node in above if node not in effect.done)))
+            self._cut[key] = self._cut_judge(facts, effect) if is_complete else None
         return self._cut[key]
+
+    def _cut_judge(self, facts: Sequence[Fact], effect: Expr) -> Judge:
+        knowledge = self._judge.knowledge.copy()
+        knowledge.rebuild(cut_facts(facts, effect, Intervention(effect, facts, knowledge.names)))
+        return self._new_judge(knowledge)
 
 
 def _written_out(node: Expr) -> Expr | None:
     return rewrite(written_out(node), _written_out) if isinstance(node, Over) else None
 
 
-def cut_facts(facts: Sequence[Fact], effect: Expr, intervention: Intervention) -> list[Fact] | None:
+def cut_facts(facts: Sequence[Fact], effect: Expr, intervention: Intervention) -> list[Fact]:
     """What is set has no parents, and any distribution that allows each value, since it is then given."""
     cpts, nodes = Cpts(facts), [node for node in intervention.above if node not in effect.done]
-    if not all(map(cpts.is_complete, nodes)):
-        return None
     arrows = Edges(
         (*zip(intervention.above), *((parent, node) for node in nodes for parent in cpts.parents[node])),
         span=facts[0].span,

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from symprob.model.knowledge import Knowledge
+from symprob.solve.problem import Judgement
 from symprob.terms.expressions import Expr
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.outcomes import Outcome
@@ -14,6 +15,7 @@ from symprob.terms.outcomes import Outcome
 class Judge(Protocol):
     knowledge: Knowledge
 
+    def judge(self, term: Expr) -> Judgement: ...
     def value(self, term: Expr) -> Expr | None: ...
     def facts(self, *terms: Expr) -> tuple[Fact, ...]: ...
     def allows(self, *claims: Relation) -> bool: ...

@@ -10,7 +10,7 @@ from symprob.solve.derived.entropies import in_logarithms
 from symprob.solve.derived.judges import DecidedError
 from symprob.solve.derived.meanings import Meanings
 from symprob.solve.problem import Judgement, exactly
-from symprob.terms.derived import Information, LongRun
+from symprob.terms.derived import Effect, Information, LongRun
 from symprob.terms.evaluation import evaluate
 from symprob.terms.expressions import Expr, parameters, quantities
 from symprob.terms.writing import tidy
@@ -27,6 +27,8 @@ def judged(
     parts = {part: value(part) for part in quantities(plain)}
     if None in parts.values():
         found = judge(plain)
+        if found.outcome.status == "undefined" and term.has(Effect):
+            found = Judgement(meanings.effects.with_unseen_rows(term))
     else:
         known = {name: value(name) for name in parameters(plain) if name in meanings.names.parameters.values()}
         whole = evaluate(plain, (parts | known).get)

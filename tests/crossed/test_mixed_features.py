@@ -1,0 +1,82 @@
+"""Places where two features meet. The values were worked out by hand from the definitions."""
+
+import pytest
+from support import brief, last
+
+from symprob import InputError
+
+PAY = "Die ~ Uniform(1..6); Bonus := 10 if Die = 6 else 0; Pay := Die + Bonus; "
+RUIN = "markov Y { 0, 1, 2, 3; 0: 1, 0, 0, 0; 1: 1-p, 0, p, 0; 2: 0, 1-p, 0, p; 3: 0, 0, 0, 1 }; "
+END = "T := first(Y[t] in {0, 3} for t in 0..); "
+CHAIN = "markov X { 0, 1; 0: 0.9, 0.1; 1: 0.5, 0.5 }; decision D in {go, stay}; "
+PETS = "data {\nPet,Chipped\ncat,yes\ncat,no\ncat,?\ndog,yes\n}; "
+UNSEEN = (
+    "network Z -> X -> Y, Z -> Y; P(z) = 0.5; P(x | z) = 1; P(x | ~z) = 0.5; "
+    "P(y | x, z) = 0.5; P(y | x, ~z) = 0.2; P(y | ~x, ~z) = 0.1; "
+)
+DENSITIES = "X ~ Uniform(0, 1); Y ~ Uniform(0, 1/2); "
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (PAY + "E[Pay | do(Bonus = 10)]", "27/2"),
+        (PAY + "P(Pay = 11 | do(Bonus = 10))", "1/6"),
+        (PAY + "Tax := Pay - Die; E[Tax | do(Pay = 16)]", "25/2"),
+        (PAY + "E[Pay | do(Die = 6)]", "16"),
+        (UNSEEN + "P(y | do(~x))", "undetermined 1/20 11/20"),
+        (UNSEEN + "P(y | do(x)) - P(y | do(~x))", "unknown"),
+        (DENSITIES + "prove H(X, Y) >= H(X)", "unknown"),
+        (DENSITIES + "prove H(X + Y) <= H(X) + H(Y)", "unknown"),
+        (DENSITIES + "prove H(X, Y) <= H(X) + H(Y)", "proved"),
+        (RUIN + END + "P(Y[T] = 3 | Y[0] = 2) = 3/7; p", "1/3"),
+        ("markov X { 0, 1; 0: 1-p, p; 1: 0.5, 0.5 }; E[first(X[t] = 1 for t in 0..) | X[0] = 0] = 4; p", "1/4"),
+        (CHAIN + "P(X[0] = 0) = 1; U(go, X[2] = 0) = 10; U(go, X[2] = 1) = -10; U(stay) = 0; EU(go)", "36/5"),
+        (CHAIN + "network D -> X[0]; P(X[0] = 0 | go) = 1; P(X[0] = 0 | stay) = 0.5; P(X[1] = 0 | stay)", "7/10"),
+        (PETS + "decision D; U(d, Chipped = yes) = 8; U(d, Chipped = no) = 0; U(~d) = 0; EU(d)", "undetermined 4 6"),
+        (PETS + "P(f | Chipped = yes) = 0.9; P(f | Chipped = no) = 0.1; P(f)", "undetermined 1/2 7/10"),
+        (PETS + "P(Chipped = yes) <= 0.6; P(Chipped = yes)", "unknown 1/2 3/5"),
+        ("X ~ Exponential(1); prove E[X^n] = n!", "proved"),
+        ("X ~ Exponential(1); prove E[X^n] = 2 n!", "refuted"),
+        ("P(jam) = 0.3; T ~ Exponential(mean = 40 if jam else 25); E[T]", "59/2"),
+        ("Q ~ Uniform(0, 1); X | Q ~ Binomial(10, Q); E[X]", "5"),
+        ("Q ~ Uniform(0, 1); N ~ Poisson(3); Z | N = n, Q = q ~ Binomial(n, q); E[Z]", "3/2"),
+        ("X[0] ~ Normal(0, 1); for t in 1..2: X[t] | X[t-1] = x ~ Normal(2x, 1); Var[X[2]]", "21"),
+    ],
+)
+def test_the_answer(text, expected):
+    assert brief(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (RUIN + END + "W := 10 if Y[T] = 3 else 0; E[W]", "nothing can be built on it"),
+        ("B[1..2] ~ Draw({red: 5, green: 3}); P(B[2] = red | do(B[1] = red))", "drawn together"),
+        ("X, Y, Z ~ Multinomial(5, <0.2, 0.3, 0.5>); E[Y | do(X = 1)]", "drawn together"),
+        ("X, Y ~ Normal(<0, 0>, <<1, 0.5>, <0.5, 1>>); E[Y | do(X = 1)]", "drawn together"),
+        (CHAIN + "P(X[0] = 0 | go) = 1; P(X[1] = 0 | stay)", "no arrow leads from `D`"),
+        (  # The formula is 1/2, but at p = 0 the chance is 0.
+            "markov X { 0, 1, 2; 0: 1-p, p/2, p/2; 1: 0, 1, 0; 2: 0, 0, 1 }; T := first(X[t] = 1 for t in 0..); "
+            "p assuming P(T < inf | X[0] = 0) = 0",
+            "needs one value",
+        ),
+        ("P(a) = 0.3; X | a ~ Normal(0, 1)", "X ~ … if a else …"),
+        ("Y in 1..3; X | Y = 2 ~ Binomial(Y, 1/2)", "all the cases"),
+    ],
+)
+def test_the_refusal(text, cause):
+    with pytest.raises(InputError, match=cause):
+        last(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("data {\nAge,K\n20,a\n?,b\n}; P(Age > 45)", "with the column's values"),
+        ("n(A) = 3; n(B) = 4; n(A & B) = n(A & ~B); n(A & B)", "no whole number"),
+        ("X ~ {a: 0.5, b: 0.3, c: 0.2}; Y ~ {c: 0.5, b: 0.4, a: 0.1}; KL(X || Y)", "Y = c"),
+    ],
+)
+def test_what_the_answer_rests_on_is_said(text, words):
+    assert words in " ".join(str(last(text)).split())
