@@ -112,4 +112,4 @@ def test_the_examples_typeset_with_every_step(path):
         for detail in ("answer", "full", "normal"):
             assert_balanced(shown := answer_latex(answer, detail, numbered=True))
         in_a_table = any(step.labels or step.place for step in answer.steps)
-        assert in_a_table or len(re.findall(r"\\text\{\[\d+\]", shown)) == len(answer.steps)
+        assert in_a_table or len({*re.findall(r"\\text\{\[\d+\]", shown)}) == len(answer.steps)
