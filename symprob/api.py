@@ -15,7 +15,7 @@ from symprob.answers import Earlier, answer, find_conflict
 from symprob.answers.settled import settled_value
 from symprob.errors import InputError, Source, Span
 from symprob.files import read_text
-from symprob.language import statements
+from symprob.language import asking, statements, telling
 from symprob.language.formats.kinds import is_network
 from symprob.language.lookups import as_text, looked_up
 from symprob.language.parser import Node, parse
@@ -223,7 +223,7 @@ class Model:
             raise InputError(f"`{name}` is varied, so it cannot be used in a loaded file or in earlier input", span)
 
     def _asked(self, statement: Node) -> Question:
-        question = statements.ask(self.knowledge, statement)
+        question = asking.ask(self.knowledge, statement)
         points = [Fraction(node.text) for node in statement.all("POINTS")]
         if not (points or self.problem):
             return question
@@ -240,7 +240,7 @@ class Model:
             self.forget()
             self.problem, self.values, self._so_far = body.text, self._ahead.get(body.text, {}), None
             return None
-        statements.tell(self.knowledge, statement)
+        telling.tell(self.knowledge, statement)
         if self.values:
             self._check_values(self.knowledge, statement.span)
         return None

@@ -6,7 +6,7 @@ import re
 
 from symprob.errors import InputError, Source
 from symprob.homework.reading.sums import closing
-from symprob.language import statements
+from symprob.language import asking
 from symprob.language.parser import parse
 from symprob.model.knowledge import Knowledge
 from symprob.model.names import Names
@@ -24,7 +24,7 @@ _FUNCTION = re.compile(r"(?<![\w.])([fF])(?:_\(?([A-Z])\)?)?\(")
 def read_law(knowledge: Knowledge, subject: Expr, text: str) -> ProveLaw:
     """By the problem's own conventions, so that `Normal(0, 4)` is an error where it has none."""
     claim = Source(f"prove {CODE(subject)} ~ {text}")
-    question = statements.ask(knowledge, next(parse(claim, knowledge.names.parameters)))
+    question = asking.ask(knowledge, next(parse(claim, knowledge.names.parameters)))
     if not isinstance(question, ProveLaw):
         raise InputError("one distribution is expected here")
     return question

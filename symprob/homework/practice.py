@@ -19,7 +19,7 @@ from symprob.homework.reading.aliases import Abbreviations
 from symprob.homework.reading.clauses import SAID, Stance
 from symprob.homework.reading.sections import Section
 from symprob.homework.reading.working import Working, WorkingReader
-from symprob.language import statements
+from symprob.language import asking, statements
 from symprob.model.questions import Question
 from symprob.terms.comparisons import identity
 from symprob.terms.derivations import Step
@@ -47,7 +47,7 @@ def _read(model: Model, text: str) -> Question:
     asked = list(model.statements(text, "<input>"))
     if len(asked) != 1 or not statements.is_question(asked[0]):
         raise InputError("one question is expected here, as in `:try P(a | b)`")
-    return statements.ask(model.knowledge, asked[0])
+    return asking.ask(model.knowledge, asked[0])
 
 
 class Practice:

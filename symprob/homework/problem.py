@@ -21,7 +21,7 @@ from symprob.homework.reading.vocabulary import Vocabulary
 from symprob.homework.reading.wording import Wording
 from symprob.homework.setting import Setting
 from symprob.homework.truth import Truth, parts
-from symprob.language import statements
+from symprob.language import asking
 from symprob.language.parser import parse
 from symprob.limits import time_limit
 from symprob.model.independence import as_independence
@@ -128,7 +128,7 @@ class Task:
             return self._parameters(self._law, text)
         if not text.startswith(("mode", "median", "quantile")) and are_finite(names.variables.values()):
             return None
-        question = statements.ask(self.question.knowledge, next(parse(Source(text), names.parameters)))
+        question = asking.ask(self.question.knowledge, next(parse(Source(text), names.parameters)))
         return self._as_numbers(question) if isinstance(question, Locate) else None
 
     def _as_numbers(self, question: Locate) -> Expr | None:

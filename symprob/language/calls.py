@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator
 
-from symprob.language.lexer import DEPTHS, Token, is_word, like, outside
+from symprob.language.lexer import DEPTHS, Token, bracketed, is_word, like, outside
 from symprob.language.words import DERIVED, INFORMATION, MOMENTS, PROBABILITY_WORDS, WORTH
 
 IN_NATS = " in nats"
@@ -37,7 +37,7 @@ def _respelt(tokens: list[Token], parameters: Container[str], unit: str) -> Iter
         if word in (*PROBABILITY_WORDS, *MOMENTS):
             skipped = end
         if word == "MEU" and end in (i + 1, i + 3):
-            yield from (like(token, "CALL", word), *_bracketed([like(token, "NAME", "true")]))
+            yield from (like(token, "CALL", word), *bracketed([like(token, "NAME", "true")]))
         elif end > i + 3 and (word in INFORMATION or word in WORTH) and _is_call(tokens, i, end):
             yield like(token, "CALL", INFORMATION[word] + unit if word in INFORMATION else WORTH[word])
             inside = tokens[i + 2 : end - 1]
@@ -71,10 +71,6 @@ def _is_call(tokens: list[Token], i: int, end: int) -> bool:
     return not i or not any(token.kind in _ARITHMETIC for token in inside[1:])
 
 
-def _bracketed(tokens: list[Token]) -> list[Token]:
-    return [like(tokens[0], "LPAR", "("), *tokens, like(tokens[-1], "RPAR", ")")]
-
-
 def _grouped(inside: list[Token]) -> list[Token]:
     """`A, B; C | D` is `(A, B), (C) | D`, and so is `A, B || C | D`."""
     top = list(outside(inside))
@@ -83,5 +79,5 @@ def _grouped(inside: list[Token]) -> list[Token]:
         bar = next((j for j in top if j >= i + width and inside[j].kind == "BAR"), len(inside))
         if width and i and inside[i + width : bar]:
             comma = like(inside[i], "COMMA", ",")
-            return [*_bracketed(inside[:i]), comma, *_bracketed(inside[i + width : bar]), *inside[bar:]]
+            return [*bracketed(inside[:i]), comma, *bracketed(inside[i + width : bar]), *inside[bar:]]
     return inside

@@ -9,7 +9,7 @@ import re
 from dataclasses import replace
 
 from symprob.errors import InputError
-from symprob.language.lexer import DEPTHS, ENDS, Token, is_word, like, outside
+from symprob.language.lexer import DEPTHS, ENDS, Token, bracketed, is_word, like, outside
 from symprob.language.words import INFIX_WORDS, KINDS_OF_NUMBER, OPERATOR_WORDS
 from symprob.terms.evaluation import NEGATED
 
@@ -126,12 +126,8 @@ def _is_joint(token: Token) -> bool:
     return token.kind in ("AND", "OR", "XOR", "WITHOUT") or OPERATOR_WORDS.get(token.text) in ("AND", "OR", "XOR")
 
 
-def _bracketed(tokens: list[Token]) -> list[Token]:
-    return [like(tokens[0], "LPAR", "("), *tokens, like(tokens[-1], "RPAR", ")")]
-
-
 def _call(word: Token, name: str, tokens: list[Token]) -> list[Token]:
-    return [like(word, "NAME", name), *_bracketed(tokens)]
+    return [like(word, "NAME", name), *bracketed(tokens)]
 
 
 def _one_event(word: Token, after: list[Token]) -> int:
@@ -146,7 +142,7 @@ def _neither(before: list[Token], word: Token, after: list[Token]) -> list[Token
     end = _one_event(word, after)
     nors = [i for i in outside(after[:end]) if is_word(after[i], "nor")]
     either = [like(token, "NAME", "or") if i in nors else token for i, token in enumerate(after[:end])]
-    return [*before, like(word, "NOT", "~"), *_bracketed(either), *after[end:]] if nors else None
+    return [*before, like(word, "NOT", "~"), *bracketed(either), *after[end:]] if nors else None
 
 
 def _but(before: list[Token], word: Token, after: list[Token]) -> list[Token] | None:
@@ -195,10 +191,10 @@ def _is(before: list[Token], word: Token, after: list[Token]) -> list[Token] | N
         start = i
     subject = before[start:]
     if kind and kind[1] in KINDS_OF_NUMBER:
-        call = [like(word, "CALL", kind[1]), *_bracketed(subject)]
+        call = [like(word, "CALL", kind[1]), *bracketed(subject)]
         return [*before[:start], *[like(word, "NOT", "~")] * is_denied, *call, *rest] if subject else None
     if any(subject[i].kind in _ARITHMETIC for i in outside(subject)):
-        subject = _bracketed(subject)
+        subject = bracketed(subject)
     modulus = [value if divides else like(word, "NUMBER", "2")]
     if divides and divides[1]:
         subject, modulus = modulus, subject

@@ -142,6 +142,10 @@ def like(token: Token, kind: str, text: str) -> Token:
     return Token(kind, text, token.span)
 
 
+def bracketed(tokens: list[Token]) -> list[Token]:
+    return [like(tokens[0], "LPAR", "("), *tokens, like(tokens[-1], "RPAR", ")")]
+
+
 def is_word(token: Token, *words: str) -> bool:
     return token.kind == "NAME" and token.text in words
 

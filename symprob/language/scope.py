@@ -12,6 +12,7 @@ import sympy
 from symprob.errors import InputError, Span
 from symprob.language.hints import did_you_mean, is_slip
 from symprob.language.parser import Node
+from symprob.language.symbols import OTHER_SPELLING
 from symprob.language.words import is_letter
 from symprob.model.names import Names, capital, lower
 from symprob.terms.events import Each, Is
@@ -318,6 +319,10 @@ def parameter(names: Names, node: Node, use: Use) -> Expr:
         raise reconsider(names, node, None)  # The constant of a `∝` takes another name.
     if name in names.parameters:
         return names.parameters[name]
+    if (twin := OTHER_SPELLING.get(name, "")) in names.parameters and node.kind == "NAME":
+        return names.parameters[twin]
+    if names.variables.get(twin) in names.declared:
+        raise node.error(f"unknown name `{name}`; did you mean `{twin}`?")
     if use.is_strict:
         event = f"; for its probability write `P({node.span.text})`" if name in names.events() else ""
         euler = "; Euler's number is `exp(1)`" * (name == "e")

@@ -7,7 +7,7 @@ alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho 
 """
 
 
-def _greek(name: str) -> str:
+def greek(name: str) -> str:
     return unicodedata.lookup(f"GREEK SMALL LETTER {name.replace('lambda', 'lamda')}")
 
 
@@ -53,6 +53,9 @@ SYMBOLS = {
     "infty": "∞",
     "dots": "…",
     "ldots": "…",
-    **{name: _greek(name) for name in _LETTERS.split()},
-    **{name.capitalize(): _greek(name).upper() for name in _LETTERS.split()},
+    **{name: greek(name) for name in _LETTERS.split()},
+    **{name.capitalize(): greek(name).upper() for name in _LETTERS.split()},
 }
+
+# A name such as `lambda` and its letter are printed alike, so they are one parameter.
+OTHER_SPELLING = {a: b for name in _LETTERS.split() for a, b in ((name, greek(name)), (greek(name), name))}

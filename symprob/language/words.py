@@ -1,9 +1,9 @@
 """The words of the language, and the kind of token that each becomes. Only the operators are reserved."""
 
 import re
-import unicodedata
 from functools import lru_cache
 
+from symprob.language.symbols import greek
 from symprob.model.distributions.families import FAMILIES
 from symprob.terms.functions import BY_SIZE, FUNCTIONS
 from symprob.terms.lists import SHAPES
@@ -36,6 +36,8 @@ STATEMENT_WORDS = {
     **dict.fromkeys(("factor", "rewrite", "atoms"), "REQUEST"),
     **dict.fromkeys(("tree", "table", "plot", "graph", "venn"), "PICTURE"),
 }
+# These are told by the shape of their statement, in a problem set.
+SET_WORDS = ("problem", "vary", "require")
 
 # No typed name starts so. It stands for one that the reader is to supply.
 UNSAID = "\0"
@@ -108,6 +110,6 @@ def is_letter(name: str) -> bool:
     """Whether a name is one letter, which may be spelt out Greek and have a number after it."""
     stem = name.rstrip("0123456789_")
     try:
-        return len(stem) == 1 or bool(unicodedata.lookup(f"GREEK SMALL LETTER {stem.replace('lambda', 'lamda')}"))
+        return len(stem) == 1 or bool(greek(stem))
     except KeyError:
         return False

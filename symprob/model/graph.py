@@ -19,6 +19,11 @@ def is_structure(fact: Fact) -> bool:
     return isinstance(fact, Edges | Mechanism)
 
 
+def nodes_in(fact: Fact) -> Sequence[Variable]:
+    """Those that a `network`, a `~` or a `:=` makes nodes."""
+    return [fact.variable] if isinstance(fact, Mechanism) else fact.variables
+
+
 def arcs(fact: Fact) -> list[tuple[Variable, Variable]]:
     if isinstance(fact, Edges):
         return [arc for path in fact.paths for arc in pairwise(path)]
@@ -46,7 +51,7 @@ class Graph:
             self.nodes.update(variable for variable in _nodes(fact) if variable not in self.definitions)
             for variable in fact.variables:
                 parents.setdefault(variable, {})
-            for variable in [fact.variable] if isinstance(fact, Mechanism) else fact.variables:
+            for variable in nodes_in(fact):
                 self.sources.setdefault(variable, []).append(fact)
             for parent, child in arcs(fact):
                 parents[child][parent] = None
@@ -101,4 +106,4 @@ def within(fact: Fact, kept: frozenset[Variable]) -> Fact | None:
     if isinstance(fact, Independence) and kept.issuperset(variables_of(fact.given)):
         groups = [part for group in fact.groups if (part := tuple(m for m in group if kept.issuperset(m.variables)))]
         return replace(fact, groups=tuple(groups)) if len(groups) > 1 else None
-    return fact if kept.issuperset([fact.variable] if isinstance(fact, Mechanism) else fact.variables) else None
+    return fact if kept.issuperset(nodes_in(fact)) else None

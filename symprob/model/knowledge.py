@@ -9,7 +9,7 @@ from threading import RLock
 from symprob.errors import InputError
 from symprob.model.definitions import unlisted_definitions
 from symprob.model.distributions.families import needs_calculus
-from symprob.model.graph import ancestors, arcs, is_structure
+from symprob.model.graph import ancestors, arcs, is_structure, nodes_in
 from symprob.model.independence import is_undecided, promote
 from symprob.model.names import Names
 from symprob.terms.events import Each, Event
@@ -146,7 +146,7 @@ class Knowledge:
                     raise InputError(f"an arrow from `{parent}` to `{child}` would close a cycle", fact.span)
                 self.parents[child] += (parent,)
                 self._with_children.add(parent)
-        for child in [fact.variable] if isinstance(fact, Mechanism) else fact.variables:
+        for child in nodes_in(fact):
             if child in self.mechanisms and len(self.parents[child]) > len(own := self.mechanisms[child].parents):
                 extra = next(parent for parent in self.parents[child] if parent not in own)
                 raise InputError(

@@ -40,8 +40,6 @@ from symprob.terms.results import Result
 from symprob.terms.rows import entries
 from symprob.terms.writing import CANCELLING_DIGITS, approximate, decimal, uses_decimals, written
 
-__all__ = ["ABOUT", "EQUALS"]
-
 _ARITHMETIC = (Number, Sum, Negative, Product, Ratio, Power, Label, Series)
 Form = Literal["exact", "both", "decimal"]
 _SHORT = 13

@@ -28,9 +28,9 @@ from symprob.render.blocks import (
     joined,
 )
 from symprob.render.cases import captioned
-from symprob.render.decimals import ABOUT, EQUALS, as_term, between, valued
+from symprob.render.decimals import as_term, between, valued
 from symprob.render.estimates import with_size, with_table_values
-from symprob.render.rounding import has_long_number, shortened, with_terms_rounded
+from symprob.render.rounding import ABOUT, EQUALS, has_long_number, shortened, with_terms_rounded
 from symprob.render.rows import bayes_columns, labelled, shown_rows
 from symprob.render.style import Style, Token
 from symprob.render.tables import tabulated

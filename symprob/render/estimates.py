@@ -8,7 +8,8 @@ import sympy
 from flint import fmpq
 
 from symprob.render.blocks import Phrase
-from symprob.render.decimals import ABOUT, figures, number_in
+from symprob.render.decimals import figures, number_in
+from symprob.render.rounding import ABOUT
 from symprob.render.style import Figures, Style
 from symprob.terms.evaluation import evaluate
 from symprob.terms.expressions import Call, Expr, Negative, Number, Term, nodes, rewrite

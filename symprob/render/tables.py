@@ -7,7 +7,7 @@ from itertools import groupby
 
 from symprob.render import decimals
 from symprob.render.blocks import GAP, Line, Phrase, Table
-from symprob.render.rounding import EQUALS, has_long_number
+from symprob.render.rounding import ABOUT, EQUALS, has_long_number
 from symprob.render.style import Style
 from symprob.terms.derivations import Step
 from symprob.terms.expressions import Expr, Number, Vector
@@ -46,7 +46,7 @@ def _table(steps: Sequence[Step], style: Style) -> tuple[Table, bool]:
             working = [
                 word
                 for small in step.substeps
-                for word in (small.expression, EQUALS if is_exact else decimals.ABOUT)
+                for word in (small.expression, EQUALS if is_exact else ABOUT)
                 if small.expression != value
             ]
             shown[place.column], is_rounded = (*working, value, *place.mark), is_rounded or not is_exact

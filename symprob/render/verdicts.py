@@ -9,7 +9,7 @@ from flint import fmpq
 
 from symprob.render import decimals as values
 from symprob.render.blocks import Block, Listing, Phrase, Prose, Table, joined
-from symprob.render.decimals import EQUALS
+from symprob.render.rounding import EQUALS
 from symprob.render.style import Style
 from symprob.terms.events import Event
 from symprob.terms.expressions import EVERYONE, Expr, Number, Prob, Product, probabilities

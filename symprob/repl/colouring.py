@@ -11,6 +11,7 @@ _TOKEN = re.compile(
     r'(?P<command>^\s*:(?!=)\S*)|(?P<comment>#.*)|(?P<quoted>"[^"]*"?)|(?P<number>(?:\d*\.)?\d+(?:[eE][+-]?\d+)?%?)'
     rf"|(?P<name>{NAME})|(?P<operator>_\|_|[|&~¬∧∨∩∪⊥∈∝=<>≤≥≠⇒⇔→])|(?P<plain>.)"
 )
+_OPENING = re.compile(r"(?:^|[;:]|^\s*\(\w+\)|\b(?:prove|assuming))\s*$")
 
 
 def _word_class(word: str, before: str, after: str) -> str:
@@ -18,7 +19,8 @@ def _word_class(word: str, before: str, after: str) -> str:
 
     if word in words.PROBABILITY_WORDS | words.FUNCTION_WORDS and after.startswith(("(", "[")):
         return "function"
-    starts = word in words.STATEMENT_WORDS and re.search(r"(?:^|[;:]|^\s*\(\w+\)|\b(?:prove|assuming))\s*$", before)
+    is_of_a_set = word in words.SET_WORDS and re.match(r" +[\w(]", after)
+    starts = (is_of_a_set or word in words.STATEMENT_WORDS) and _OPENING.search(before)
     joins = word in words.INFIX_WORDS and re.search(r"""[\w)\]}>"'%]\s+$""", before)
     return "keyword" if word in words.OPERATOR_WORDS or starts or joins else "name"
 

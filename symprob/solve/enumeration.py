@@ -14,7 +14,7 @@ from symprob.limits import attempt
 from symprob.model.cpts import Cpts
 from symprob.model.definitions import Unfolder
 from symprob.model.expectations import in_probabilities
-from symprob.model.graph import Graph, is_structure
+from symprob.model.graph import Graph, is_structure, nodes_in
 from symprob.model.parameters import Definitions
 from symprob.solve.problem import Distribution
 from symprob.terms.comparisons import Compare
@@ -115,7 +115,7 @@ class Enumeration:
                 return True
             return holds(self.value(fact.left), fact.operator, self.value(fact.right))
         if isinstance(fact, Mechanism | Edges):
-            return all(map(self._follows_network, [fact.variable] if isinstance(fact, Mechanism) else fact.variables))
+            return all(map(self._follows_network, nodes_in(fact)))
         if isinstance(fact, Independence):
             fact = replace(fact, groups=tuple(map(self._members, fact.groups)), given=self._members(fact.given))
         return all(map(self._holds, as_relations(self._listed(fact.variables).fact(fact))))

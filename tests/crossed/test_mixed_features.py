@@ -37,6 +37,8 @@ DENSITIES = "X ~ Uniform(0, 1); Y ~ Uniform(0, 1/2); "
         (PETS + "P(f | Chipped = yes) = 0.9; P(f | Chipped = no) = 0.1; P(f)", "undetermined 1/2 7/10"),
         (PETS + "P(Chipped = yes) <= 0.6; P(Chipped = yes)", "unknown 1/2 3/5"),
         ("X ~ Exponential(1); prove E[X^n] = n!", "proved"),
+        ("lambda = 3; X ~ Poisson(λ); E[X]", "3"),
+        ("X ~ Poisson(λ); lambda = 3; E[X]", "3"),
         ("X ~ Exponential(1); prove E[X^n] = 2 n!", "refuted"),
         ("P(jam) = 0.3; T ~ Exponential(mean = 40 if jam else 25); E[T]", "59/2"),
         ("Q ~ Uniform(0, 1); X | Q ~ Binomial(10, Q); E[X]", "5"),
@@ -62,6 +64,7 @@ def test_the_answer(text, expected):
             "needs one value",
         ),
         ("P(a) = 0.3; X | a ~ Normal(0, 1)", "X ~ … if a else …"),
+        ("theta ~ Beta(2, 3); X ~ Binomial(4, θ)", "did you mean `theta`"),
         ("Y in 1..3; X | Y = 2 ~ Binomial(Y, 1/2)", "all the cases"),
     ],
 )

@@ -65,7 +65,7 @@ def surveyed(cases: Branches, x: Expr) -> Survey:
     if not live:
         raise LimitError("this is 0 or undefined at every value")
     scope = live[0][1].region
-    if not all(_is_within(strip.region, scope) and _is_within(scope, strip.region) for _, strip in live):
+    if not all(strip.region.is_within(scope) and scope.is_within(strip.region) for _, strip in live):
         raise LimitError("the range to search depends on how the other letters compare; give them values or an order")
     for constant in sympy.Mul.make_args(factors(live[0][0])) if not live[1:] else ():
         base = constant.as_base_exp()[0]
@@ -105,10 +105,6 @@ def lowest(cases: Branches, x: Expr) -> Survey:
     ]
     peaks, best = ([peak._replace(value=-peak.value) for peak in own] for own in (found.peaks, found.best))
     return Survey(arcs, peaks, best, found.scope)
-
-
-def _is_within(inner: Region, outer: Region) -> bool:
-    return all(own in inner.conditions or inner.signs(own.gap) <= own.signs for own in outer.conditions)
 
 
 def _between(scope: Region, x: Expr, low: Expr, high: Expr) -> list[Region]:

@@ -144,6 +144,9 @@ class Region:
             return self.signs(formula.args[0] - 1)
         return NONNEGATIVE if isinstance(formula, sympy.Abs | sympy.binomial) else ANY
 
+    def is_within(self, other: Region) -> bool:
+        return all(own in self.conditions or self.signs(own.gap) <= own.signs for own in other.conditions)
+
     def _by_elimination(self, formula: Expr, candidates: Signs) -> Signs:
         """Each part that is not linear counts as one more unknown."""
         own = _linear(formula)

@@ -50,7 +50,7 @@ class Graph:
     def __init__(self, cases: Branches, x: Expr) -> None:
         found = [(strip, value) for value, region in cases if value is not None for strip in strips(region, x)]
         self.x, self.region = x, found[0][0].region
-        if not all(self._is_all(strip.region) and _implies(strip.region, self.region) for strip, _ in found):
+        if not all(self._is_all(strip.region) and strip.region.is_within(self.region) for strip, _ in found):
             raise LimitError(BY_CASES)
         self.stretches: list[Stretch] = []
         for own in self._in_order([Stretch(strip.low, strip.high, value) for strip, value in found]):
@@ -58,7 +58,7 @@ class Graph:
             self.stretches.append(own._replace(low=self.stretches.pop().low) if goes_on else own)
 
     def _is_all(self, region: Region) -> bool:
-        return _implies(self.region, region)
+        return self.region.is_within(region)
 
     def _in_order(self, stretches: Sequence[Stretch]) -> list[Stretch]:
         formulas = (*(own.low for own in stretches), *(gap for gap, _ in self.region.conditions))
@@ -231,7 +231,3 @@ def _shortest(root: Expr) -> Expr:
     powers = {part.exp for part in sympy.Mul.make_args(root) if part.is_Pow and part.base.is_Add}
     whole = [sympy.expand(sympy.radsimp(root ** (1 / e))) ** e for e in powers if root.is_number and root.is_positive]
     return min(neat(root), root, *whole, key=sympy.count_ops)
-
-
-def _implies(region: Region, other: Region) -> bool:
-    return all(own in region.conditions or region.signs(own.gap) <= own.signs for own in other.conditions)

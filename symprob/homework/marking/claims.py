@@ -18,7 +18,7 @@ from symprob.homework.reading.clauses import MASK, Clause, Stance
 from symprob.homework.reading.english import NEGATOR
 from symprob.homework.reading.subjects import named_values
 from symprob.homework.reading.working import Working
-from symprob.language import statements
+from symprob.language import asking
 from symprob.model.questions import ProveFact
 from symprob.solve.claims import claims_of
 from symprob.terms.events import Each
@@ -78,7 +78,7 @@ class Claims:
         for piece in (found.pieces[0] for found in working.claims if found.context.stance is Stance.ASSERTED):
             try:
                 statement = self.task.vocabulary.statement(piece.text, self._events)
-                question = statements.ask(self.task.question.knowledge, statement)
+                question = asking.ask(self.task.question.knowledge, statement)
             except InputError as error:
                 raise UnreadableError(error.message, piece.line, piece.text) from None
             assert isinstance(question, ProveFact)

@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from symprob.errors import InputError, Source, Span
-from symprob.language.formats.networks import Key, Network, Parts, Row, RowError, RowReader, Table, nearest
+from symprob.language.formats.networks import Key, Network, Parts, Row, RowError, RowReader, Table
+from symprob.language.hints import did_you_mean
 
 _QUOTED = r'"[^"\n]*"'
 _SKIP = rf'(?:\s++|property\b(?:{_QUOTED}|[^;"])*+;)*+'
@@ -136,7 +137,7 @@ def _fault_in(labels: tuple[str, ...], reader: RowReader) -> str:
         return f"this row's label needs one value for each parent of `{reader.name}`"
     triples = zip(labels, reader.domains, reader.domains.values(), strict=True)
     label, parent, domain = next(triple for triple in triples if triple[0] not in triple[2])
-    return f"`{label}` is not a value of `{parent}`{nearest(label, domain)}"
+    return f"`{label}` is not a value of `{parent}`{did_you_mean(label, domain)}"
 
 
 def _names(text: str, *, has_spaces: bool = False) -> tuple[str, ...]:

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
-from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain, product
 from math import prod
@@ -14,6 +13,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from symprob.errors import InputError, Source, Span
+from symprob.language.hints import did_you_mean
 
 _MAX_ENTRIES = 10_000_000
 _MAX_PLACES = 400
@@ -87,7 +87,7 @@ class Parts:
         entries = 0
         for name, table in tables.items():
             for other in (other for other in (name, *table.parents) if other not in variables):
-                raise InputError(f"`{other}` is not a declared variable{nearest(other, variables)}", table.span)
+                raise InputError(f"`{other}` is not a declared variable{did_you_mean(other, variables)}", table.span)
             # With `default` rows, a short file can ask for any amount of memory.
             if (entries := entries + prod([len(variables[v].values) for v in (name, *table.parents)])) > _MAX_ENTRIES:
                 raise InputError(f"with `{name}`, the tables have more than {_MAX_ENTRIES:,} entries", table.span)
@@ -172,10 +172,6 @@ def _is_rounded(cells: Sequence[str]) -> bool:
     numbers = [number for cell in cells if (number := Decimal(cell))]
     places = max((-int(number.as_tuple().exponent) for number in numbers), default=0)
     return places > 1 and 2 * abs(sum(numbers, Decimal(-1))).scaleb(places) < len(numbers)
-
-
-def nearest(name: str, known: Iterable[str]) -> str:
-    return "".join(f"; did you mean `{close}`?" for close in get_close_matches(name, list(known), 1))
 
 
 def _check_distinct(names: Sequence[str], span: Span) -> None:
