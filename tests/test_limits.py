@@ -7,6 +7,8 @@ from support import last
 
 import symprob
 from symprob import limits
+from symprob.terms.space import Axis
+from symprob.terms.variables import Variable
 
 
 @pytest.mark.parametrize(
@@ -46,3 +48,9 @@ def test_the_work_on_a_hidden_markov_model_grows_with_its_length():
             return 1e9 - limits.effort_left()
 
     assert work(40) < 3 * work(20)
+
+
+def test_listing_many_states_counts_as_work():
+    axis = Axis([Variable(f"A{i}") for i in range(16)])
+    with pytest.raises(limits.EffortError), limits.effort(100):
+        _ = axis.states

@@ -16,14 +16,23 @@ def with_loops_carried_on(statements: Iterable[list[Token]]) -> Iterator[list[To
     """A `for` also covers the later statements of its line that have its letter as an index, or as in `X[t] = i`."""
     head: list[Token] = []
     for tokens in statements:
-        colon = next((i for i in outside(tokens) if tokens[i].kind == "COLON"), 0) if tokens[0].text == "for" else 0
-        if colon:
+        if colon := end_of_loop_head(tokens):
             head = [like(token, token.kind, token.text) for token in tokens[: colon + 1]]
         elif head and head[-1].span.line == tokens[0].span.line and _has_index(tokens, head[1].text):
             tokens = [*(like(tokens[0], token.kind, token.text) for token in head), *tokens]
         else:
             head = []
         yield tokens
+
+
+def end_of_loop_head(tokens: list[Token]) -> int:
+    """The place of the colon in `for i in 1..3: …`, or else 0."""
+    return next((i for i in outside(tokens) if tokens[i].kind == "COLON"), 0) if tokens[0].text == "for" else 0
+
+
+def is_carried_on(tokens: list[Token]) -> bool:
+    """Whether the statement's `for` was typed with an earlier one."""
+    return tokens[0].text == "for" and len(tokens) > 1 and tokens[0].span == tokens[1].span
 
 
 def _has_index(tokens: list[Token], letter: str) -> bool:

@@ -13,6 +13,7 @@ from typing import Literal
 from symprob.caching import cached_property
 from symprob.errors import InputError, Source, Span
 from symprob.language.lexer import split
+from symprob.language.parting import end_of_loop_head, is_carried_on, with_loops_carried_on
 from symprob.language.sets import opening
 from symprob.language.words import STATEMENT_WORDS
 
@@ -70,10 +71,17 @@ def read_entries(source: Source, owner: str | None = None) -> list[Entry]:
                 entries.append(Entry(Span(source, *comment.span()), "remark", owner=owner))
 
     done = 0
-    for tokens in split(source):
-        read_gap(done, tokens[0].span.start)
-        entries.append(Entry(tokens[0].span.to(tokens[-1].span), owner=owner))
-        done = tokens[-1].span.end
+    head = ""
+    for tokens in with_loops_carried_on(split(source)):
+        span = tokens[0].span.to(tokens[-1].span)
+        read_gap(done, span.start)
+        done = span.end
+        if is_carried_on(tokens):  # Each entry is read by itself, so it gets its own copy of the `for`.
+            text = f"{head} {span.text}"
+            span = Span(Source(text, source.name), 0, len(text))
+        elif colon := end_of_loop_head(tokens):
+            head = tokens[0].span.to(tokens[colon].span).text
+        entries.append(Entry(span, owner=owner))
     read_gap(done, len(source.text))
     return entries
 

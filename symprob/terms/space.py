@@ -66,9 +66,10 @@ class Axis:
         # Each state carries what is left to check of each exclusion: whether a member holds, and the open members.
         states: list[tuple[dict[Variable, int], list[tuple[bool, Sequence[Event]]]]]
         states = [({}, [(False, fact.members) for fact in exclusions])]
+        width = 1 + sum(len(fact.members) for fact in exclusions)
         for choices in [list(worlds([variable])) for variable in variables] or [[{}]]:
-            check_time()
             _check_size(len(states) * len(choices) // (2 if exclusions else 1))
+            check_time(1 + len(states) * len(choices) * width / 100)
             states = [
                 (world | choice, left)
                 for world, pending in states

@@ -421,3 +421,9 @@ def test_a_chain_starts_where_its_facts_now_do(repl):
     assert repl.value("P(X[3] = a)") == "12/25" and len(repl.facts()) == 2
     repl(":undo", "P(X[0]) = <1, 0>")
     assert repl.value("P(X[1] = a)") == "9/10"
+
+
+def test_a_loop_covers_the_rest_of_its_line_as_in_a_file(repl):
+    repl("for i in 1..2: P(a[i]) = 0.5; P(b[i]) = 1/(i + 1)")
+    assert repl.facts()[2] == "for i in 1..2: P(b[i]) = 1/(i + 1)"
+    assert repl.value("P(b[2])") == "1/3"
