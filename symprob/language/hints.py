@@ -15,6 +15,7 @@ _BY_CHARACTER = {
     ".": "a decimal point needs a digit after it, and `;` parts statements on one line",
     "≈": "a fact is exact: write `=`, or give a range such as `0.33 < P(a) < 0.34`",
     "\\": "of LaTeX, only signs such as `\\cap` and `\\sum` are read; write `1/2` and `choose(5, 2)`",
+    "`": "a backtick has no meaning here; a document with symprob blocks is for `symprob notes`",
     "\x00": "this is not plain text; save the file as UTF-8",
 }
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -42,11 +43,11 @@ def who(marked: Marked) -> str:
 
 def file_stems(students: Iterable[tuple[str, str]]) -> Iterator[str]:
     """For each name and ID. They differ even where the file system ignores case and accents' spelling."""
-    taken: set[str] = set()
+    taken, encoding = set[str](), sys.getfilesystemencoding()
     for student, id in students:
         own = re.sub(r"\.(?:txt|md|tex|html?|pdf|docx|ipynb|xlsx|zip)$", "", re.split(r"[/\\]", student)[-1])
         words = re.findall(r"\w+", unicodedata.normalize("NFKC", safe(f"{own[:60]} {id}")))
-        stem = "-".join(words).encode()[:_MAX_STEM_BYTES].decode(errors="ignore") or "student"
+        stem = "-".join(words).encode(encoding, "ignore")[:_MAX_STEM_BYTES].decode(encoding, "ignore") or "student"
         name, count = stem, 1
         while name.casefold() in taken:
             count += 1
