@@ -6,6 +6,8 @@ import logging
 import os
 import tempfile
 from collections.abc import Iterable
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -13,6 +15,7 @@ from symprob.errors import InputError
 from symprob.limits import MAX_FILE_BYTES
 
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # What it warns of is an error here.
+_PIECE = 2**20
 
 
 class Text(NamedTuple):
@@ -31,7 +34,8 @@ def decoded(data: bytes, name: str) -> Text:
 
 
 def _within(stream: BinaryIO, name: str, limit: int) -> bytes:
-    if len(data := stream.read(limit + 1)) > limit:
+    pieces = islice(iter(partial(stream.read, _PIECE), b""), limit // _PIECE + 1)  # One read would set aside it all.
+    if len(data := b"".join(pieces)) > limit:
         raise InputError(f"{name}: the file is larger than {limit // 10**6} MB")
     return data
 
