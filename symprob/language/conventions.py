@@ -1,92 +1,84 @@
-"""The distributions on which books differ: `Normal(36, sd = 10)`, `Geometric(p, trials)`, `Gamma(a, scale = 2)`."""
+"""Binding the arguments of a named distribution: by place, by word, and by convention where books differ."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from symprob.errors import InputError
 from symprob.language.parser import Node
+from symprob.model.distributions.arguments import SD, VARIANCE, Word
+from symprob.model.distributions.families import FAMILIES, Family, conventions, readings_of
 from symprob.model.names import Names
 from symprob.terms.evaluation import rational
-from symprob.terms.expressions import ONE, TWO, Call, Expr, Label, Number, Power, Ratio
-from symprob.terms.writing import number
+from symprob.terms.expressions import TWO, Expr, Power
 
-_RIVALS = (("variance", "sd"), ("trials", "failures"), ("rate", "scale"))
-_SAME = {
-    "var": "variance",
-    "sigma": "sd",
-    "σ": "sd",
-    "std": "sd",
-    "lambda": "rate",
-    "λ": "rate",
-    "mu": "mean",
-    "μ": "mean",
-}
-WORDED = ("Normal", "Geometric", "NegativeBinomial", "Gamma", "Exponential", "Poisson", "Lognormal", "Weibull")
-_NORMALS = ("Normal", "Lognormal")
+
+class Argument(NamedTuple):
+    word: Word | None  # None leaves it to a convention.
+    node: Node
 
 
 class Reading(NamedTuple):
-    """A family and its arguments as `FAMILIES` takes them, and the distribution as it is to be printed."""
+    """The arguments as `FAMILIES` takes them, and the distribution as it is to be printed."""
 
-    family: str
     arguments: tuple[Expr, ...]
     as_typed: Expr
-    positive: tuple[Expr, ...] = ()  # a standard deviation, whose sign its square does not show
+    positive: tuple[Expr, ...]  # a standard deviation, whose sign its square does not show
 
 
 def state_convention(names: Names, node: Node) -> None:
     for item in node.children[1].children:
-        word = _SAME.get(item.text, item.text)
-        rivals = next((pair for pair in _RIVALS if word in pair), None)
-        if rivals is None:
-            raise item.error(
-                f"the conventions are {', '.join(' or '.join(f'`{w}`' for w in pair) for pair in _RIVALS)}"
-            )
-        names.conventions = names.conventions.difference(rivals) | {word}
+        found = [(word, rivals) for rivals in conventions() for word in rivals if word.is_spelt(item.text)]
+        if not found:
+            raise item.error(f"the conventions are {', '.join(_either(w.name for w in own) for own in conventions())}")
+        word, rivals = found[0]
+        names.conventions = names.conventions.difference(own.name for own in rivals) | {word.name}
 
 
-def worded(names: Names, family: str, call: Node, read: Callable[[Node], Expr]) -> Reading:
-    items = [_split(item) for item in call.children[1].children]
-    if family in ("Geometric", "NegativeBinomial"):
-        return _counted(names, family, call, items, read)
-    if family in ("Poisson", "Weibull"):
-        return (_poisson if family == "Poisson" else _weibull)(call, items, read)
-    *others, (word, last) = items
-    wanted = ("mean",) if family in _NORMALS else ("shape",) if family == "Gamma" else ()
-    if len(others) != len(wanted) or any(own not in ("", *wanted) for own, _ in others):
-        usage = "mu, var = v" if family in _NORMALS else "a, rate = r" if others else "rate = r"
-        raise call.error(f"write `{family}({usage})`")
-    if family == "Lognormal" and call.children[1].children[0].span.text.startswith("mean"):
-        raise call.error("the arguments of `Lognormal` are those of the logarithm; write `Lognormal(mu, sd = sigma)`")
-    first, value = tuple(read(node) for _, node in others), read(last)
-    if family == "Exponential":
-        word = _one_of(word or "rate", ("rate", "mean", "scale"), last)
-    else:
-        word = _one_of(word or _bare(names, family, call, value), _RIVALS[2 * (family == "Gamma")], last)
-    own = Power(value, TWO) if word == "sd" else _inverse(value) if word in ("mean", "scale") else value
-    is_plain = (family, word) == ("Exponential", "rate") or value == ONE or (word == "variance" and _is_square(value))
-    typed = value if is_plain else with_word("var" if word == "variance" else word, value)
-    return Reading(family, (*first, own), Call.of(family, *first, typed), (value,) * (word == "sd"))
+def bound(names: Names, name: str, call: Node) -> tuple[str, list[Argument]]:
+    """The key in `FAMILIES`, and an argument for each of its parameters, in their order."""
+    items, options = list(call.children[1].children), readings_of(name)
+    counts = {family.counts: key for key, family in options.items() if family.counts}
+    counted = items.pop().text if items[-1].text in counts else next(iter(names.conventions & counts.keys()), "")
+    is_range = len(items) == 1 and items[0].kind == "range"
+    key = counts.get(counted) or next((key for key, own in options.items() if own.takes_range == is_range), name)
+    family = FAMILIES[key]
+    arguments = _placed(family, items[0].children[::2] if is_range and family.takes_range else items)
+    if arguments is None:
+        rivals = ((own.letter, _either(w.printed for w in own.words)) for own in family.parameters if own.words[1:])
+        hints = (f"the word for `{letter}` is {words}" for letter, words in rivals)
+        usage = f"write {_either(own.usage for own in options.values())}"
+        raise call.error("; ".join(filter(None, (family.caution, usage, *hints))))
+    if counts and not counted:
+        raise _ambiguous(
+            call, "what this counts", name, {own: f"{call.children[1].span.text}, {own}" for own in counts}
+        )
+    return key, arguments
 
 
-def _poisson(call: Node, items: list[tuple[str, Node]], read: Callable[[Node], Expr]) -> Reading:
-    if len(items) != 1 or items[0][0] not in ("", "m", "mean", "rate"):
-        raise call.error("write `Poisson(m)`")
-    return Reading("Poisson", (mean := read(items[0][1]),), Call.of("Poisson", mean))
-
-
-def _weibull(call: Node, items: list[tuple[str, Node]], read: Callable[[Node], Expr]) -> Reading:
-    words = [word or "shape" for word, _ in items]
-    if sorted(words) != ["scale", "shape"]:
-        raise call.error("books differ on the order, so write `Weibull(shape = 2, scale = 10)`")
-    shape, scale = (read(items[words.index(word)][1]) for word in ("shape", "scale"))
-    return Reading("Weibull", (shape, scale), Call.of("Weibull", with_word("shape", shape), with_word("scale", scale)))
-
-
-def with_word(word: str, *value: Expr) -> Expr:
-    return Call.of("word", Label(word), *value)
+def _placed(family: Family, items: Sequence[Node]) -> list[Argument] | None:
+    """None if they do not fit. An argument with no word leaves its own place only for the one place that is left."""
+    words = [(i, word) for i in range(family.arity) for word in family.words_at(i)]
+    placed, bare = dict[int, Argument](), dict[int, Node]()
+    for place, item in enumerate(items):
+        text, value = _split(item)
+        if found := [(i, word) for i, word in words if text and word.is_spelt(text)]:
+            placed[found[0][0]] = Argument(found[0][1], value)
+        else:
+            bare[place] = item
+    left = [i for i in range(family.arity) if i not in placed]
+    if len(items) != family.arity or len(left) != len(bare) or (left[1:] and left != [*bare]):
+        return None
+    # `Binomial(10, K = 1)` has the indicator of an event, but only where that cannot be a misspelt word.
+    has_words = placed or family.counts or any(own.words for own in family.parameters)
+    takes_events = not has_words and any(item.kind != "comparison" or not _split(item)[0] for item in items)
+    for i, item in zip(left, bare.values(), strict=True):
+        if (own := family.parameters[i]).bare == "never" or (_split(item)[0] and not takes_events):
+            return None
+        placed[i] = Argument(own.word if own.bare == "as it is" else None, item)
+    return [placed[i] for i in range(family.arity)]
 
 
 def _split(item: Node) -> tuple[str, Node]:
@@ -94,49 +86,45 @@ def _split(item: Node) -> tuple[str, Node]:
         word, first = _split(item.children[0])
         return word, replace(item, children=(first, *item.children[1:]))
     if item.kind == "comparison" and len(item.children) == 3 and item.children[1].text == "=":
-        word = item.children[0].span.text
-        return ("variance" if word in ("sigma^2", "σ^2", "σ²") else _SAME.get(word, word)), item.children[2]
+        return item.children[0].span.text, item.children[2]
     return "", item
 
 
-def _one_of(word: str, allowed: Sequence[str], place: Node) -> str:
-    if word not in allowed:
-        raise place.error(f"the word for this is {' or '.join(f'`{own}`' for own in allowed)}")
-    return word
+def converted(names: Names, key: str, call: Node, arguments: Sequence[Argument], values: Sequence[Expr]) -> Reading:
+    family = FAMILIES[key]
+    words = [
+        own.word or _by_convention(names, family, call, arguments, i, values[i]) for i, own in enumerate(arguments)
+    ]
+    pairs = list(zip(words, values, strict=True))
+    typed = family.spelt(values, [None if word is VARIANCE and _is_square(value) else word for word, value in pairs])
+    return Reading(tuple(word.convert(value) for word, value in pairs), typed, tuple(x for w, x in pairs if w is SD))
 
 
 def _is_square(term: Expr) -> bool:
     return isinstance(term, Power) and term.args[1] == TWO
 
 
-def _bare(names: Names, family: str, call: Node, value: Expr) -> str:
-    rivals = _RIVALS[2 * (family == "Gamma")]
-    chosen = next((word for word in rivals if word in names.conventions), None)
-    if rational(value) == 1 or (family in _NORMALS and _is_square(value) and chosen != "sd"):
+def _by_convention(
+    names: Names, family: Family, call: Node, arguments: Sequence[Argument], i: int, value: Expr
+) -> Word:
+    rivals = family.parameters[i].words
+    chosen = next((word for word in rivals if word.name in names.conventions), None)
+    is_variance = rivals[0] is VARIANCE and _is_square(value)
+    if rational(value) == 1 or (is_variance and chosen is not SD):
         return rivals[0]
-    if chosen and not (family in _NORMALS and _is_square(value)):
+    if chosen and not is_variance:
         return chosen
-    first, last = (item.span.text for item in call.children[1].children)
-    a, b = (f"`{family}({first}, {word.removesuffix('iance')} = {last})`" for word in rivals)
-    raise call.error(f"books differ on this: write {a} or {b}, or state `convention {rivals[0]}` or `{rivals[1]}`")
+    texts = [own.node.span.text for own in arguments]
+    options = {word.name: ", ".join((*texts[:i], f"{word.printed} = {texts[i]}", *texts[i + 1 :])) for word in rivals}
+    raise _ambiguous(call, "this", family.name, options)
 
 
-def _inverse(term: Expr) -> Expr:
-    return number(1 / term.value) if isinstance(term, Number) and term.value else Ratio(ONE, term)
+def _ambiguous(call: Node, what: str, name: str, options: dict[str, str]) -> InputError:
+    """`options` has the arguments as each convention would read them."""
+    first, *others = options
+    calls, stated = (f"{name}({own})" for own in options.values()), (f"convention {first}", *others)
+    return call.error(f"books differ on {what}: write {_either(calls)}, or state {_either(stated)}")
 
 
-def _counted(
-    names: Names, family: str, call: Node, items: list[tuple[str, Node]], read: Callable[[Node], Expr]
-) -> Reading:
-    rivals = _RIVALS[1]
-    word = items.pop()[1].text if items[-1][1].text in rivals else next(iter(names.conventions & {*rivals}), None)
-    wanted = ("p",) if family == "Geometric" else ("r", "p")
-    if len(items) != len(wanted) or any(own not in ("", name) for (own, _), name in zip(items, wanted, strict=True)):
-        raise call.error(f"write `{family}({', '.join(wanted)}, trials)` or `{family}({', '.join(wanted)}, failures)`")
-    if word is None:
-        a, b = (f"`{family}({call.children[1].span.text}, {own})`" for own in rivals)
-        raise call.error(
-            f"books differ on what this counts: write {a} or {b}, or state `convention trials` or `failures`"
-        )
-    terms = tuple(read(node) for _, node in items)
-    return Reading(family + "Failures" * (word == "failures"), terms, Call.of(family, *terms, with_word(word)))
+def _either(texts: Iterable[str]) -> str:
+    return " or ".join(f"`{text}`" for text in texts)

@@ -15,7 +15,7 @@ from symprob.errors import LimitError, Span
 from symprob.language.arithmetic import errors_at
 from symprob.language.cards import name_feature
 from symprob.language.comparisons import is_words, not_numbers
-from symprob.language.conventions import WORDED, worded
+from symprob.language.conventions import Argument, bound, converted
 from symprob.language.domains import as_values, values_of
 from symprob.language.hints import did_you_mean
 from symprob.language.lots import lot, members, tables
@@ -38,7 +38,6 @@ from symprob.terms.events import TRUE, variables_of
 from symprob.terms.expressions import (
     ONE,
     ZERO,
-    Call,
     Expr,
     Label,
     Number,
@@ -155,7 +154,7 @@ def _cells(knowledge: Knowledge, reader: Reader, targets: Sequence[Node], call: 
     size, *rest = call.children[1].children
     if len(rest) != 1 or rest[0].kind != "vector" or len(rest[0].children[0].children) != len(targets):
         raise call.error("write `X, Y, Z ~ Multinomial(5, <0.2, 0.3, 0.5>)`, with a chance for each variable")
-    pairs = [_arguments(reader, "Binomial", call, (size, chance)) for chance in rest[0].children[0].children]
+    pairs = [_arguments(reader, "Binomial", (size, chance)) for chance in rest[0].children[0].children]
     trials, chances = pairs[0][0], tuple(chance for _, chance in pairs)
     if random_variables(trials, *chances):
         raise call.error("the arguments of `Multinomial` cannot be random")
@@ -321,28 +320,9 @@ def _as_call(node: Node) -> Node:
     if (node := node.bare()).kind == "set" and node.all("pair"):
         word = Node("CALL", node.span, text="Categorical")
         return Node("call", node.span, (word, Node("list", node.span, (node,))))
-    if node.kind == "call" and len(node.children) == 2 and node.children[0].text in (*FAMILIES, *SHORT_NAMES):
-        return _in_order(node)
     if node.kind == "product" and [part.kind for part in node.children] == ["NAME", "group"]:
         return _as_call(replace(node, kind="call", children=(node.children[0], node.children[1].children[0])))
     return node
-
-
-def _in_order(call: Node) -> Node:
-    """`Binomial(p = 0.5, n = 10)` as `Binomial(10, 0.5)`."""
-    word, listed = call.children
-    named = {
-        item.children[0].text: item.children[2]
-        for item in listed.children
-        if item.kind == "comparison" and [part.text for part in item.children[1::2]] == ["="]
-    }
-    family = FAMILIES.get(SHORT_NAMES.get(word.text, word.text))
-    if family is None or len(named) < family.arity or SHORT_NAMES.get(word.text, word.text) in WORDED:
-        return call
-    wanted = family.usage.partition("(")[2].removesuffix(")").split(", ")
-    if len(listed.children) != len(wanted) or named.keys() != set(wanted):
-        raise call.error(f"write `{family.usage}`")
-    return replace(call, children=(word, replace(listed, children=tuple(named[name] for name in wanted))))
 
 
 def _switched(knowledge: Knowledge, reader: Reader, node: Node) -> list[Fact]:
@@ -360,26 +340,19 @@ def _switched(knowledge: Knowledge, reader: Reader, node: Node) -> list[Fact]:
     return [Switched(variable, parents, "Uniform", (), found, options, span=node.span) for variable in variables]
 
 
-def _merged(node: Node) -> Node:
+def _merged(names: Names, name: str, node: Node) -> tuple[str, list[Argument]]:
     """`F(a) if k else F(b)` as `F(a if k else b)`."""
     if (node := node.bare()).kind != "choice":
-        return _as_call(node)
-    yes, *_, no = node.children
-    yes, no = _as_call(yes), _merged(no)
-    if len(yes.children[1].children) != len(no.children[1].children):
-        raise node.error("these distributions need the same number of arguments")
-    pairs = zip(yes.children[1].children, no.children[1].children, strict=True)
-    arguments = tuple(a if a.span.text == b.span.text and b.kind != "choice" else _either(node, a, b) for a, b in pairs)
-    return replace(yes, children=(yes.children[0], replace(yes.children[1], children=arguments)))
+        return bound(names, name, _as_call(node))
+    (key, yes), (other, no) = (_merged(names, name, node.children[i]) for i in (0, -1))
+    if key != other or [own.word and own.word.name for own in yes] != [own.word and own.word.name for own in no]:
+        raise node.error("these distributions need the same words for their arguments")
 
+    def either(a: Node, b: Node) -> Node:
+        is_same = a.span.text == b.span.text and b.kind != "choice"
+        return a if is_same else replace(node, children=(a, *node.children[1:-1], b))
 
-def _either(choice: Node, a: Node, b: Node) -> Node:
-    """A word, as in `sd = 2`, stays outside."""
-    if "comparison" not in (a.kind, b.kind):
-        return replace(choice, children=(a, *choice.children[1:-1], b))
-    if a.kind != b.kind or a.children[0].text != b.children[0].text:
-        raise choice.error("these distributions need the same words for their arguments")
-    return replace(a, children=(*a.children[:2], _either(choice, a.children[2], b.children[2])))
+    return key, [a._replace(node=either(a.node, b.node)) for a, b in zip(yes, no, strict=True)]
 
 
 def distributed(knowledge: Knowledge, node: Node) -> list[Fact]:
@@ -419,27 +392,25 @@ def _distributed(knowledge: Knowledge, node: Node) -> list[Fact]:
         for own in (own for own in calls if len(own.children[1].children) != 1):
             raise own.error("write `Uniform(1..6)` or `Uniform({a, b})` here")
         return _switched(knowledge, reader, node)
-    call = _merged(call)
+    whole, call = call, calls[0]
     arguments = call.children[1].children
-    if name not in FAMILIES:
+    if name not in DISTRIBUTIONS:
         return list((_draws if name == "Draw" else _cells)(knowledge, reader, listed.children, call, node.span))
     if name == "Uniform" and len(arguments) == 1 and arguments[0].kind != "range":
         found = DECK if arguments[0].text == "cards" else values_of(reader, arguments[0])
         cards = [_declare(knowledge, target, Finite(found)) for target in listed.children]
         picks = [Distributed(variable, (), name, (), found, span=node.span) for variable in cards]
         return [*picks, *_features(knowledge, cards if found is DECK else (), call, node.span)]
-    typed, read, positive = None, partial(_real_argument, reader), tuple[Expr, ...]()
-    if name == "Normal" and arguments[0].kind == "vector":
+    read = partial(_real_argument, reader)
+    if name == "Normal" and arguments[0].kind == "vector" and not others:
         targets = [_declare(knowledge, target, REAL) for target in listed.children]
         return list(jointly_normal(targets, call, read, node.span))
-    if name in WORDED:
-        name, terms, typed, positive = worded(knowledge.names, name, call, read)
-    elif name == "Uniform" and len(arguments) == 2:
-        name, terms = "UniformReal", tuple(map(read, arguments))
-        typed = Call.of("Uniform", *terms)
-        name, terms = ("Beta", (ONE, ONE)) if terms == (ZERO, ONE) else (name, terms)
-    else:
-        terms = _arguments(reader, name, call, arguments[0].children[::2] if name == "Uniform" else arguments)
+    name, given = _merged(knowledge.names, name, whole)
+    parts, needs_calculus = [own.node for own in given], FAMILIES[name].needs_calculus
+    values = tuple(map(read, parts)) if needs_calculus else _arguments(reader, name, parts)
+    terms, spelt, positive = converted(knowledge.names, name, call, given, values)
+    typed = spelt if needs_calculus else None
+    name, terms = ("Beta", (ONE, ONE)) if (name, terms) == ("UniformReal", (ZERO, ONE)) else (name, terms)
     with errors_at(call):
         domain, conditions = domain_and_conditions(name, terms)
         conditions = [
@@ -458,11 +429,9 @@ def _real_argument(reader: Reader, node: Node) -> Expr:
     return term
 
 
-def _arguments(reader: Reader, name: str, call: Node, arguments: Sequence[Node]) -> tuple[Expr, ...]:
+def _arguments(reader: Reader, name: str, arguments: Sequence[Node]) -> tuple[Expr, ...]:
     """A count that a fact has fixed becomes its number, so that the values can be listed. Other parameters stay."""
     names = reader.names
-    if len(arguments) != FAMILIES[name].arity:
-        raise call.error(f"write `{FAMILIES[name].usage}`")
     reader.words = False
     counts = counts_of(name)
     for argument in (argument for i, argument in enumerate(arguments) if i not in counts):

@@ -58,18 +58,7 @@ KINDS_OF_NUMBER = ("prime", "composite", "square", "cube")
 EVERYTHING = ("Ω", "Omega", "ξ", "total", "Total", "all", "everyone")
 QUANTIFIERS = frozenset({"any", "all"})
 # These count only after `~`.
-SHORT_NAMES = {
-    **dict.fromkeys(("B", "Bin", "Binom"), "Binomial"),
-    **dict.fromkeys(("Ber", "Bern"), "Bernoulli"),
-    **dict.fromkeys(("U", "Unif"), "Uniform"),
-    **dict.fromkeys(("Pois", "Poi", "Po"), "Poisson"),
-    **dict.fromkeys(("Geom", "Geo"), "Geometric"),
-    **dict.fromkeys(("NB", "NBin", "NegBin"), "NegativeBinomial"),
-    **dict.fromkeys(("Exp", "Expo"), "Exponential"),
-    **dict.fromkeys(("N", "Gaussian"), "Normal"),
-    **dict.fromkeys(("ChiSq", "Chi2", "ChiSquare"), "ChiSquared"),
-    "Mult": "Multinomial",
-}
+SHORT_NAMES = {short: own.name for own in FAMILIES.values() for short in own.short_names} | {"Mult": "Multinomial"}
 LOCATIONS = ("mode", "median", "quantile", "hdi")
 WHOLE_QUESTIONS = ("clt", "poisson", "limit", "argmax", "argmin")
 # What can be asked of the states of a chain, and the numbers that are defined from probabilities.
@@ -77,7 +66,7 @@ CLASSIFYING = ("classes", "recurrent", "transient", "absorbing", "period", "irre
 INFORMATION = {"H": "H", "entropy": "H", "I": "I", "MI": "I", "KL": "KL", "D_KL": "KL"}
 WORTH = {"U": "U", "EU": "EU", "MEU": "MEU", "best": "best", **dict.fromkeys(("VPI", "VOI", "EVPI"), "VPI")}
 DERIVED = frozenset({"stationary", "do", *INFORMATION, *WORTH})
-DISTRIBUTIONS = tuple(dict.fromkeys(family.usage.partition("(")[0] for family in FAMILIES.values()))
+DISTRIBUTIONS = tuple(dict.fromkeys(family.name for family in FAMILIES.values()))
 FUNCTION_WORDS = frozenset(
     {
         *FUNCTIONS,

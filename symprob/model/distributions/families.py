@@ -11,6 +11,18 @@ from flint import fmpq
 from sympy.functions.combinatorial.numbers import stirling
 
 from symprob.algebra.calculus import beta
+from symprob.model.distributions.arguments import (
+    INVERSE_SCALE,
+    MEAN,
+    MEAN_WAIT,
+    RATE,
+    SCALE,
+    SD,
+    SHAPE,
+    VARIANCE,
+    Parameter,
+    Word,
+)
 from symprob.terms.evaluation import Exact, Known, as_sympy, calculate, holds, rational
 from symprob.terms.expressions import (
     ONE,
@@ -18,6 +30,7 @@ from symprob.terms.expressions import (
     ZERO,
     Call,
     Expr,
+    Label,
     Negative,
     Number,
     Power,
@@ -38,26 +51,56 @@ class Family(NamedTuple):
     """`support` takes the arguments as SymPy values. `mass`, which for reals is a density, takes a value and then the
     arguments as terms, and is both printed and evaluated. `requires` gives the conditions on those terms.
 
-    `known` has the results that a course cites. The `mean`, `variance`, `mode` and `generating` function are
+    `known` has the results that a course cites. The `mean`, `variance`, `mode`, `tail` and `generating` function are
     terms. On SymPy values, `moment` gives the mean of a power, and `integral` that of a formula over an interval.
+    A family that `needs_calculus` may leave any of them out, and the sum or the integral is then worked out.
     """
 
-    usage: str
+    name: str
+    parameters: tuple[Parameter, ...]
     support: Callable[..., Domain]
     mass: Callable[..., Expr]
     requires: Callable[..., Sequence[Relation | Whole]]
     known: Mapping[str, Callable[..., Expr]]
     needs_calculus: bool = False
+    short_names: tuple[str, ...] = ()
+    counts: str = ""  # the last word, which tells it from another family of this name
+    takes_range: bool = False
+    caution: str = ""  # for one whose arguments do not fit
 
     @property
     def arity(self) -> int:
-        return self.requires.__code__.co_argcount
+        return len(self.parameters)
 
     @property
     def letters(self) -> list[str]:
         """Those that a book has for the arguments."""
-        names = (name.split(" = ")[-1] for name in self.usage.partition("(")[2][:-1].split(", "))
-        return [{"lambda": "λ", "mu": "μ"}.get(name, name) for name in names][: self.arity]
+        return [{"lambda": "λ", "mu": "μ"}.get(own.letter, own.letter) for own in self.parameters]
+
+    @property
+    def usage(self) -> str:
+        parts = [f"{own.word.printed} = " * self._needs_word(own) + own.letter for own in self.parameters]
+        return f"{self.name}({'1..6' if self.takes_range else ', '.join(filter(None, (*parts, self.counts)))})"
+
+    def _needs_word(self, parameter: Parameter) -> bool:
+        return parameter.bare == "by convention" or any(own.bare == "never" for own in self.parameters)
+
+    def words_at(self, place: int) -> tuple[Word, ...]:
+        """A letter is a word too, unless books differ on what it stands for."""
+        own = self.parameters[place]
+        if self._needs_word(own):
+            return own.words
+        return own.word._replace(synonyms=(*own.word.synonyms, own.letter)), *own.words[1:]
+
+    def spelt(self, values: Sequence[Expr], words: Sequence[Word | None] = ()) -> Expr:
+        """With each word that it needs to be read back. The values are those of the `words`, if there are any."""
+        parts = []
+        for own, value, word in zip(self.parameters, values, words or [p.word for p in self.parameters], strict=True):
+            is_alike = value == ONE and own.bare != "never" and own.words[1:]  # Every reading of 1 is the same.
+            is_shown = word and not is_alike and (self._needs_word(own) or word.name != own.word.name)
+            parts.append(Call.of("word", Label(word.printed), value) if word and is_shown else value)
+        parts += [Call.of("word", Label(self.counts))] if self.counts else []
+        return Call.of(self.name, *([Call.of("range", *parts)] if self.takes_range else parts))
 
 
 def _choose(n: Expr, k: Expr) -> Expr:
@@ -159,7 +202,10 @@ def _weibull_moment(power: Expr, shape: Expr) -> Expr:
 
 FAMILIES = {
     "Uniform": Family(
-        "Uniform(1..6)",
+        "Uniform",
+        (Parameter("a"), Parameter("b")),
+        short_names=("U", "Unif"),
+        takes_range=True,
         support=Integers,
         mass=lambda _, low, high: Ratio(ONE, _width(low, high)),
         requires=lambda low, high: [Whole(low), Whole(high), Relation(low, "<=", high)],
@@ -170,14 +216,18 @@ FAMILIES = {
         },
     ),
     "Bernoulli": Family(
-        "Bernoulli(p)",
+        "Bernoulli",
+        (Parameter("p"),),
+        short_names=("Ber", "Bern"),
         support=lambda _: Finite((Value("1", fmpq(1)), Value("0", fmpq(0)))),
         mass=_bernoulli,
         requires=_chance,
         known={"mean": lambda p: p, "variance": lambda p: Product(p, subtract(ONE, p)), "moment": lambda _, p: p},
     ),
     "Binomial": Family(
-        "Binomial(n, p)",
+        "Binomial",
+        (Parameter("n"), Parameter("p")),
+        short_names=("B", "Bin", "Binom"),
         support=lambda n, _: Integers(sympy.S.Zero, n),
         mass=lambda k, n, p: Product(_choose(n, k), Power(p, k), Power(less(ONE, p), less(n, k))),
         requires=lambda n, p: [*_count(n), *_chance(p)],
@@ -189,7 +239,8 @@ FAMILIES = {
         },
     ),
     "Hypergeometric": Family(
-        "Hypergeometric(N, K, n)",
+        "Hypergeometric",
+        (Parameter("N"), Parameter("K"), Parameter("n")),
         support=lambda size, marked, drawn: Integers(sympy.Max(0, drawn - size + marked), sympy.Min(marked, drawn)),
         mass=lambda k, size, marked, drawn: Ratio(
             Product(_choose(marked, k), _choose(less(size, marked), less(drawn, k))), _choose(size, drawn)
@@ -208,7 +259,8 @@ FAMILIES = {
         },
     ),
     "Beta": Family(
-        "Beta(a, b)",
+        "Beta",
+        (Parameter("a"), Parameter("b")),
         support=lambda *_: Reals(sympy.S.Zero, sympy.S.One),
         mass=_beta_density,
         requires=lambda a, b: [Relation(a, ">", ZERO), Relation(b, ">", ZERO)],
@@ -220,7 +272,9 @@ FAMILIES = {
         },
     ),
     "Poisson": Family(
-        "Poisson(m)",
+        "Poisson",
+        (Parameter("m", (Word("mean", (*MEAN.synonyms, "rate", *RATE.synonyms)),)),),
+        short_names=("Pois", "Poi", "Po"),
         support=lambda _: Integers(sympy.S.Zero, sympy.oo),
         mass=lambda k, m: Ratio(Product(_exp(Negative(m)), Power(m, k)), Call.of("factorial", k)),
         requires=lambda m: _positive(m),
@@ -228,7 +282,10 @@ FAMILIES = {
         needs_calculus=True,
     ),
     "Geometric": Family(
-        "Geometric(p, trials)",
+        "Geometric",
+        (Parameter("p"),),
+        short_names=("Geom", "Geo"),
+        counts="trials",
         support=lambda _: Integers(sympy.S.One, sympy.oo),
         mass=lambda k, p: Product(Power(less(ONE, p), less(k, ONE)), p),
         requires=lambda p: _some_chance(p),
@@ -240,7 +297,9 @@ FAMILIES = {
         needs_calculus=True,
     ),
     "GeometricFailures": Family(
-        "Geometric(p, failures)",
+        "Geometric",
+        (Parameter("p"),),
+        counts="failures",
         support=lambda _: Integers(sympy.S.Zero, sympy.oo),
         mass=lambda k, p: Product(Power(less(ONE, p), k), p),
         requires=lambda p: _some_chance(p),
@@ -252,7 +311,10 @@ FAMILIES = {
         needs_calculus=True,
     ),
     "NegativeBinomial": Family(
-        "NegativeBinomial(r, p, trials)",
+        "NegativeBinomial",
+        (Parameter("r"), Parameter("p")),
+        short_names=("NB", "NBin", "NegBin"),
+        counts="trials",
         support=lambda r, _: Integers(r, sympy.oo),
         mass=lambda k, r, p: Product(_choose(less(k, ONE), less(r, ONE)), Power(p, r), Power(less(ONE, p), less(k, r))),
         requires=lambda r, p: [Whole(r), Relation(r, ">=", ONE), *_some_chance(p)],
@@ -260,7 +322,9 @@ FAMILIES = {
         needs_calculus=True,
     ),
     "NegativeBinomialFailures": Family(
-        "NegativeBinomial(r, p, failures)",
+        "NegativeBinomial",
+        (Parameter("r"), Parameter("p")),
+        counts="failures",
         support=lambda *_: Integers(sympy.S.Zero, sympy.oo),
         mass=lambda k, r, p: Product(_choose(less(_more(k, r), ONE), k), Power(p, r), Power(less(ONE, p), k)),
         requires=lambda r, p: [Whole(r), Relation(r, ">=", ONE), *_some_chance(p)],
@@ -271,7 +335,8 @@ FAMILIES = {
         needs_calculus=True,
     ),
     "UniformReal": Family(
-        "Uniform(a, b)",
+        "Uniform",
+        (Parameter("a"), Parameter("b")),
         support=Reals,
         mass=lambda _, a, b: Ratio(ONE, less(b, a)),
         requires=lambda a, b: [Relation(a, "<", b)],
@@ -282,7 +347,9 @@ FAMILIES = {
         needs_calculus=True,
     ),
     "Exponential": Family(
-        "Exponential(lambda)",
+        "Exponential",
+        (Parameter("lambda", (RATE, MEAN_WAIT, INVERSE_SCALE)),),
+        short_names=("Exp", "Expo"),
         support=lambda _: Reals(sympy.S.Zero, sympy.oo),
         mass=lambda x, rate: Product(rate, _exp(Negative(Product(rate, x)))),
         requires=lambda rate: _positive(rate),
@@ -294,7 +361,9 @@ FAMILIES = {
         needs_calculus=True,
     ),
     "Normal": Family(
-        "Normal(mu, var = v)",
+        "Normal",
+        (Parameter("mu", (MEAN,)), Parameter("v", (VARIANCE, SD), bare="by convention")),
+        short_names=("N", "Gaussian"),
         support=lambda *_: REAL,
         mass=_normal_density,
         requires=lambda _, variance: _positive(variance),
@@ -302,7 +371,8 @@ FAMILIES = {
         needs_calculus=True,
     ),
     "Gamma": Family(
-        "Gamma(a, rate = lambda)",
+        "Gamma",
+        (Parameter("a", (SHAPE,)), Parameter("lambda", (RATE, INVERSE_SCALE), bare="by convention")),
         support=lambda *_: Reals(sympy.S.Zero, sympy.oo),
         mass=_gamma_density,
         requires=lambda shape, rate: _positive(shape, rate),
@@ -310,7 +380,9 @@ FAMILIES = {
         needs_calculus=True,
     ),
     "ChiSquared": Family(
-        "ChiSquared(k)",
+        "ChiSquared",
+        (Parameter("k"),),
+        short_names=("ChiSq", "Chi2", "ChiSquare"),
         support=lambda _: Reals(sympy.S.Zero, sympy.oo),
         mass=lambda x, k: _gamma_density(x, Ratio(k, TWO), number(fmpq(1, 2))),
         requires=lambda k: _positive(k),
@@ -318,7 +390,9 @@ FAMILIES = {
         needs_calculus=True,
     ),
     "Lognormal": Family(
-        "Lognormal(mu, var = v)",
+        "Lognormal",
+        (Parameter("mu", (Word("mu", ("μ",)),)), Parameter("v", (VARIANCE, SD), bare="by convention")),
+        caution="the arguments of `Lognormal` are those of the logarithm",
         support=lambda *_: Reals(sympy.S.Zero, sympy.oo),
         mass=lambda x, mean, variance: Ratio(_normal_density(Call.of("log", x), mean, variance), x),
         requires=lambda _, variance: _positive(variance),
@@ -329,7 +403,9 @@ FAMILIES = {
         needs_calculus=True,
     ),
     "Weibull": Family(
-        "Weibull(shape = k, scale = s)",
+        "Weibull",
+        (Parameter("k", (SHAPE,)), Parameter("s", (SCALE,), bare="never")),
+        caution="books differ on the order",
         support=lambda *_: Reals(sympy.S.Zero, sympy.oo),
         mass=lambda x, k, s: Product(Ratio(k, s), Power(Ratio(x, s), less(k, ONE)), _weibull_tail(x, k, s)),
         requires=lambda k, s: _positive(k, s),
@@ -343,6 +419,26 @@ FAMILIES = {
         needs_calculus=True,
     ),
 }
+
+
+def readings_of(name: str) -> dict[str, Family]:
+    """The entries that a user calls by this name."""
+    return {key: family for key, family in FAMILIES.items() if family.name == name}
+
+
+def argument_words(name: str) -> tuple[str, ...]:
+    """What a user may type to say how an argument is read, such as `sd = ` and `trials`."""
+    families = readings_of(name).values()
+    words = (f"{word.printed} = " for family in families for own in family.parameters for word in own.words)
+    return (*words, *(family.counts for family in families if family.counts))
+
+
+@cache
+def conventions() -> tuple[tuple[Word, ...], ...]:
+    """Each set of rival words between which `convention` chooses."""
+    rivals = (own.words for family in FAMILIES.values() for own in family.parameters if own.bare == "by convention")
+    counts = dict.fromkeys(Word(family.counts) for family in FAMILIES.values() if family.counts)
+    return *dict.fromkeys(rivals), tuple(counts)
 
 
 def is_met(condition: Relation | Whole, known: Known) -> bool | None:

@@ -16,7 +16,7 @@ from symprob.algebra.calculus.regions import Region, is_whole
 from symprob.algebra.calculus.series import as_term
 from symprob.model.distributions.families import FAMILIES
 from symprob.model.laws.named import Named
-from symprob.terms.expressions import ONE, Call, Expr, Label
+from symprob.terms.expressions import Expr
 
 _ZERO, _ONE = sympy.S.Zero, sympy.S.One
 
@@ -80,11 +80,4 @@ def _of_a_mass(value: Expr, k: Expr, low: Expr, high: Expr) -> Iterator[tuple[st
 
 def spelt_law(family: str, arguments: tuple[Expr, ...]) -> Expr:
     """With the word that tells how to read it, as `Normal(3, var = 2)` has."""
-    name, _, usage = FAMILIES[family].usage.removesuffix(")").partition("(")
-    *first, last = arguments
-    word = usage.split(", ")[-1]
-    if word in ("trials", "failures"):
-        return Call.of(name, *arguments, Call.of("word", Label(word)))
-    if "=" in word and last != ONE:
-        return Call.of(name, *first, Call.of("word", Label(word.partition(" ")[0]), last))
-    return Call.of(name, *([Call.of("range", *arguments)] if ".." in usage else arguments))
+    return FAMILIES[family].spelt(arguments)
