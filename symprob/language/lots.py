@@ -106,7 +106,11 @@ def _in_world(names: Names, node: Node, weight: Expr, world: World) -> Expr:
     if not random_variables(weight):
         return weight
     with errors_at(node):
-        return written(evaluate(weight, in_world(world, names.constants.get)), "." in node.span.text)
+        return written(evaluate(weight, in_world(world, names.constants.get)), has_decimal_point(node))
+
+
+def has_decimal_point(node: Node) -> bool:
+    return any(part.kind == "NUMBER" and "." in part.text for part in node.walk())
 
 
 def _shares(

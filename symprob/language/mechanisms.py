@@ -18,7 +18,7 @@ from symprob.language.comparisons import is_words, not_numbers
 from symprob.language.conventions import Argument, bound, converted
 from symprob.language.domains import as_values, values_of
 from symprob.language.hints import did_you_mean
-from symprob.language.lots import lot, members, tables
+from symprob.language.lots import has_decimal_point, lot, members, tables
 from symprob.language.parser import NAMED, Node
 from symprob.language.reader import Reader
 from symprob.language.scope import Use, declare, defined_event, network_node, reconsider
@@ -240,7 +240,7 @@ def _range_of(knowledge: Knowledge, body: Node, term: Expr) -> Domain:
     with errors_at(body), suppress(UnlistedError):
         if None in (found := possible_values(term, listed)):
             raise body.error("for some values this divides by 0, or is not a number; guard it with `if … else`")
-        return Finite(as_values(body, found, "." in body.span.text or _has_decimals(random_variables(term))))
+        return Finite(as_values(body, found, has_decimal_point(body) or _has_decimals(random_variables(term))))
     if is_words(term):
         labels = [part.name for part in nodes(term) if isinstance(part, Label)]
         return Finite(tuple(map(Value, dict.fromkeys(labels))))
