@@ -35,7 +35,7 @@ from symprob.terms.expressions import (
     rewrite,
     subtract,
 )
-from symprob.terms.functions import Phi
+from symprob.terms.functions import Phi, UndefinedError
 from symprob.terms.outcomes import Words, joined
 from symprob.terms.printer import CODE
 
@@ -118,7 +118,10 @@ def _innermost(term: Expr, desk: Desk, region: Region, outer: dict[Expr, Expr]) 
     ):
         raise LimitError("a part of what is summed is not yet a formula")
     own, case = formula(body), Case(region)
-    value = neat((definite if is_integral else total)(own, x, low, high, case))
+    try:
+        value = neat((definite if is_integral else total)(own, x, low, high, case))
+    except UndefinedError as error:  # An inner integral was infinite.
+        raise LimitError(str(error)) from None
     primitive, reason = _primitive(own, x, low, high, inside) if is_integral else (None, _series(own, x, high))
     words: Words = (reason,) * bool(reason)
     if reason.startswith("the Gamma") and (inner := _substituted(own, x, inside)) is not None:

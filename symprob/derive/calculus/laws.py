@@ -11,6 +11,7 @@ from symprob.algebra.calculus.piecewise import joined
 from symprob.derive.calculus.desk import Desk
 from symprob.model.distributions.conditions import in_case
 from symprob.model.distributions.families import FAMILIES
+from symprob.model.laws.letters import SIGNS
 from symprob.model.laws.named import Named, of_a_sum, of_the_least
 from symprob.model.laws.recognition import recognised, spelt_law
 from symprob.terms.comparisons import Compare, as_term, identity
@@ -42,13 +43,7 @@ from symprob.terms.nodes import Distributed, JointlyNormal
 from symprob.terms.outcomes import Words
 from symprob.terms.variables import Reals, Variable
 
-_SUMS = {
-    "Normal": "a sum of independent normals",
-    "Poisson": "a sum of independent Poissons",
-    "Binomial": "the successes of all the trials",
-    "Gamma": "a sum of independent waits with one rate",
-    "ChiSquared": "the degrees of freedom add",
-}
+MOMENT_NAMES = {"E": "mean", "Var": "variance"}
 
 
 class Known(NamedTuple):
@@ -79,6 +74,20 @@ class Known(NamedTuple):
     def words(self) -> Words:
         law = spelt_law(self.family, self.arguments) if self.as_typed is None else self.as_typed
         return self.subject, " is ", law, *((", ", *self.why) if self.why else ())
+
+
+def is_variable(term: Expr) -> bool:
+    return isinstance(term, Random) and term.event.is_variable
+
+
+def known_moment(desk: Desk, family: str, word: str, arguments: Sequence[Expr]) -> Expr | None:
+    """The family's formula for its mean or its variance, if it has one that is sure to hold here."""
+    formula, conditions = FAMILIES[family].result(word, arguments) or (None, [])
+    for condition in conditions:
+        gap = subtract(condition.left, condition.right)
+        if random_variables(gap) or not desk.region.signs(desk.letters.formula(gap)) <= SIGNS[condition.operator]:
+            return None
+    return None if formula is None else desk.neat(formula)
 
 
 def fixed_by(given: Event) -> tuple[dict[Variable, Expr], list[Event]]:
@@ -172,7 +181,7 @@ def laws_apart(desk: Desk, variables: Sequence[Variable], given: Event) -> list[
 
 def posterior_law(desk: Desk, subject: Expr, given: Event) -> Known | None:
     """For a continuous cause of what was observed, where Bayes' rule gives a distribution that has a name."""
-    variable = subject.event.variables[0] if isinstance(subject, Random) and subject.event.is_variable else None
+    variable = subject.event.variables[0] if is_variable(subject) else None
     if variable is None or not isinstance(variable.domain, Reals) or not conjuncts(given):
         return None
     at = Compare((subject, letter := desk.letter(variable)), "=")
@@ -192,7 +201,7 @@ def posterior_law(desk: Desk, subject: Expr, given: Event) -> Known | None:
 
 def normal_readings(desk: Desk, subject: Expr, given: Event) -> list[tuple[Expr, Expr]]:
     """The value and the variance of a normal prior, and of each independent normal reading that is centred on it."""
-    variable = subject.event.variables[0] if isinstance(subject, Random) and subject.event.is_variable else None
+    variable = subject.event.variables[0] if is_variable(subject) else None
     prior, parts = variable and of_a_variable(desk, variable, TRUE), observed_sums(desk, given)
     if variable is None or not prior or prior.family != "Normal" or not parts or variable in given.variables:
         return []
@@ -250,7 +259,7 @@ def _of_a_sum(
     found = of_a_sum([(weight, named(desk, law)) for weight, law in zip(weights, laws, strict=True) if law])
     if found is None or (constant != 0 and found.family != "Normal"):
         return None
-    why = (_SUMS.get(found.family, "the successes add"),) if laws[1:] else ("by scaling",)
+    why = (FAMILIES[found.family].sums,) if laws[1:] else ("by scaling",)
     if found.family == "Normal":
         return _normal(desk, subject, given, why if laws[1:] else ("a linear function of a normal",))
     return Known(

@@ -10,10 +10,13 @@ from symprob.algebra.calculus.neatness import neat
 from symprob.derive.calculus import named_means, recalling
 from symprob.derive.calculus.desk import Desk
 from symprob.derive.calculus.laws import (
+    MOMENT_NAMES,
     are_jointly_normal,
     causes,
     fixed_by,
     is_upstream,
+    is_variable,
+    known_moment,
     observed_sums,
 )
 from symprob.derive.calculus.probabilities import (
@@ -59,16 +62,11 @@ from symprob.terms.outcomes import Words, in_words
 from symprob.terms.space import connected
 from symprob.terms.variables import Reals
 
-_WORDS = {"E": "mean", "Var": "variance"}
 _FEW_TERMS = 2
 
 
 def _like(goal: Expect, word: str, *operands: Expr) -> Expr:
     return Expect(word, operands, goal.given)
-
-
-def _is_variable(term: Expr) -> bool:
-    return isinstance(term, Random) and term.event.is_variable
 
 
 def by_constants(goal: Expect, desk: Desk) -> Lines:
@@ -96,7 +94,7 @@ def by_definition_of_moment(goal: Expect, desk: Desk) -> Lines:
 
 def by_linearity(goal: Expect, desk: Desk) -> Lines:
     x = goal.operands[0]
-    if goal.word != "E" or _is_variable(x) or quantities(x):
+    if goal.word != "E" or is_variable(x) or quantities(x):
         return None
     line = desk.values.weights(x)
     if line is None:
@@ -125,7 +123,7 @@ def _alike(terms: list[Expr], variables: Sized) -> tuple[str, ...]:
 
 
 def by_bilinearity(goal: Expect, desk: Desk) -> Lines:
-    if goal.word not in ("Var", "Cov") or all(map(_is_variable, goal.operands)):
+    if goal.word not in ("Var", "Cov") or all(map(is_variable, goal.operands)):
         return None
     first, second = (desk.values.weights(own) for own in (goal.operands[0], goal.operands[-1]))
     if not first or not second or not is_upstream(desk, random_variables(*goal.operands), goal.given):
@@ -170,11 +168,15 @@ def by_independence(goal: Expect, desk: Desk) -> Lines:
 
 def by_mean_square(goal: Expect, desk: Desk) -> Lines:
     x = goal.operands[0]
-    if goal.word != "E" or not isinstance(x, Power) or x.args[1] != TWO or not _is_variable(x.args[0]):
+    if goal.word != "E" or not isinstance(x, Power) or x.args[1] != TWO or not is_variable(x.args[0]):
         return None
     return (
         [moments.mean_square(goal, x.args[0])] if named_means.by_family(_like(goal, "Var", x.args[0]), desk) else None
     )
+
+
+def _moments(desk: Desk, fact: Distributed) -> list[Expr | None]:
+    return [known_moment(desk, fact.family, word, fact.arguments) for word in MOMENT_NAMES.values()]
 
 
 def by_conditioning(goal: Expect, desk: Desk) -> Lines:
@@ -186,16 +188,18 @@ def by_conditioning(goal: Expect, desk: Desk) -> Lines:
             if all(e.is_variable for e in x.given.parts or [x.given])
             else None
         )
-    fact = desk.sources.named.get(x.event.variables[0]) if _is_variable(x) and goal.word in _WORDS else None
+    fact = desk.sources.named.get(x.event.variables[0]) if is_variable(x) and goal.word in MOMENT_NAMES else None
     if not isinstance(fact, Distributed) or not fact.parents or goal.given is not TRUE or desk.by_definition:
         return None
-    mean, variance = (desk.neat(FAMILIES[fact.family].known[word](*fact.arguments)) for word in _WORDS.values())
+    mean, variance = _moments(desk, fact)
+    if mean is None or (variance is None and goal.word == "Var"):
+        return None
     if any(parent.is_finite and not parent.is_numeric for parent in fact.parents) or mean.has(Choice):
         return None
     given = all_of(map(Each, fact.parents), commas=True)
-    inner = [Expect(word, (x,), given) for word in _WORDS]
+    inner = [Expect(word, (x,), given) for word in MOMENT_NAMES]
     if goal.word == "E":
-        plan, known = Expect("E", (inner[0],)), Expect("E", (mean,))
+        plan, known = Expect("E", (inner[0],)), Expect("E", (mean,)) if random_variables(mean) else mean
     else:
         plan = add((Expect("E", (inner[1],)), Expect("Var", (inner[0],))))
         known = add(
@@ -206,7 +210,7 @@ def by_conditioning(goal: Expect, desk: Desk) -> Lines:
         moments.inner_mean(plan, words=(f"total {'expectation' if goal.word == 'E' else 'variance'}",)),
         rules.known(
             known,
-            words=("given ", given, ", ", x, f" is {FAMILIES[fact.family].usage.partition('(')[0]}"),
+            words=("given ", given, ", ", x, f" is {FAMILIES[fact.family].name}"),
             facts=(fact,),
         ),
     ]
@@ -218,12 +222,14 @@ def by_inner_family(goal: Expect, desk: Desk) -> Lines:
     factors = list(x.args) if isinstance(x, Product) else [x]
     for i, factor in enumerate(factors) if goal.word == "E" and goal.given is TRUE and not desk.by_definition else ():
         base = factor.args[0] if isinstance(factor, Power) and factor.args[1] == TWO else factor
-        fact = desk.sources.named.get(base.event.variables[0]) if _is_variable(base) else None
+        fact = desk.sources.named.get(base.event.variables[0]) if is_variable(base) else None
         others = random_variables(*factors[:i], *factors[i + 1 :])
         if isinstance(fact, Distributed) and fact.parents and fact.variable not in desk.sources.above(others):
             if any(argument.has(Choice) for argument in fact.arguments):
                 return None
-            mean, variance = (desk.neat(FAMILIES[fact.family].known[word](*fact.arguments)) for word in _WORDS.values())
+            mean, variance = _moments(desk, fact)
+            if mean is None or (variance is None and base is not factor):
+                return None
             factors[i] = mean if base is factor else add((variance, Power(mean, TWO)))
             words = ("total expectation: given ", *in_words(fact.parents), ", ", factor, " has the mean ", factors[i])
             return [moments.inner_mean(Expect("E", (desk.neat(multiply(factors)),)), words=words, facts=(fact,))]
@@ -233,7 +239,7 @@ def by_inner_family(goal: Expect, desk: Desk) -> Lines:
 def by_regression(goal: Expect, desk: Desk) -> Lines:
     """The mean and the variance of one of two jointly normal variables, given the other."""
     parts, x = observed_sums(desk, goal.given), goal.operands[0]
-    if not parts or parts[1:] or goal.word not in _WORDS or not desk.values.weights(x):
+    if not parts or parts[1:] or goal.word not in MOMENT_NAMES or not desk.values.weights(x):
         return None
     if not are_jointly_normal(desk, goal.variables) or is_upstream(desk, random_variables(x), goal.given):
         return None

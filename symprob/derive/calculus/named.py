@@ -20,7 +20,7 @@ from symprob.derive.calculus.normals import standardised
 from symprob.derive.calculus.ranges import Range, as_event, is_plain, ranges, subjects
 from symprob.derive.neatening import without_ones
 from symprob.derive.rules import calculus as rules
-from symprob.model.distributions.families import FAMILIES, less
+from symprob.model.distributions.families import FAMILIES, ends_of, less
 from symprob.terms.comparisons import Compare
 from symprob.terms.derivations import Rewrite
 from symprob.terms.evaluation import TURNED
@@ -67,11 +67,15 @@ def by_forgetting(goal: Prob, desk: Desk) -> list[Rewrite] | None:
 
 def time_waited(desk: Desk, law: Known, given: Event) -> Expr | None:
     """How much of a wait that has no memory has gone by, if the condition says just that."""
-    if law.family not in ("Exponential", "Geometric", "GeometricFailures") or desk.by_definition:
+    if FAMILIES[law.family].least is None or desk.by_definition:
         return None
     waited = ranges(desk, given, law.subject, named(desk, law))
     is_a_tail = len(waited) == 1 and waited[0].high is sympy.oo and waited[0].low.is_finite is not False
-    return waited[0].low - int(law.family == "Geometric") if is_a_tail else None
+    return waited[0].low - _support(desk, law)[0] if is_a_tail else None
+
+
+def _support(desk: Desk, law: Known) -> tuple[Expr, Expr]:
+    return ends_of(law.family, named(desk, law).arguments)
 
 
 def by_known_law(goal: Prob, desk: Desk) -> list[Rewrite] | None:
@@ -106,17 +110,17 @@ def _from_law(desk: Desk, law: Known, found: list[Range], goal: Prob) -> list[Re
     own, points = named(desk, law), all(low == high for low, high in found)
     if "tail" in FAMILIES[law.family].known and not points and not desk.by_definition:
         return [_by_tails(desk, law, found, goal)]
-    first, last = (0, 1) if law.family == "Bernoulli" else tuple(FAMILIES[law.family].support(*own.arguments))
-    closed = [Range(sympy.S(first) if a.is_infinite else a, sympy.S(last) if b.is_infinite else b) for a, b in found]
+    first, last = _support(desk, law)
+    closed = [Range(first if a.is_infinite else a, last if b.is_infinite else b) for a, b in found]
     if law.family == "UniformReal":
         lengths = add(_length(desk.spelt(low), desk.spelt(high)) for low, high in closed)
         share = without_ones(Ratio(lengths, _length(*law.arguments)))
         return [_cited(law, share, ", so this is a share of the length")]
     if law.family == "Uniform":
-        counts = (sympy.Add(*(high - low + 1 for low, high in closed)), sympy.S(last) - sympy.S(first) + 1)
+        counts = (sympy.Add(*(high - low + 1 for low, high in closed)), last - first + 1)
         return [_cited(law, Ratio(*map(desk.spelt, counts)), ", so this is a share of its values")]
     if not own.is_continuous:
-        return _by_mass(desk, law, closed, goal, sympy.S(first))
+        return _by_mass(desk, law, closed, goal, first)
     x = desk.new_letter(law.subject, "stuvx")
     body = desk.neat(law.formula("mass", x))
     area = add(Integral(body, x, desk.spelt(low), desk.spelt(high)) for low, high in closed)
@@ -208,6 +212,8 @@ def by_racing(goal: Prob, desk: Desk) -> list[Rewrite] | None:
     laws, (sign,) = laws_apart(desk, event.variables, goal.given), event.operators
     if len({law.family for law in laws}) != 1 or "tail" not in FAMILIES[laws[0].family].known:
         return None
+    if _support(desk, laws[0]) != _support(desk, laws[1]):  # A tail's formula holds only in its own range.
+        return None
     (first, second), sign = (laws, TURNED[sign]) if sign[0] != ">" else (laws[::-1], sign)
     x, own = desk.new_letter(first.subject, "x"), named(desk, first)
     if own.is_continuous and sign == "=":
@@ -216,7 +222,7 @@ def by_racing(goal: Prob, desk: Desk) -> list[Rewrite] | None:
     weight = Density("pdf", (Random(at),), goal.given) if own.is_continuous else Prob(at, goal.given)
     end = less(x, ONE) if sign == ">=" and not own.is_continuous else x
     chance = second.formula("mass", x) if sign == "=" else second.formula("tail", end)
-    ends = [desk.spelt(end) for end in FAMILIES[own.family].support(*own.arguments)]
+    ends = [desk.spelt(end) for end in _support(desk, first)]
     total = Integral if own.is_continuous else Summation
     plan = total(multiply((Prob(Compare((second.subject, x), (sign,)), goal.given), weight)), x, *ends)
     words = ("total probability over ", first.subject, ", which is independent of ", second.subject)

@@ -6,10 +6,13 @@ from flint import fmpq
 
 from symprob.derive.calculus.desk import Desk
 from symprob.derive.calculus.laws import (
+    MOMENT_NAMES,
     Known,
     are_apart,
     is_upstream,
+    is_variable,
     known_law,
+    known_moment,
     normal_readings,
     of_a_variable,
     posterior_law,
@@ -19,7 +22,6 @@ from symprob.derive.neatening import without_ones
 from symprob.derive.rules import calculus as rules
 from symprob.derive.rules import general, moments
 from symprob.model.distributions.families import FAMILIES
-from symprob.model.laws.recognition import spelt_law
 from symprob.terms.derivations import Rewrite
 from symprob.terms.events import TRUE, Event
 from symprob.terms.expressions import (
@@ -30,7 +32,6 @@ from symprob.terms.expressions import (
     Expr,
     Label,
     Power,
-    Random,
     Ratio,
     add,
     multiply,
@@ -43,16 +44,10 @@ from symprob.terms.outcomes import Words, in_words
 from symprob.terms.printer import CODE
 from symprob.terms.writing import spelt
 
-_WORDS = {"E": "mean", "Var": "variance"}
-
-
-def _is_variable(term: Expr) -> bool:
-    return isinstance(term, Random) and term.event.is_variable
-
 
 def _law_of(desk: Desk, x: Expr, given: Event) -> Known | None:
     """Sums go by linearity, which a course prefers to their distribution."""
-    if _is_variable(x):
+    if is_variable(x):
         law = of_a_variable(desk, x.event.variables[0], given) if is_upstream(desk, x.event.variables, given) else None
         return law or posterior_law(desk, x, given)
     return known_law(desk, x, given) if isinstance(x, Call) and x.name == "min" else None
@@ -62,7 +57,7 @@ def by_family(goal: Expect, desk: Desk) -> list[Rewrite] | None:
     x = goal.operands[0]
     if desk.by_definition:
         return None
-    fact = desk.sources.named.get(x.event.variables[0]) if _is_variable(x) else None
+    fact = desk.sources.named.get(x.event.variables[0]) if is_variable(x) else None
     together = map(value_of, fact.coordinates) if isinstance(fact, JointlyNormal) else ()
     if fact and goal.given is TRUE and goal.word in ("E", "Var", "Cov") and {*goal.operands} <= {*together}:
         return [general.given(desk.value(goal), facts=(fact,))]
@@ -75,19 +70,23 @@ def by_family(goal: Expect, desk: Desk) -> list[Rewrite] | None:
         what = {"E": "mean", "SD": "standard deviation is its mean", "Var": "variance is the square of its mean"}
         words: Words = (*law.words, f"; its {what[goal.word]}")
         return [rules.known(Power(mean, TWO) if goal.word == "Var" else mean, words=words, **details)]
-    if goal.word == "SD":
-        return None
-    formula, family = law.formula(word := _WORDS[goal.word]), FAMILIES[law.family]
+    word, family = MOMENT_NAMES.get(goal.word, ""), FAMILIES[law.family]
     marks = tuple(map(Label, family.letters))
-    usual = formula if law.family in ("Uniform", "Normal") else family.known[word](*marks)
-    is_plain = CODE(usual) == CODE(formula) or isinstance(usual, Label)
-    cited = (f"; its {word}",) if is_plain else (f"; the {word} of ", spelt_law(law.family, marks), " is ", usual)
-    return [rules.known(desk.neat(formula), words=(*law.words, *cited), **details)]
+    formula, in_letters = known_moment(desk, law.family, word, law.arguments), family.result(word, marks)
+    if formula is None or in_letters is None:
+        return None
+    usual, conditions = in_letters
+    is_plain = law.family in ("Uniform", "Normal") or isinstance(usual, Label)
+    if not conditions and (is_plain or CODE(usual) == CODE(law.formula(word))):
+        return [rules.known(formula, words=(*law.words, f"; its {word}"), **details)]
+    provided = (part for own in conditions for part in (" if ", own.left, f" {own.operator} ", own.right))
+    cited = (f"; the {word} of ", family.spelt(marks), " is ", usual, *provided)
+    return [rules.known(formula, words=(*law.words, *cited), **details)]
 
 
 def by_precisions(goal: Expect, desk: Desk) -> list[Rewrite] | None:
     """A normal prior and normal readings: each counts by its precision, which is 1 over its variance."""
-    if goal.word not in _WORDS or desk.by_definition:
+    if goal.word not in MOMENT_NAMES or desk.by_definition:
         return None
     if not (readings := normal_readings(desk, goal.operands[0], goal.given)):
         return None
@@ -110,7 +109,7 @@ def by_precisions(goal: Expect, desk: Desk) -> list[Rewrite] | None:
 
 def by_forgetting(goal: Expect, desk: Desk) -> list[Rewrite] | None:
     x = goal.operands[0]
-    if goal.word not in _WORDS or not _is_variable(x) or goal.given.variables != x.event.variables:
+    if goal.word not in MOMENT_NAMES or not is_variable(x) or goal.given.variables != x.event.variables:
         return None
     if (law := known_law(desk, x, TRUE)) is None or (shift := time_waited(desk, law, goal.given)) is None:
         return None

@@ -47,13 +47,21 @@ from symprob.terms.variables import REAL, Domain, Finite, Integers, Reals, Value
 from symprob.terms.writing import number, uses_decimals
 
 
+class Provided(NamedTuple):
+    """A known result that holds only under a condition. Both take the arguments as terms."""
+
+    formula: Callable[..., Expr]
+    condition: Callable[..., Relation]
+
+
 class Family(NamedTuple):
     """`support` takes the arguments as SymPy values. `mass`, which for reals is a density, takes a value and then the
     arguments as terms, and is both printed and evaluated. `requires` gives the conditions on those terms.
 
     `known` has the results that a course cites. The `mean`, `variance`, `mode`, `tail` and `generating` function are
     terms. On SymPy values, `moment` gives the mean of a power, and `integral` that of a formula over an interval.
-    A family that `needs_calculus` may leave any of them out, and the sum or the integral is then worked out.
+    A family that `needs_calculus` may leave any of them out, or have its mean or its variance in `provided` instead.
+    Where no result applies, the sum or the integral is worked out.
     """
 
     name: str
@@ -63,6 +71,10 @@ class Family(NamedTuple):
     requires: Callable[..., Sequence[Relation | Whole]]
     known: Mapping[str, Callable[..., Expr]]
     needs_calculus: bool = False
+    provided: Mapping[str, Provided] = {}
+    sums: str = ""  # why a sum of independent ones is in the family, with the sum of their first arguments
+    single_of: str = ""  # the family that this is, with 1 put before its argument
+    least: Callable[..., Expr] | None = None  # for a wait with no memory, the argument of the least of several
     short_names: tuple[str, ...] = ()
     counts: str = ""  # the last word, which tells it from another family of this name
     takes_range: bool = False
@@ -81,6 +93,17 @@ class Family(NamedTuple):
     def usage(self) -> str:
         parts = [f"{own.word.printed} = " * self._needs_word(own) + own.letter for own in self.parameters]
         return f"{self.name}({'1..6' if self.takes_range else ', '.join(filter(None, (*parts, self.counts)))})"
+
+    @property
+    def has_all_moments(self) -> bool:
+        """A heavy tail shows in a mean or a variance that cannot always be cited."""
+        return self.known.keys() >= {"mean", "variance"}
+
+    def result(self, word: str, arguments: Sequence[Expr]) -> tuple[Expr, list[Relation]] | None:
+        """The mean or the variance, and the conditions under which it is that."""
+        if own := self.provided.get(word):
+            return own.formula(*arguments), [own.condition(*arguments)]
+        return (self.known[word](*arguments), []) if word in self.known else None
 
     def _needs_word(self, parameter: Parameter) -> bool:
         return parameter.bare == "by convention" or any(own.bare == "never" for own in self.parameters)
@@ -182,6 +205,10 @@ def _some_chance(p: Expr) -> list[Relation]:
     return [Relation(ZERO, "<", p), Relation(p, "<=", ONE)]
 
 
+def _any_succeeds(*chances: Expr) -> Expr:
+    return 1 - sympy.Mul(*(1 - p for p in chances))
+
+
 def _gamma_density(x: Expr, shape: Expr, rate: Expr) -> Expr:
     top = Product(Power(rate, shape), Power(x, less(shape, ONE)), _exp(Negative(Product(rate, x))))
     return Ratio(top, Call.of("Γ", shape))
@@ -223,6 +250,7 @@ FAMILIES = {
         mass=_bernoulli,
         requires=_chance,
         known={"mean": lambda p: p, "variance": lambda p: Product(p, subtract(ONE, p)), "moment": lambda _, p: p},
+        single_of="Binomial",
     ),
     "Binomial": Family(
         "Binomial",
@@ -237,6 +265,7 @@ FAMILIES = {
             "generating": lambda s, n, p: Power(add((Product(p, s), less(ONE, p))), n),
             "moment": _from_factorial_moments(lambda k, n, p: _falling(n, k) * p**k),
         },
+        sums="the successes of all the trials",
     ),
     "Hypergeometric": Family(
         "Hypergeometric",
@@ -263,7 +292,7 @@ FAMILIES = {
         (Parameter("a"), Parameter("b")),
         support=lambda *_: Reals(sympy.S.Zero, sympy.S.One),
         mass=_beta_density,
-        requires=lambda a, b: [Relation(a, ">", ZERO), Relation(b, ">", ZERO)],
+        requires=_positive,
         known={
             "mean": lambda a, b: Ratio(a, add((a, b))),
             "variance": lambda a, b: Ratio(Product(a, b), Product(Power(add((a, b)), TWO), add((a, b, ONE)))),
@@ -277,9 +306,10 @@ FAMILIES = {
         short_names=("Pois", "Poi", "Po"),
         support=lambda _: Integers(sympy.S.Zero, sympy.oo),
         mass=lambda k, m: Ratio(Product(_exp(Negative(m)), Power(m, k)), Call.of("factorial", k)),
-        requires=lambda m: _positive(m),
+        requires=_positive,
         known={"mean": lambda m: m, "variance": lambda m: m},
         needs_calculus=True,
+        sums="a sum of independent Poissons",
     ),
     "Geometric": Family(
         "Geometric",
@@ -288,13 +318,15 @@ FAMILIES = {
         counts="trials",
         support=lambda _: Integers(sympy.S.One, sympy.oo),
         mass=lambda k, p: Product(Power(less(ONE, p), less(k, ONE)), p),
-        requires=lambda p: _some_chance(p),
+        requires=_some_chance,
         known={
             "mean": lambda p: Ratio(ONE, p),
             "variance": lambda p: Ratio(subtract(ONE, p), Power(p, TWO)),
             "tail": lambda k, p: Power(less(ONE, p), k),
         },
         needs_calculus=True,
+        single_of="NegativeBinomial",
+        least=_any_succeeds,
     ),
     "GeometricFailures": Family(
         "Geometric",
@@ -302,13 +334,15 @@ FAMILIES = {
         counts="failures",
         support=lambda _: Integers(sympy.S.Zero, sympy.oo),
         mass=lambda k, p: Product(Power(less(ONE, p), k), p),
-        requires=lambda p: _some_chance(p),
+        requires=_some_chance,
         known={
             "mean": lambda p: Ratio(subtract(ONE, p), p),
             "variance": lambda p: Ratio(subtract(ONE, p), Power(p, TWO)),
             "tail": lambda k, p: Power(less(ONE, p), _more(k, ONE)),
         },
         needs_calculus=True,
+        single_of="NegativeBinomialFailures",
+        least=_any_succeeds,
     ),
     "NegativeBinomial": Family(
         "NegativeBinomial",
@@ -320,6 +354,7 @@ FAMILIES = {
         requires=lambda r, p: [Whole(r), Relation(r, ">=", ONE), *_some_chance(p)],
         known={"mean": Ratio, "variance": lambda r, p: Ratio(Product(r, subtract(ONE, p)), Power(p, TWO))},
         needs_calculus=True,
+        sums="the successes add",
     ),
     "NegativeBinomialFailures": Family(
         "NegativeBinomial",
@@ -333,6 +368,7 @@ FAMILIES = {
             "variance": lambda r, p: Ratio(Product(r, subtract(ONE, p)), Power(p, TWO)),
         },
         needs_calculus=True,
+        sums="the successes add",
     ),
     "UniformReal": Family(
         "Uniform",
@@ -352,13 +388,15 @@ FAMILIES = {
         short_names=("Exp", "Expo"),
         support=lambda _: Reals(sympy.S.Zero, sympy.oo),
         mass=lambda x, rate: Product(rate, _exp(Negative(Product(rate, x)))),
-        requires=lambda rate: _positive(rate),
+        requires=_positive,
         known={
             "mean": lambda rate: Ratio(ONE, rate),
             "variance": lambda rate: Ratio(ONE, Power(rate, TWO)),
             "tail": lambda x, rate: _exp(Negative(Product(rate, x))),
         },
         needs_calculus=True,
+        single_of="Gamma",
+        least=sympy.Add,
     ),
     "Normal": Family(
         "Normal",
@@ -369,15 +407,17 @@ FAMILIES = {
         requires=lambda _, variance: _positive(variance),
         known={"mean": lambda mean, _: mean, "variance": lambda _, variance: variance},
         needs_calculus=True,
+        sums="a sum of independent normals",
     ),
     "Gamma": Family(
         "Gamma",
         (Parameter("a", (SHAPE,)), Parameter("lambda", (RATE, INVERSE_SCALE), bare="by convention")),
         support=lambda *_: Reals(sympy.S.Zero, sympy.oo),
         mass=_gamma_density,
-        requires=lambda shape, rate: _positive(shape, rate),
+        requires=_positive,
         known={"mean": Ratio, "variance": lambda shape, rate: Ratio(shape, Power(rate, TWO))},
         needs_calculus=True,
+        sums="a sum of independent waits with one rate",
     ),
     "ChiSquared": Family(
         "ChiSquared",
@@ -385,9 +425,10 @@ FAMILIES = {
         short_names=("ChiSq", "Chi2", "ChiSquare"),
         support=lambda _: Reals(sympy.S.Zero, sympy.oo),
         mass=lambda x, k: _gamma_density(x, Ratio(k, TWO), number(fmpq(1, 2))),
-        requires=lambda k: _positive(k),
+        requires=_positive,
         known={"mean": lambda k: k, "variance": lambda k: Product(TWO, k)},
         needs_calculus=True,
+        sums="the degrees of freedom add",
     ),
     "Lognormal": Family(
         "Lognormal",
@@ -408,13 +449,30 @@ FAMILIES = {
         caution="books differ on the order",
         support=lambda *_: Reals(sympy.S.Zero, sympy.oo),
         mass=lambda x, k, s: Product(Ratio(k, s), Power(Ratio(x, s), less(k, ONE)), _weibull_tail(x, k, s)),
-        requires=lambda k, s: _positive(k, s),
+        requires=_positive,
         known={
             "mean": lambda k, s: Product(s, _weibull_moment(ONE, k)),
             "variance": lambda k, s: Product(
                 Power(s, TWO), subtract(_weibull_moment(TWO, k), Power(_weibull_moment(ONE, k), TWO))
             ),
             "tail": _weibull_tail,
+        },
+        needs_calculus=True,
+    ),
+    "Pareto": Family(
+        "Pareto",
+        (Parameter("a", (SHAPE,)), Parameter("m", (SCALE,), bare="never")),
+        caution="books differ on the order",
+        support=lambda _, m: Reals(m, sympy.oo),
+        mass=lambda x, a, m: Ratio(Product(a, Power(m, a)), Power(x, _more(a, ONE))),
+        requires=_positive,
+        known={"tail": lambda x, a, m: Power(Ratio(m, x), a)},
+        provided={
+            "mean": Provided(lambda a, m: Ratio(Product(a, m), subtract(a, ONE)), lambda a, _: Relation(a, ">", ONE)),
+            "variance": Provided(
+                lambda a, m: Ratio(Product(a, Power(m, TWO)), Product(Power(subtract(a, ONE), TWO), subtract(a, TWO))),
+                lambda a, _: Relation(a, ">", TWO),
+            ),
         },
         needs_calculus=True,
     ),
@@ -491,11 +549,14 @@ def can_be(name: str, value: Expr, arguments: Sequence[Expr]) -> bool:
     return bool(is_whole and not any((high - low).is_negative for low, high in ends_around(name, value, arguments)))
 
 
+def ends_of(name: str, arguments: Sequence[Expr]) -> tuple[Expr, Expr]:
+    domain = FAMILIES[name].support(*arguments)
+    return (sympy.S.Zero, sympy.S.One) if isinstance(domain, Finite) else (domain.low, domain.high)
+
+
 def ends_around(name: str, value: Expr, arguments: Sequence[Expr]) -> list[tuple[Expr, Expr]]:
     """Pairs that must each be in rising order for the value to be in the support, where alone `mass` holds."""
-    domain = FAMILIES[name].support(*arguments)
-    low, high = (sympy.S.Zero, sympy.S.One) if isinstance(domain, Finite) else domain
-    lows, highs = (end.args if isinstance(end, sympy.Max | sympy.Min) else [end] for end in (low, high))
+    lows, highs = (end.args if isinstance(end, sympy.Max | sympy.Min) else [end] for end in ends_of(name, arguments))
     return [*((end, value) for end in lows), *((value, end) for end in highs)]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import sympy
@@ -14,8 +14,9 @@ from symprob.algebra.calculus.pieces import Piece
 from symprob.algebra.calculus.regions import NONNEGATIVE, POSITIVE, Condition, Region
 from symprob.errors import LimitError
 from symprob.model.distributions.families import FAMILIES, ends_around, requirements
+from symprob.model.laws.letters import SIGNS
 from symprob.terms.evaluation import evaluate
-from symprob.terms.expressions import Expr
+from symprob.terms.expressions import Expr, subtract
 from symprob.terms.variables import Reals
 
 _X = sympy.Dummy(real=True)
@@ -30,49 +31,59 @@ class Named(NamedTuple):
         return isinstance(FAMILIES[self.family].support(*self.arguments), Reals)
 
     def mass(self, x: Expr) -> Expr:
-        marks, formula = _formula(self.family, "mass")
-        return formula.xreplace({_X: x, **dict(zip(marks, self.arguments, strict=True))})
+        return self._at(_mass(self.family), x)
 
-    def known(self, word: str) -> Expr:
-        """Its mean or its variance."""
-        marks, formula = _formula(self.family, word)
-        return formula.xreplace(dict(zip(marks, self.arguments, strict=True)))
+    def _at(self, formula: Expr, x: Expr = _X) -> Expr:
+        return formula.xreplace({_X: x, **dict(zip(requirements(self.family)[0], self.arguments, strict=True))})
+
+    def has_known(self, word: str, region: Region) -> bool:
+        """Whether the family has a formula for its mean or its variance that holds throughout the region."""
+        found = _result(self.family, word)
+        return found is not None and all(region.signs(self._at(gap)) <= signs for gap, signs in found[1])
+
+    def known(self, word: str, region: Region | None = None) -> Expr:
+        if not (found := _result(self.family, word)) or not self.has_known(word, region or Region()):
+            raise LimitError(f"no formula is known to give the {word} of this distribution")
+        return self._at(found[0])
 
     def function(self, x: Expr, region: Region) -> list[Piece]:
-        """A density is above 0 at the ends of its range, unless its formula may have a pole there."""
-        if any(part.base == 0 and part.exp.free_symbols - {x} for part in self.mass(x).atoms(sympy.Pow)):
+        mass = self.mass(x)
+        if any(part.base == 0 and part.exp.free_symbols - {x} for part in mass.atoms(sympy.Pow)):
             raise LimitError("give the size of a count a value, if its chance is 0 or 1")
-        gaps = (high - low for low, high in ends_around(self.family, x, self.arguments))
-        signs = POSITIVE if self.family in ("Beta", "Gamma", "ChiSquared", "Lognormal", "Weibull") else NONNEGATIVE
-        ends = (Condition(gap, signs) for gap in gaps if not gap.has(sympy.oo, -sympy.oo))
-        is_flat = self == Named("Beta", (sympy.S.One, sympy.S.One))
-        return (
-            Named("UniformReal", (sympy.S.Zero, sympy.S.One)).function(x, region)
-            if is_flat
-            else [Piece(self.mass(x), part) for part in all_of(region, ends)]
+        ends = (
+            Condition(high - low, NONNEGATIVE if self._reaches(low if high == x else high) else POSITIVE)
+            for low, high in ends_around(self.family, x, self.arguments)
+            if not (high - low).has(sympy.oo, -sympy.oo)
         )
+        return [Piece(mass, part) for part in all_of(region, ends)]
+
+    def _reaches(self, end: Expr) -> bool:
+        """A density's range has an end if the formula is finite there. A value of 0 needs no place in the range."""
+        if not self.is_continuous:
+            return True
+        value = self.mass(end)
+        may_be_a_pole = any(part.base == 0 for part in value.atoms(sympy.Pow))
+        return not (value == 0 or may_be_a_pole or value.has(sympy.zoo, sympy.nan, sympy.oo))
 
 
-@lru_cache(64)
-def _formula(family: str, word: str) -> tuple[Sequence[Expr], Expr]:
-    marks, own = requirements(family)[0], FAMILIES[family]
-    formula = evaluate(own.mass(_X, *marks) if word == "mass" else own.known[word](*marks))
-    if family == "Beta":
-        formula = formula.replace(sympy.beta, lambda a, b: sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b))
-    return marks, formula
+@cache
+def _mass(family: str) -> Expr:
+    formula = evaluate(FAMILIES[family].mass(_X, *requirements(family)[0]))
+    return formula.replace(sympy.beta, lambda a, b: sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b))
+
+
+@cache
+def _result(family: str, word: str) -> tuple[Expr, list[Condition]] | None:
+    if (found := FAMILIES[family].result(word, requirements(family)[0])) is None:
+        return None
+    return evaluate(found[0]), [Condition(evaluate(subtract(c.left, c.right)), SIGNS[c.operator]) for c in found[1]]
 
 
 def _widest(law: Named) -> Named:
     """As the family that its sums are in."""
-    first = law.arguments[0]
-    wider = {
-        "Bernoulli": ("Binomial", (sympy.S.One, first)),
-        "Exponential": ("Gamma", (sympy.S.One, first)),
-        "ChiSquared": ("Gamma", (first / 2, sympy.S.Half)),
-        "Geometric": ("NegativeBinomial", (sympy.S.One, first)),
-        "GeometricFailures": ("NegativeBinomialFailures", (sympy.S.One, first)),
-    }
-    return Named(*wider.get(law.family, law))
+    if law.family == "ChiSquared":
+        return Named("Gamma", (law.arguments[0] / 2, sympy.S.Half))
+    return Named(wider, (sympy.S.One, *law.arguments)) if (wider := FAMILIES[law.family].single_of) else law
 
 
 def of_a_sum(terms: Sequence[tuple[Expr, Named]]) -> Named | None:
@@ -92,18 +103,15 @@ def of_a_sum(terms: Sequence[tuple[Expr, Named]]) -> Named | None:
             return Named("ChiSquared", (2 * total,))
         return Named(family, (total, rates.pop())) if len(rates) == 1 else None
     rest = {law.arguments[1:] for _, law in laws}
-    adds_up = family in ("Poisson", "Binomial", "NegativeBinomial", "NegativeBinomialFailures")
-    return Named(family, (total, *rest.pop())) if adds_up and len(rest) == 1 and {w for w, _ in laws} == {1} else None
+    adds_up = FAMILIES[family].sums and len(rest) == 1 and {weight for weight, _ in laws} == {1}
+    return Named(family, (total, *rest.pop())) if adds_up else None
 
 
 def of_the_least(laws: Sequence[Named]) -> Named | None:
     """The distribution of the least of independent waits that have no memory."""
     family, *others = {law.family for law in laws}
-    if others or family not in ("Exponential", "Geometric", "GeometricFailures"):
-        return None
-    if family == "Exponential":
-        return Named(family, (sympy.Add(*(law.arguments[0] for law in laws)),))
-    return Named(family, (1 - sympy.Mul(*(1 - law.arguments[0] for law in laws)),))
+    least = FAMILIES[family].least
+    return Named(family, (least(*(law.arguments[0] for law in laws)),)) if least and not others else None
 
 
 class Normals:

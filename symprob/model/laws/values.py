@@ -8,6 +8,7 @@ from functools import partial
 
 import sympy
 
+from symprob.algebra.calculus.balls import certified
 from symprob.algebra.calculus.cases import Case, in_each_case
 from symprob.algebra.calculus.growth import limit
 from symprob.algebra.calculus.isolation import all_of as within
@@ -17,6 +18,7 @@ from symprob.algebra.calculus.pieces import Piece, without
 from symprob.algebra.calculus.piecewise import Branch, Branches, as_a_density, branches, combined, nonzero
 from symprob.algebra.calculus.regions import NEGATIVE, NONNEGATIVE, POSITIVE, Condition, added
 from symprob.errors import LimitError
+from symprob.model.distributions.families import FAMILIES
 from symprob.model.expectations import in_means
 from symprob.model.laws.joint import Joint
 from symprob.model.laws.named import linear
@@ -61,6 +63,10 @@ from symprob.terms.writing import written
 
 class NoMeaningError(UndefinedError):
     """A condition of probability 0 that densities do not give one meaning."""
+
+
+# With arguments that are random and have all their moments, these still have all of theirs.
+_LIGHT = ("Normal", "Poisson", "Binomial", "Bernoulli", "UniformReal", "Uniform", "Beta")
 
 
 class Values:
@@ -170,7 +176,7 @@ class Values:
         if not self._has_all_moments(term):
             parts = (Choice(Random(Compare((term, ZERO), (sign,))), term, ZERO) for sign in "><")
             if self._may_be_negative(term):
-                return combined(sympy.Add, [self._given(part, TRUE, given) for part in parts], self.region)
+                return combined(_both_signs, [self._given(part, TRUE, given) for part in parts], self.region)
         elif isinstance(term, Sum) and len(random_variables(term)) > 1:
             return combined(sympy.Add, [self.of(Expect("E", (part,), given)) for part in term.args], self.region)
         return self._given(term, TRUE, given)
@@ -196,19 +202,11 @@ class Values:
             if (law := sources.stated.get(variable)) is not None:
                 if not all(_is_light(piece.formula) for piece in law.pieces):
                     return False
-            elif isinstance(fact := sources.named.get(variable), Distributed) and fact.parents:
-                is_light = fact.family in (
-                    "Normal",
-                    "Poisson",
-                    "Binomial",
-                    "Bernoulli",
-                    "UniformReal",
-                    "Uniform",
-                    "Beta",
-                )
-                if not all(v.is_finite for v in fact.parents) and not (
-                    is_light and all(map(_is_light, fact.arguments))
-                ):
+            elif isinstance(fact := sources.named.get(variable), Distributed):
+                if not FAMILIES[fact.family].has_all_moments:
+                    return False
+                is_light = fact.family in _LIGHT and all(map(_is_light, fact.arguments))
+                if not is_light and not all(parent.is_finite for parent in fact.parents):
                     return False
         return True
 
@@ -219,7 +217,9 @@ class Values:
         if variables[0] not in self.joint.sources.named or self.joint.sources.parents(variables[0]):
             return None
         laws = self.joint.laws(variables[0], Translation(self.joint.letters, {}, {}))
-        return [Branch(neat(law.known(word)), part) for law, part in laws]
+        if not all(law.has_known(word, part) for law, part in laws):
+            return None
+        return [Branch(neat(law.known(word, part)), part) for law, part in laws]
 
     def _spread(self, moment: Expect) -> Branches:
         x, y, given = moment.operands[0], moment.operands[-1], moment.given
@@ -292,6 +292,15 @@ class Values:
 
 def _between(formula: Expr, x: Expr, low: Expr, high: Expr, case: Case) -> Expr:
     return added((limit(formula, x, high, -1, case), -limit(formula, x, low, 1, case)))
+
+
+def _both_signs(above: Expr, below: Expr) -> Expr:
+    """Integrals that were not worked out may cancel only if they are finite."""
+    for part in above.atoms(sympy.Integral, sympy.Sum) - (total := above + below).atoms(sympy.Integral, sympy.Sum):
+        if part.free_symbols:
+            raise LimitError("symprob cannot tell whether this mean exists")
+        certified(part)
+    return total
 
 
 def _is_light(formula: Expr) -> bool:
