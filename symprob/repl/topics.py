@@ -8,8 +8,14 @@ from collections.abc import Mapping
 from symprob.errors import InputError
 from symprob.language.hints import did_you_mean
 from symprob.language.symbols import SYMBOLS
+from symprob.model.distributions.families import FAMILIES
 from symprob.render.text.lines import Line
 from symprob.repl.screen import Screen
+
+
+def _families(*, needs_calculus: bool) -> str:
+    return ", ".join(own.usage for own in FAMILIES.values() if own.needs_calculus == needs_calculus)
+
 
 TOPICS = {
     "facts": """\
@@ -81,17 +87,17 @@ A name in arithmetic is a parameter, and answers are formulas in it.
     P(rain | wet)
     P(Rain | wet) by elimination
     prove Rain _|_ Hose""",
-    "distributions": """\
-`~` gives a variable a distribution: Uniform, Bernoulli, Binomial, Hypergeometric, Draw, or Beta for an unknown \
+    "distributions": f"""\
+`~` gives a variable a distribution: {_families(needs_calculus=False)} or Draw. A Beta is for an unknown \
 chance. `:help named` and `:help densities` have more. `:=` defines a variable from others.
     D1 ~ Uniform(1..6); D2 ~ Uniform(1..6); S := D1 + D2
     P(D1 = 6 | S >= 10)
     E[S]
     theta ~ Beta(2, 2); heads ~ Binomial(4, theta)
     P(theta | heads = 1)""",
-    "named": """\
-Poisson, Geometric, NegativeBinomial, Uniform(a, b), Exponential, Gamma, ChiSquared and Normal have no list of \
-values. Where books differ, a word says which is meant: `sd` or `var`, `rate` or `scale`, `trials` or `failures`. \
+    "named": f"""\
+These have no list of values: {_families(needs_calculus=True)}. \
+Where books differ, a word says which is meant: `sd` or `var`, `rate` or `scale`, `trials` or `failures`. \
 `convention variance, trials, rate` says so once.
     X ~ Normal(100, sd = 15); N ~ Poisson(3); K ~ Geometric(1/6, trials)
     P(X > 130)
