@@ -94,7 +94,9 @@ class Shown:
             )
         if only.rule is probability.complement and isinstance(only.expression, Number):
             return Insertion(only.expression, "complement", only.facts)
-        is_cells = only.rule is probability.enumeration and isinstance(only.expression, Sum | Prob)
+        # In `1 - P(a)` the cells are only a part of the line.
+        is_sum = isinstance(node.goal, Prob) and isinstance(only.expression, Sum | Prob)
+        is_cells = only.rule is probability.enumeration and is_sum
         if not is_cells and not (only.rule is probability.complement and len(parts) == 1):
             return None
         scope = scope_of(node.children)

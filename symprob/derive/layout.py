@@ -68,6 +68,11 @@ def last_line(derivation: Derivation, names: Names, definitions: Definitions) ->
     return steps[-1].expression if steps else derivation.goal
 
 
+def _says_nothing(line: Rewrite, above: Expr) -> bool:
+    """A method may leave a term as it is, as enumeration leaves an atomic event."""
+    return line.expression == above and line.sign == "=" and not (line.is_remark or line.premises or line.worked)
+
+
 class _Page(Shown):
     """The calculations of one answer. The `shared` goals are used by more than one of them."""
 
@@ -212,7 +217,7 @@ class _Chain:
             elif line.is_merged:
                 self._aside(self._page.aside(line.premises, self._depth))
                 self._merged, self.term = line, line.expression
-            else:
+            elif node.children is None or not _says_nothing(line, self.term):
                 self._write(line)
 
     def _inline(self) -> Derivation | None:

@@ -154,7 +154,8 @@ def _outline(term: Expr, sizes: Iterator[int]) -> Expr:
         return term if term.text in ("0", "1") or "%" in term.text else Number(fmpq(size))
     if not isinstance(term, Sum | Negative | Product | Ratio | Vector):
         return term
-    args = (*term.args[:3], *term.args[-2:]) if len(term.args) > _LONG_LIST else term.args
+    # A number stands for the gap, or a divisor whose ends are 0 would be 0.
+    args = (*term.args[:3], TWO, *term.args[-2:]) if len(term.args) > _LONG_LIST else term.args
     return term.func(*(_outline(arg, sizes) for arg in args))
 
 
