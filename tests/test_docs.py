@@ -17,7 +17,7 @@ from support import ROOT
 import symprob
 from symprob import limits
 from symprob.cli.main import main
-from symprob.model.questions import METHODS, RULES
+from symprob.model.methods import METHODS
 from symprob.render.text.json import as_json
 
 # These have snippets that their own packages' tests run, or that take long.
@@ -132,7 +132,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_reference_names_every_method_and_rule():
-    assert {*METHODS, *RULES} <= set(re.findall(r"`(\w+)`", read("docs/questions.md")))
+    assert {*METHODS} <= set(re.findall(r"`(\w+)`", read("docs/questions.md")))
 
 
 def test_the_page_of_limits_has_each_figure():

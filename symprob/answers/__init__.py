@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from importlib import import_module
 from types import ModuleType
 from typing import TypeVar
@@ -50,6 +51,13 @@ _KINDS: dict[type[questions.Question], str] = {
     questions.FactoriseAll: "chains",
     questions.ApplyRules: "formulas",
 }
+# Each of these modules has a `finish(question, work, usual)`, where `usual` goes on with the later ones that suit.
+_WRAPPERS: dict[str, Callable[[questions.Question], object]] = {
+    "alike": lambda question: question.knowledge.names.alike,
+    "central_limits": lambda question: isinstance(question, questions.TakeLimit),
+    "samples": lambda question: question.knowledge.names.statistics,
+    "generating": lambda question: question.knowledge.names.generating or question.method == "mgf",
+}
 
 
 @cache
@@ -77,16 +85,10 @@ def answer(question: questions.Question, seconds: float, new_result: type[R], ea
         nonlocal doubt
         if not work.is_contradictory():
             doubt = ""
-            if isinstance(question, questions.TakeLimit):
-                _module("sizes").finish(question, work, kind.finish)
-            elif names.statistics:
-                _module("samples").finish(question, work, kind.finish)
-            elif names.generating or getattr(question, "method", None) == "mgf":
-                _module("generating").finish(question, work, kind.finish)
-            else:
-                kind.finish(question, work)
-            if names.alike:
-                _module("alike").doubt_examples(question, work, kind.finish)
+            way = kind.finish
+            for name, suits in reversed(_WRAPPERS.items()):
+                way = partial(_module(name).finish, usual=way) if suits(question) else way
+            way(question, work)
         else:
             result.find_steps = work.later(lambda: _module("refutations").of_conflict(work), list, EFFORT_FOR_ADVICE)
         for gaps in names.gaps_touched:

@@ -14,7 +14,7 @@ from symprob.limits import attempt
 from symprob.model.definitions import Unfolder
 from symprob.model.questions import Evaluate, ProveChain, ProveFact, Question
 from symprob.solve.solver import Solver
-from symprob.terms.expressions import Expect, Expr, Prob, Sum, value_of, variables_in
+from symprob.terms.expressions import Expect, Expr, Sum, value_of, variables_in
 from symprob.terms.facts import Identical, Independence, Relation
 from symprob.terms.nodes import Definition, Law
 from symprob.terms.outcomes import Outcome
@@ -22,9 +22,10 @@ from symprob.terms.outcomes import Outcome
 _FEW_MEMBERS = 6
 
 
-def doubt_examples(question: Question, work: Work, finish: Callable[[Any, Work], None]) -> None:
-    result, solver = work.result, work.solver
-    if result.status not in ("undetermined", "refuted") or not (terms := _terms(question)):
+def finish(question: Question, work: Work, usual: Callable[[Any, Work], None]) -> None:
+    usual(question, work)
+    result, solver, terms = work.result, work.solver, question.terms
+    if result.status not in ("undetermined", "refuted") or not isinstance(question, Evaluate | ProveChain | ProveFact):
         return
     if result.bounds and result.attained is None and result.outcome.why:  # A named inequality rests on no example.
         return
@@ -40,23 +41,11 @@ def doubt_examples(question: Question, work: Work, finish: Callable[[Any, Work],
         knowledge.add(links)
         with attempt():
             if not (linked := Solver(knowledge)).inconsistent():
-                finish(replace(question, knowledge=knowledge), replace(work, solver=linked, earlier=None))
+                usual(replace(question, knowledge=knowledge), replace(work, solver=linked, earlier=None))
     if result.status not in ("exact", "proved"):
         why = ("symprob cannot tell what it adds here that the variables have the same distribution",)
         result.outcome, result.rows, result.notes = Outcome("unknown", bounds=bounds, why=why), (), ()
         result.find_steps = result.find_witnesses = result.find_needs = tuple
-
-
-def _terms(question: Question) -> Sequence[Expr]:
-    if isinstance(question, ProveFact):
-        return list(map(Prob, question.claim.events))
-    return (
-        question.sides
-        if isinstance(question, ProveChain)
-        else [question.term]
-        if isinstance(question, Evaluate)
-        else []
-    )
 
 
 def _equal_moments(solver: Solver, terms: Sequence[Expr]) -> Iterator[Relation]:

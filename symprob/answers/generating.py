@@ -48,9 +48,9 @@ def finish(question: Question, work: Work, usual: Callable[[Any, Work], None]) -
     stated, result = question.knowledge.names.generating, work.result
     if isinstance(question, Evaluate) and question.method in (None, "mgf") and _by_derivatives(question, work):
         return
-    if getattr(question, "method", None) == "mgf":
+    if question.method == "mgf":
         why = "it is for a mean, a variance or another moment of one variable"
-        raise InputError(f"`by mgf` does not apply: {why}", getattr(question, "method_span", None))
+        raise InputError(f"`by mgf` does not apply: {why}", question.method_span)
     usual(question, work)
     spans = {fact.span for fact in work.solver.facts(result.question)}
     for variable, own in ((v, own) for v, own in stated.items() if own.span in spans):
@@ -190,5 +190,7 @@ def _rescaled(question: Evaluate, work: Work, term: Expr, variable: Variable) ->
     work.result.outcome = Outcome("exact", value := sympy.exp(shift) * _stated(own, t).xreplace({t: scale}))
     factor = (written(sympy.exp(shift)), " times ") if shift != 0 else ()
     words = (*factor, "the generating function of ", x, " at ", written(scale), ", near enough to 0")
-    work.result.find_steps = lambda: [Step(question.term, written(value), "given", words, (Fact(span=own.span),))]
+    work.result.find_steps = lambda: [
+        Step(question.term, written(value), general.given.name, words, (Fact(span=own.span),))
+    ]
     return True

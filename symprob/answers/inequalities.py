@@ -154,7 +154,7 @@ def _ends(question: BoundTail) -> Iterator[Expr]:
 
 
 def _sides(fact: Fact) -> tuple[Expr, ...]:
-    return (fact.right,) if isinstance(fact, Relation) else getattr(fact, "arguments", ())
+    return (fact.right,) if isinstance(fact, Relation) else fact.arguments if isinstance(fact, Distributed) else ()
 
 
 def _refusal(question: BoundTail, why: str) -> InputError:

@@ -127,7 +127,8 @@ def _by_range(solver: Solver, claim: Relation) -> list[Derivation] | None:
         side
         for event in pointwise.sure.values()
         for part in (event, *event.parts)
-        for side in getattr(part, "sides", ())
+        if isinstance(part, Compare)
+        for side in part.sides
         if not variables_in(side)
     )
     if len(ends) != 2:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import sympy
 
-from symprob.answers import monotone, regions, tails
+from symprob.answers import monotone, regions, tail_sums
 from symprob.answers.claims import passed_and_kept, prover_for, subject_of
 from symprob.answers.gate import Gate
 from symprob.answers.refutations import is_defined, is_refuted, is_refuted_by_path
@@ -83,7 +83,7 @@ def finish(question: ProveChain | ProveFact, work: Work) -> None:
                 partial(_proof, work, question, whole), partial(_admission, solver, question, whole)
             )
             return
-        if any(isinstance(side, Binding) for side in question.sides) and tails.is_proved(question, work):
+        if any(isinstance(side, Binding) for side in question.sides) and tail_sums.is_proved(question, work):
             return
         if not are_finite(row_variables(*question.sides)):  # Two variables are equal if their mean square gap is 0.
             gaps = (Claim(Relation(regression(own.left, own.right), "=", ZERO)) for own in relations)
@@ -97,7 +97,7 @@ def finish(question: ProveChain | ProveFact, work: Work) -> None:
     if isinstance(question, ProveChain) and _holds_by_graph(question, solver):
         result.outcome = Outcome("proved")
         result.find_provided = work.later(partial(_needs, question.sides, solver), partial(needs_of, question.sides))
-        whole = [Claim(Relation(left, "=", right)) for left, right in pairwise(question.sides)]
+        whole = list(map(Claim, question.links()))
         result.find_steps = work.later(
             partial(_proof, work, question, whole), partial(_admission, solver, question, whole)
         )
@@ -233,8 +233,8 @@ def _needs(sides: Sequence[Expr], solver: Solver) -> list[Relation]:
 def _links(question: ProveChain) -> Iterator[Claim]:
     for row in question.rows:
         sides = tuple(_in_row(question, side, row) for side in question.sides)
-        for (left, right), operator in zip(pairwise(sides), question.operators, strict=True):
-            yield Claim(Relation(left, operator, right), tuple(side for side in sides if side not in (left, right)))
+        for link in question.links(sides):
+            yield Claim(link, tuple(side for side in sides if side not in (link.left, link.right)))
 
 
 def _in_row(question: ProveChain, side: Expr, row: dict[Variable, int]) -> Expr:

@@ -19,6 +19,7 @@ from symprob.derive.rules import calculus as rules
 from symprob.derive.rules import claims
 from symprob.errors import InputError, LimitError
 from symprob.limits import attempt
+from symprob.model.graph import ancestors
 from symprob.model.laws.recognition import spelt_law
 from symprob.model.questions import Approximate, Evaluate, Locate, Maximise, ProveChain, Question, TakeLimit
 from symprob.model.statistics import reduced, used_in
@@ -30,7 +31,6 @@ from symprob.terms.expressions import (
     Call,
     Choice,
     Density,
-    Expect,
     Expr,
     Integral,
     Power,
@@ -41,6 +41,7 @@ from symprob.terms.expressions import (
     random_variables,
     rewrite,
     value_of,
+    variables_in,
 )
 from symprob.terms.facts import Relation
 from symprob.terms.nodes import Distributed
@@ -54,12 +55,12 @@ def finish(question: Question, work: Work, usual: Callable[[Any, Work], None]) -
     if isinstance(question, Approximate):  # It asks for each moment by itself.
         usual(question, work)
         return
-    if (terms := _terms(question)) is None:
-        if _may_use_one(question):
+    if not isinstance(question, Evaluate | Maximise | TakeLimit | ProveChain | Locate):
+        if _rests_on_a_statistic(question):
             raise LimitError("this needs a value for the number of variables")
         usual(question, work)
         return
-    found = [reduced(knowledge, term) for term in terms]
+    found = [reduced(knowledge, term) for term in question.terms]
     if isinstance(question, ProveChain):
         plain: Question = replace(question, sides=tuple(_with_formulas(question, own.term) for own in found))
     elif isinstance(question, Evaluate | Maximise | TakeLimit):
@@ -72,7 +73,7 @@ def finish(question: Question, work: Work, usual: Callable[[Any, Work], None]) -
     if any(part.args[1].free_symbols and quantities(part) for part in powers):
         work = replace(work, solver=ByCalculus(knowledge))  # The other engines have no probability to the power n.
     usual(plain, work)
-    if (result.status in ("exact", "approximate", "proved", "refuted")) and used_in(knowledge, *terms):
+    if (result.status in ("exact", "approximate", "proved", "refuted")) and used_in(knowledge, *question.terms):
         rest = result.find_steps
         result.find_steps = work.later(lambda: _steps(question, plain, work, rest()), list)
 
@@ -93,9 +94,7 @@ def _with_formulas(question: Question, term: Expr) -> Expr:
         formulas = {part: written(value).xreplace({place: x}) for part, value in values.items()}
         return Integral(rewrite(node.args[0], formulas.get), x, low, high)
 
-    return (
-        rewrite(term, change) if term.has(Integral) and used_in(question.knowledge, *_terms(question) or ()) else term
-    )
+    return rewrite(term, change) if term.has(Integral) and used_in(question.knowledge, *question.terms) else term
 
 
 def _at(part: Expr, x: Expr, place: Expr) -> Expr:
@@ -107,31 +106,16 @@ def _at(part: Expr, x: Expr, place: Expr) -> Expr:
     return Prob(moved(part.event), part.given) if isinstance(part, Prob) else part
 
 
-def _terms(question: Question) -> Sequence[Expr] | None:
-    if isinstance(question, Evaluate | Maximise | TakeLimit):
-        return [question.term]
-    if isinstance(question, Approximate):
-        return [Expect(word, (question.approximation.stretch.subject,)) for word in ("E", "Var")]
-    return (
-        question.sides
-        if isinstance(question, ProveChain)
-        else [question.distribution]
-        if isinstance(question, Locate)
-        else None
-    )
-
-
-def _may_use_one(question: Question) -> bool:
-    """Whether it names a statistic, or anything that could be defined from one."""
+def _rests_on_a_statistic(question: Question) -> bool:
     knowledge = question.knowledge
-    defined = (variable.name for variable in knowledge.definitions if used_in(knowledge, value_of(variable)))
-    return any(name in question.span.text for name in ("..", *defined))
+    named = (*variables_in(*question.terms), *(v for fact in question.assumptions for v in fact.variables))
+    return bool(used_in(knowledge, *map(value_of, ancestors(named, knowledge.parents))))
 
 
 def _steps(question: Question, plain: Question, work: Work, rest: Sequence[Step]) -> list[Step]:
-    knowledge, parts = question.knowledge, quantities(*_terms(question) or ())
+    knowledge, parts = question.knowledge, quantities(*question.terms)
     lines = [line for part in dict.fromkeys(parts) for line in first_lines(question, work, part)]
-    laws = list(_laws(question, _terms(plain) or ()))
+    laws = list(_laws(question, plain.terms))
     if isinstance(plain, Maximise | TakeLimit) and rest:
         *rest, last = rest
         is_whole = isinstance(last.goal, Call) and last.goal.operands[0] == plain.term
@@ -197,13 +181,13 @@ def first_lines(question: Question, work: Work, part: Expr) -> list[Step]:
 
 
 def _holds_for(question: Question, work: Work, part: Expr, term: Expr, size: int) -> bool:
-    parts = quantities(*_terms(question) or ())
+    parts = quantities(*question.terms)
     with attempt(_EFFORT_FOR_A_SIZE), suppress(InputError):
         if question.resized is None or (value := work.solver.value(term)) is None:
             return False
         twin = question.resized(size)
         has_letters = isinstance(part, Prob) and bool(part.joint.parameters)
-        solver, listed = (ByCalculus if has_letters else Solver)(twin.knowledge), quantities(*_terms(twin) or ())
+        solver, listed = (ByCalculus if has_letters else Solver)(twin.knowledge), quantities(*twin.terms)
         if len(listed) == len(parts) and not solver.inconsistent():
             goal = listed[parts.index(part)]
             return (

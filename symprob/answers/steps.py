@@ -8,8 +8,9 @@ from dataclasses import replace
 from symprob.answers.work import Work
 from symprob.errors import InputError, Span
 from symprob.limits import attempt
+from symprob.model.methods import METHODS
 from symprob.model.parameters import Definitions
-from symprob.model.questions import FIRST_STEPS, MESSAGES, Evaluate
+from symprob.model.questions import Evaluate, Question
 from symprob.solve.solver import Solver
 from symprob.terms.comparisons import Compare, identity
 from symprob.terms.derivations import Derivation, Step
@@ -38,12 +39,8 @@ def derivation(work: Work, question: Evaluate, rows: Sequence[Row]) -> Callable[
         if not solver.network(term) and any(solver.judge(row.term).is_by_cases for row in rows):
             return admission(solver, term, answer(), ("an exact solver took each possible size in turn",))
         gate = Gate(solver, (row.term for row in rows))
-        # Whoever names a method wants to see all of it, unless it is only a first step.
-        known = (
-            earlier.results(question)
-            if earlier and question.method in (None, "bayes", "definition", *FIRST_STEPS, *MESSAGES)
-            else None
-        )
+        may_cite = question.method is None or METHODS[question.method].cites_earlier
+        known = earlier.results(question) if earlier and may_cite else None
         if solver.needs_calculus(rows[0].term):
             steps = gate.passed(by_calculus(solver, question, rows[0].term, answer(), known))
         else:
@@ -87,13 +84,17 @@ def _citation(solver: Solver, term: Expr, known: Mapping[Hashable, Expr], spelli
     return ("the same as ", spellings[0], ", found earlier") if spellings else ("found earlier",)
 
 
+def check_method_for_densities(question: Question) -> None:
+    if question.method and not METHODS[question.method].for_densities:
+        raise InputError(f"`by {question.method}` needs variables whose values can be listed", question.method_span)
+
+
 def by_calculus(
     solver: Solver, question: Evaluate, row: Expr, answer: Expr, earlier: Mapping[Hashable, Expr] | None
 ) -> list[Step]:
     from symprob.derive import calculus
 
-    if question.method not in (None, "definition", "bayes"):
-        raise InputError(f"`by {question.method}` needs variables whose values can be listed", question.method_span)
+    check_method_for_densities(question)
     term, known = (
         question.term,
         {key: value for key, value in (earlier or {}).items() if key != identity(question.term)},

@@ -17,9 +17,9 @@ from symprob.answers.gate import Gate
 from symprob.answers.gate.calculus import CalculusChecker
 from symprob.answers.outcomes import outcome_of
 from symprob.answers.places import Located, locate
-from symprob.answers.steps import OUT_OF_TIME, admission, laid_out
+from symprob.answers.steps import OUT_OF_TIME, admission, check_method_for_densities, laid_out
 from symprob.answers.work import Work
-from symprob.errors import InputError, InternalError
+from symprob.errors import InternalError
 from symprob.model.laws.named import Named
 from symprob.model.laws.recognition import spelt_law
 from symprob.model.questions import Evaluate, Locate
@@ -47,8 +47,7 @@ def is_possible(work: Work, given: Event) -> bool:
 
 
 def finish(question: Locate, work: Work) -> None:
-    if question.method not in (None, "definition", "bayes"):
-        raise InputError(f"`by {question.method}` needs variables whose values can be listed", question.method_span)
+    check_method_for_densities(question)
     if not is_possible(work, (prob := question.distribution).given):
         return
     own = Univariate(work.solver, value_of(prob.event.variables[0]), prob.given)

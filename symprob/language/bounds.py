@@ -9,18 +9,17 @@ from symprob.language.comparisons import operator_of
 from symprob.language.parser import Node
 from symprob.language.reader import Reader, is_probability
 from symprob.model.approximations import End, Stretch, stretch_of
-from symprob.model.questions import TAIL_BOUNDS, Approximation, BoundTail, Evaluate, Question
+from symprob.model.methods import METHODS
+from symprob.model.questions import Approximation, BoundTail, Evaluate, Question
 from symprob.terms.comparisons import Compare
 from symprob.terms.events import TRUE
 from symprob.terms.expressions import Expect, Prob, parameters, quantities, random_variables, row_variables
 from symprob.terms.facts import Relation
 
-INEQUALITIES = (*TAIL_BOUNDS, "jensen")
-
 
 def inequality_in(said: Node) -> Node | None:
     names = (name for clause in said.all("by") for name in clause.all("NAME"))
-    return next((name for name in names if name.text.lower() in INEQUALITIES), None)
+    return next((name for name in names if (own := METHODS.get(name.text.lower())) and own.is_inequality), None)
 
 
 def with_aim(statement: Node) -> Node:

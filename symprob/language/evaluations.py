@@ -18,9 +18,9 @@ from symprob.language.scope import boolean
 from symprob.language.words import LOCATIONS
 from symprob.model.graph import ancestors
 from symprob.model.knowledge import Knowledge
+from symprob.model.methods import method_called, methods_for
 from symprob.model.names import Names, capital
 from symprob.model.questions import (
-    METHODS,
     Combine,
     Cumulate,
     Eliminate,
@@ -49,8 +49,6 @@ from symprob.terms.functions import FUNCTIONS
 from symprob.terms.nodes import Edges
 from symprob.terms.variables import Integers, Reals, Variable, are_finite
 
-_SPELLINGS = {"normalisation": "normalization"}
-
 
 def only_one(listed: Node) -> Node:
     if len(listed.children) > 1 and not any(part.kind == "NUMBER" for part in listed.children):
@@ -74,7 +72,10 @@ def read_evaluation(reader: Reader, body: Node, methods: list[Node], common: dic
     if len(methods) > 1:
         raise methods[1].error("a question takes one method")
     if methods:
-        common = common | {"method": named_among(methods[0], METHODS, "method"), "method_span": methods[0].span}
+        common = common | {
+            "method": named_among(methods[0], methods_for("term"), "method"),
+            "method_span": methods[0].span,
+        }
     if common.get("method") != "normalization":
         term = as_events(reader.names, term)
     for variable in {*common.get("order", ())}.intersection(variables_in(term)):
@@ -197,7 +198,7 @@ def _locate(reader: Reader, call: Node, common: dict[str, Any]) -> Locate:
 
 
 def named_among(node: Node, known: Sequence[str], kind: str) -> str:
-    name = _SPELLINGS.get(node.text.lower(), node.text.lower())
+    name = method_called(node.text.lower()) or node.text.lower()
     if name not in known:
         hint = did_you_mean(name, known) or f"; the {kind}s are {', '.join(known)}"
         raise node.error(f"unknown {kind} `{node.text}`{hint}")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from symprob.language.bounds import INEQUALITIES, inequality_in, read_bound
+from symprob.language.bounds import inequality_in, read_bound
 from symprob.language.comparisons import operator_of
 from symprob.language.evaluations import as_events, elimination_order, named_among, only_one, read_evaluation
 from symprob.language.independence import dependence, exclusion, independences, is_of_events, set_claims
@@ -21,9 +21,9 @@ from symprob.model.conditioning import is_conditioned
 from symprob.model.expectations import as_regression
 from symprob.model.graph import arcs, is_structure
 from symprob.model.knowledge import Knowledge
+from symprob.model.methods import methods_for
 from symprob.model.names import capital
 from symprob.model.questions import (
-    RULES,
     ApplyRules,
     Express,
     Factorise,
@@ -175,7 +175,7 @@ def _terms(reader: Reader, nodes: Sequence[Node], *, variables: bool = False) ->
 
 def _prove(reader: Reader, body: Node, methods: list[Node], common: dict[str, Any]) -> Question:
     for i, method in enumerate(methods):
-        if i or method.text.lower() not in ("algebra", "definition", "paths", "arrows", *INEQUALITIES):
+        if i or method.text.lower() not in methods_for("prove"):
             raise method.error("`prove` takes `by algebra` or `by paths` in a network, or an inequality's name")
         common["method"] = method.text.lower().replace("arrows", "paths").replace("definition", "algebra")
         if method.text == "arrows":  # d-separation takes no notice of the numbers.
@@ -188,6 +188,8 @@ def _prove(reader: Reader, body: Node, methods: list[Node], common: dict[str, An
     if claim.kind == "distributed":
         from symprob.language.analysis import read_law
 
+        for method in methods:
+            raise method.error("a claim about a distribution takes no method")
         return read_law(reader, claim, common)
     if claim.children[0].text == "iid":
         raise claim.error("`iid` states a fact; ask for `prove X ⊥ Y`, and for each distribution by itself")
@@ -302,9 +304,8 @@ def read_chain(knowledge: Knowledge, statement: Node) -> Question | None:
 def _rewrite(reader: Reader, body: Node, methods: list[Node], common: dict[str, Any]) -> Question:
     (term,) = _terms(reader, [only_one(body.children[1])])
     rows_of(reader, body, [term], row_variables(term))
-    return ApplyRules(
-        **common, term=term, rules=tuple((named_among(node, RULES, "rule"), node.span) for node in methods)
-    )
+    rules = tuple((named_among(node, methods_for("rewrite"), "rule"), node.span) for node in methods)
+    return ApplyRules(**common, term=term, rules=rules)
 
 
 _READERS = {

@@ -5,17 +5,8 @@ from __future__ import annotations
 import re
 
 from symprob.language.lexer import Token, is_word, like, outside
+from symprob.model.methods import method_called
 
-_METHODS = {
-    "elimination": r"(variable )?(elimination|eliminating)( of| (, )?((in|with) (the )?)?order(ing)?)?( :)?",
-    "enumeration": r"inference by enumeration",
-    "bayes": r"bayes( '( s)?)? (rule|theorem|formula)",
-    "total": r"(the )?(law of )?total probability",
-    "paths": r"d - separation",
-    "viterbi": r"(the )?viterbi algorithm",
-    "forward": r"(the )?forward algorithm",
-    "smoothing": r"(the )?forward (- )?backward( algorithm)?",
-}
 _LONGEST_METHOD = 7
 _BEFORE_A_SET = ("prove", "Is", "given", "by")
 # These are questions only at the start of a statement.
@@ -52,7 +43,7 @@ def _with_method(tokens: list[Token]) -> list[Token]:
     for i in (i for i, token in enumerate(tokens[:-1]) if i and is_word(token, "by")):
         for end in range(min(i + 1 + _LONGEST_METHOD, len(tokens)), i + 1, -1):
             said = " ".join(token.text.lower() for token in tokens[i + 1 : end])
-            if word := next((word for word, pattern in _METHODS.items() if re.fullmatch(pattern, said)), None):
+            if word := method_called(said):
                 name = Token("NAME", word, tokens[i + 1].span.to(tokens[end - 1].span))
                 return [*tokens[: i + 1], name, *tokens[end:]]
     return tokens

@@ -34,6 +34,10 @@ class DrawBreakdown(Draw):
     population: Expr | None
     is_counted: bool
 
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        return (*map(Prob, (*self.items, self.given)), *filter(None, [self.asked]))
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class DrawVenn(Draw):
@@ -49,12 +53,20 @@ class DrawVenn(Draw):
     population: Expr | None
     is_counted: bool
 
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        return tuple(map(Prob, (*self.events, self.given)))
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class DrawGraph(Draw):
     """The whole network, or as much of it as lies above the variables that it is `about`."""
 
     about: Prob
+
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        return (self.about,)
 
 
 @dataclass(frozen=True)
@@ -75,3 +87,7 @@ class Plotted:
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class DrawPlot(Draw):
     cases: tuple[Plotted, ...]
+
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        return tuple(case.distribution for case in self.cases)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from fractions import Fraction
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq
@@ -12,37 +13,20 @@ from flint import fmpq
 from symprob.errors import Span
 from symprob.model.knowledge import Knowledge
 from symprob.terms.events import Each, Event
-from symprob.terms.expressions import Expr, Prob
+from symprob.terms.expressions import Expect, Expr, Prob
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation
 from symprob.terms.variables import Variable
 
 if TYPE_CHECKING:
     from symprob.model.approximations import Lattice, Stretch
 
-# These name only the first step, so the rest may cite earlier parts.
-FIRST_STEPS = ("complement", "addition", "total")
-MESSAGES = ("filtering", "prediction", "smoothing", "forward")
-METHODS = (
-    "bayes",
-    "normalization",
-    "enumeration",
-    "elimination",
-    "odds",
-    "updating",
-    "frequencies",
-    *FIRST_STEPS,
-    "counting",
-    "definition",
-    "mgf",
-    *MESSAGES,
-)
-TAIL_BOUNDS = ("markov", "chebyshev", "cantelli")
-RULES = ("complement", "addition", "definition", "product", "chain", "bayes", "total", "independence", "normalization")
-
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Question:
-    """`knowledge` is what stood above the question, and what it assumes. `problem` is its problem's number in a set."""
+    """`knowledge` is what stood above the question, and what it assumes. `problem` is its problem's number in a set.
+
+    `method` is a key of `METHODS`. `by elimination` may name the `order` of the variables.
+    """
 
     knowledge: Knowledge
     span: Span
@@ -51,17 +35,30 @@ class Question:
     resized: Callable[[int], Question] | None = None  # the same, with that number for each n of `X[1..n]`
     problem: str = ""
     points: Fraction | None = None
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Evaluate(Question):
-    """A number, or one for each of `rows`. `by elimination` may name the `order` of the variables."""
-
-    term: Expr
-    rows: list[dict[Variable, int]]
     method: str | None = None
     method_span: Span | None = None
     order: tuple[Variable, ...] = ()
+
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        """What it is about. Each variable that it names is in one of these."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class OfTerm(Question):
+    term: Expr
+
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        return (self.term,)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Evaluate(OfTerm):
+    """A number, or one for each of `rows`."""
+
+    rows: list[dict[Variable, int]]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -76,6 +73,10 @@ class Classify(Question):
     word: str
     about: Event
 
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        return (Prob(self.about),)
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ListAtoms(Evaluate):
@@ -83,7 +84,7 @@ class ListAtoms(Evaluate):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Cumulate(Question):
+class Cumulate(OfTerm):
     """`P(X <= x)` for each value x of a listed variable."""
 
     term: Prob
@@ -96,23 +97,27 @@ class Cumulate(Question):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Locate(Question):
+class Locate(OfTerm):
     """`mode`, `quantile` or `hdi` of a distribution, or a continuous `posterior` itself."""
 
-    term: Expr
     distribution: Prob
     word: str
     level: fmpq | None = None
-    method: str | None = None
-    method_span: Span | None = None
+
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        return (self.distribution,)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Combine(Question):
+class Combine(OfTerm):
     """Arithmetic in which the `parts` stand, as in `quantile(X, 75%) - quantile(X, 25%)`."""
 
-    term: Expr
     parts: tuple[Locate, ...]
+
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        return (self.term, *(part.distribution for part in self.parts))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -126,7 +131,15 @@ class ProveChain(Question):
     sides: tuple[Expr, ...]
     operators: tuple[str, ...]
     rows: list[dict[Variable, int]]
-    method: str | None = None
+
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        return self.sides
+
+    def links(self, sides: Iterable[Expr] | None = None) -> list[Relation]:
+        """Each comparison of two neighbours, among its own sides or those that stand for them in a row."""
+        pairs = pairwise(self.sides if sides is None else sides)
+        return [Relation(left, sign, right) for (left, right), sign in zip(pairs, self.operators, strict=True)]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -142,7 +155,10 @@ class ProveDerived(ProveChain):
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ProveFact(Question):
     claim: Independence | Exclusion
-    method: str | None = None
+
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        return tuple(map(Prob, self.claim.events))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -150,6 +166,10 @@ class ProveEquivalent(Question):
     """`left iff right`. The first direction assumes the left side."""
 
     directions: tuple[ProveChain | ProveFact, ...]
+
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        return tuple(term for way in self.directions for term in way.terms)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -161,24 +181,30 @@ class ProveLaw(Question):
     family: str
     arguments: tuple[Expr, ...]
 
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        return (self.subject,)
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Express(Question):
-    term: Expr
+class Express(OfTerm):
     using: tuple[Prob, ...]
 
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        return (self.term, *self.using)
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Eliminate(Question):
+class Eliminate(OfTerm):
     """`by elimination`, or `by enumeration`, in a network that has no numbers."""
 
     term: Prob
     method: str
-    order: tuple[Variable, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Factorise(Question):
+class Factorise(OfTerm):
     term: Prob
     keeps_order: bool = False
 
@@ -191,12 +217,15 @@ class FactoriseAll(Question):
     size: str
     given: Event
 
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        return (Prob(self.given),)
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class ApplyRules(Question):
+class ApplyRules(OfTerm):
     """`rewrite`. Each rule comes with its place, for the error if it does not apply."""
 
-    term: Expr
     rules: tuple[tuple[str, Span], ...]
 
 
@@ -220,6 +249,10 @@ class Approximate(Question):
     """`clt(S > 110)`."""
 
     approximation: Approximation
+
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        return tuple(Expect(word, (self.approximation.stretch.subject,)) for word in ("E", "Var"))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -245,23 +278,21 @@ class BoundTail(Approximate):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Maximise(Question):
+class Maximise(OfTerm):
     """`argmax(term for letter)`, or if it `is_least` `argmin`."""
 
-    term: Expr
     letter: Expr
     is_least: bool = False
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Choose(Question):
+class Choose(OfTerm):
     """`argmax` or `argmin` among `options`, each a value and the term for it.
 
     They are the rows of `term` if it has any. If they are values of a parameter, that is the `letter`.
     """
 
     spelt: Expr
-    term: Expr
     options: tuple[tuple[Expr, Expr], ...]
     letter: Expr | None = None
     is_least: bool = False
@@ -274,19 +305,21 @@ class FindRelatives(Question):
     word: str
     node: Variable
 
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        return (Prob(Each(self.node)),)
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class TakeLimit(Question):
+class TakeLimit(OfTerm):
     """`limit(term, letter -> end)`."""
 
-    term: Expr
     letter: Expr
     end: Expr
 
 
 def terms_of(question: Question) -> tuple[Expr, ...]:
-    """What it asks about, where that is one or more terms."""
-    if isinstance(question, ProveChain):
-        return question.sides
-    term = getattr(question, "term", None)
-    return () if term is None else (term,)
+    """The numbers that it asks for or compares, as they were typed."""
+    if isinstance(question, OfTerm):
+        return (question.term,)
+    return question.sides if isinstance(question, ProveChain) else ()

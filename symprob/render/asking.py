@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from symprob.model import pictures, questions
+from symprob.model.methods import METHODS
 from symprob.render import verdicts
 from symprob.render.blocks import Blank, Heading, Passage, Phrase, Wording, joined
 from symprob.render.decimals import listed
@@ -12,25 +13,6 @@ from symprob.terms.printer import CODE
 from symprob.terms.results import Result
 from symprob.terms.writing import written
 
-_METHODS = {
-    "bayes": "by Bayes' rule",
-    "elimination": "by variable elimination",
-    "odds": "by way of the odds",
-    "updating": "by updating on one piece of evidence at a time",
-    "frequencies": "with natural frequencies",
-    "complement": "by way of the complement",
-    "addition": "by the addition rule",
-    "total": "by the law of total probability",
-    "definition": "from the definition",
-    "mgf": "with moment generating functions",
-    "forward": "by the forward algorithm",
-    "viterbi": "by the Viterbi algorithm",
-    "markov": "by Markov's inequality",
-    "chebyshev": "by Chebyshev's inequality",
-    "cantelli": "by Cantelli's inequality",
-    "product": "by the product rule",
-    "chain": "by the chain rule",
-}
 _OF_A_CHAIN = {
     "classes": ("Find the communicating classes of ", ""),
     "period": ("Find the period of ", ""),
@@ -43,6 +25,7 @@ _OF_ONE_THING = {
     "best": "the best choice of ",
     "VPI": "the value of perfect information about ",
 }
+_CLAIMS = (questions.ProveChain, questions.ProveFact, questions.ProveEquivalent, questions.ProveLaw)
 _IN_A_CLAIM = {" iff ": " if and only if ", " ~ ": " has the distribution "}
 _NOUNS = {"blanket": "Markov blanket", "nondescendants": "non-descendants", "hdi": "highest density interval"}
 
@@ -50,13 +33,12 @@ _NOUNS = {"blanket": "Markov blanket", "nondescendants": "non-descendants", "hdi
 def in_words(question: questions.Question, result: Result) -> Phrase:
     """A whole sentence, with what the question assumes."""
     assumed = listed([(fact,) for fact in {CODE(fact): fact for fact in result.assumptions}.values()])
-    is_asked = result.is_question and result.heading[:1] == ("prove ",)
+    is_asked = result.is_question and isinstance(question, _CLAIMS)
     task = tuple(word for word in verdicts.as_asked(result) if word != "?") if is_asked else _task(question, result)
-    method = getattr(question, "method", None)
-    order = [(Each(variable),) for variable in getattr(question, "order", ())]
+    order = [(Each(variable),) for variable in question.order]
     return (
         *task,
-        *filter(None, [result.unit, method and f" {_by(method)}"]),
+        *filter(None, [result.unit, question.method and f" {METHODS[question.method].wording}"]),
         *((", in the order ", *joined(order, (", ",))) if order else ()),
         *((", assuming ", *assumed) if assumed else ()),
         "?" if is_asked else ".",
@@ -76,10 +58,6 @@ def for_variant(key: str, student: str = "", *, is_handout: bool) -> Passage:
     return Passage((*[Wording(advice)] * is_handout, Wording(f"Variant: {key}")))
 
 
-def _by(method: str) -> str:
-    return _METHODS.get(method, f"by {method}")
-
-
 def _given(event: Event) -> Phrase:
     return () if event is TRUE else (" given ", event)
 
@@ -91,12 +69,14 @@ def _task(question: questions.Question, result: Result) -> Phrase:
         case questions.ListAtoms():
             return "List the atomic events of ", question.term.event, ", with their probabilities"
         case questions.Factorise() | questions.FactoriseAll():
-            order = ", keeping the variables in order" * getattr(question, "keeps_order", False)
+            order = ", keeping the variables in order" * (
+                isinstance(question, questions.Factorise) and question.keeps_order
+            )
             return "Write ", result.question, " as a product of conditional probabilities" + order
         case questions.Express():
             return "Express ", question.term, " in terms of ", *listed([(prob,) for prob in question.using])
         case questions.ApplyRules():
-            rules = ", then ".join(_by(rule) for rule, _ in question.rules)
+            rules = ", then ".join(METHODS[rule].wording for rule, _ in question.rules)
             return "Rewrite ", question.term, f" {rules}".rstrip()
         case questions.Classify() if question.word in _OF_A_CHAIN and question.about.is_variable:
             before, after = _OF_A_CHAIN[question.word]
@@ -114,7 +94,7 @@ def _task(question: questions.Question, result: Result) -> Phrase:
             return "Find the limit of ", question.term, " as ", question.letter, " tends to ", question.end
         case questions.Approximate():
             return _approximated(question)
-    if result.heading[:1] == ("prove ",):  # A false claim is set in the same words, so they give nothing away.
+    if isinstance(question, _CLAIMS):  # A false claim is set in the same words, so they give nothing away.
         return "Prove or disprove that ", *(
             _IN_A_CLAIM.get(w, w) if isinstance(w, str) else w for w in result.heading[1:]
         )

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from symprob.language import words
 from symprob.language.symbols import SYMBOLS
 from symprob.model.distributions.families import FAMILIES
+from symprob.model.methods import Place, methods_for
 from symprob.model.names import Names
-from symprob.model.questions import METHODS, RULES
 from symprob.terms.printer import CODE
 from symprob.terms.spelling import NAME
 from symprob.terms.variables import Variable
@@ -27,6 +27,13 @@ _WORDS = {
     "Gamma": ("rate = ", "scale = "),
     "Exponential": ("rate = ", "mean = "),
     **dict.fromkeys(("Geometric", "NegativeBinomial"), ("trials", "failures")),
+}
+_LABEL = r"\s*(?:\(?\w+[.)]\s*)*(?:for\b[^:]*:\s*)?"
+_PLACES: dict[str, Place] = {
+    r"(tree|table|venn)\s": "picture",
+    r"rewrite\b": "rewrite",
+    r"(prove|Is)\b": "prove",
+    r"mode\(": "mode",
 }
 _VALUE_OF = re.compile(rf'({NAME}|"[^"]*")\s*(?:[=!]?=|≠|(?:in|∈)\s*\{{[^}}]*)\s*$')
 
@@ -85,11 +92,8 @@ def _files(typed: str) -> list[Offer]:
 def _words(before: str, names: Names) -> Iterator[tuple[str, str]]:
     """What may follow this much of a statement, each with a note."""
     if re.search(r"\bby\s+(?:\w+\s*,\s*)*$", before):
-        if re.match(r"\s*(?:\(\w+\)\s*)?(?:tree|table|venn)\s", before):
-            yield "frequencies", "method"
-            return
-        rewriting = re.search(r"\brewrite\b", before)
-        yield from dict.fromkeys(RULES if rewriting else METHODS, "rule" if rewriting else "method").items()
+        place: Place = next((place for start, place in _PLACES.items() if re.match(_LABEL + start, before)), "term")
+        yield from ((name, "rule" if place == "rewrite" else "method") for name in methods_for(place))
         return
     if (of := _VALUE_OF.search(before)) and (variable := names.variables.get(of[1].strip('"'))):
         yield from _values([variable])

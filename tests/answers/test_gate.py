@@ -18,7 +18,8 @@ from symprob.cli.main import main
 from symprob.derive import layout, rules
 from symprob.derive.processes import lines
 from symprob.derive.rules import general, methods, probability
-from symprob.derive.strategies import NAMED, STRATEGIES
+from symprob.derive.strategies import STRATEGIES, by_name
+from symprob.model.methods import METHODS
 from symprob.solve.advice import witnesses
 from symprob.terms.derivations import Derivation, Rule
 from symprob.terms.events import negation
@@ -33,6 +34,7 @@ CHAIN = "network A -> B -> C -> D -> E; P(a) = 0.3; " + "".join(
 DICE = "X ~ Uniform(1..6); Y ~ Uniform(1..6); "
 COIN = "t ~ Beta(2, 3); X ~ Bernoulli(t); Y ~ Binomial(n, t); "
 MOMENTS = "E[X] = 2; Var[X] = 3; E[Y] = 1; Var[Y] = 4; "
+NAMED = {name: by_name(name) for name, method in METHODS.items() if method.strategy}
 PROGRAMS = [
     TEST + "P(d | t)",
     TEST + "P(D | t)",

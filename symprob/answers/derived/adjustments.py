@@ -5,7 +5,6 @@ from __future__ import annotations
 import random
 from collections.abc import Mapping
 from functools import partial
-from itertools import pairwise
 
 from flint import fmpq
 
@@ -98,10 +97,10 @@ class _Trial:
         (solver := Solver(knowledge)).inconsistent()
         self.values: tuple[tuple[Expr, Expr], ...] = ()
         for row in question.rows:
-            sides = [knowledge.names.instantiate(side, row) for side in question.sides]
-            for pair, sign in zip(pairwise(sides), question.operators, strict=True):
+            for link in question.links(knowledge.names.instantiate(side, row) for side in question.sides):
+                pair = link.left, link.right
                 left, right = map(solver.value, pair)
-                if left is not None and right is not None and not holds(left, sign, right):
+                if left is not None and right is not None and not holds(left, link.operator, right):
                     self.values = tuple(zip(pair, (left, right), strict=True))
                     return
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 
 import sympy
 
@@ -23,6 +22,7 @@ from symprob.terms.derived import Effect, Information
 from symprob.terms.evaluation import NEGATED, evaluate, holds, is_zero
 from symprob.terms.expressions import Expr, nodes, quantities
 from symprob.terms.facts import Relation
+from symprob.terms.nodes import Mechanism
 from symprob.terms.outcomes import Outcome, say
 
 start = proofs.start
@@ -44,14 +44,9 @@ def finish(question: ProveDerived, work: Work) -> None:
 def _is_decided_by_values(question: ProveDerived, work: Work) -> bool:
     """Where the facts give each side a number, or both the same formula."""
     solver, names = work.solver, question.knowledge.names
-    links = [
-        Relation(names.instantiate(left, row), sign, names.instantiate(right, row))
-        for row in question.rows
-        for (left, right), sign in zip(pairwise(question.sides), question.operators, strict=True)
-    ]
-    if not any(
-        isinstance(fact, Relation) or getattr(fact, "parents", None) is not None for fact in question.knowledge.facts
-    ):
+    rows = ([names.instantiate(side, row) for side in question.sides] for row in question.rows)
+    links = [link for sides in rows for link in question.links(sides)]
+    if not any(isinstance(fact, Relation | Mechanism) for fact in question.knowledge.facts):
         return False
     broken = None
     for link in links:

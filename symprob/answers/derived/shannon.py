@@ -10,7 +10,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise, product
+from itertools import product
 
 import sympy
 from flint import fmpq
@@ -76,11 +76,10 @@ def prove(question: ProveDerived, work: Work) -> None:
         raise LimitError(f"a claim about entropies has at most {_MOST_VARIABLES} variables")
     for variable in (v for v in variables if _may_have_a_density(v) and v in question.knowledge.definitions):
         raise LimitError(f"`{variable}` is a function of other variables, so it may have no joint density with them")
-    links = [Relation(a, sign, b) for (a, b), sign in zip(pairwise(question.sides), question.operators, strict=True)]
     unit = next(node.unit for side in question.sides for node in nodes(side) if isinstance(node, Information))
     pieces = _Pieces(work.solver, variables, unit)
     steps: list[Step] = []
-    for link in links:
+    for link in question.links():
         if (own := pieces.proof(link)) is None:
             _refute(question, work, link, unit)
             return

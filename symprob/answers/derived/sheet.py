@@ -14,7 +14,7 @@ from symprob.answers.work import Work
 from symprob.caching import cached_property
 from symprob.derive.processes import lines
 from symprob.derive.rules import general
-from symprob.model.questions import Question
+from symprob.model.questions import OfTerm, Question
 from symprob.terms.comparisons import identity
 from symprob.terms.derivations import Rule, Step
 from symprob.terms.expressions import Expr, Number, Over, parameters, quantities, rewrite, row_variables
@@ -57,7 +57,7 @@ class Sheet:
         self.solver, self.question, self.names = work.solver, question, question.knowledge.names
         self._earlier = work.earlier.results(question) if work.earlier else {}
         self._work, self._method = replace(work, earlier=_SoFar(self._earlier)), method
-        self.asked = getattr(question, "term", None)
+        self.asked = question.term if isinstance(question, OfTerm) else None
         self.shown: dict[Hashable, Any] = {}  # what a method keeps, so as not to show the same work twice
         self.known: dict[Hashable, Expr] = {}
         self.done: set[Hashable] = set()  # work that later lines, and later parts, need not do again

@@ -159,7 +159,7 @@ def by_chain(board: Board, left: Expr, operator: str, right: Expr, *, is_theorem
 
 class _Search:
     def __init__(self, board: Board, laws: Laws, claim: Relation) -> None:
-        self._board, self._laws, self._claim = board, laws, claim
+        self._board, self._laws = board, laws
         self._sides = claim.left, claim.right
         self._way = ("<" in claim.operator) - (">" in claim.operator)
         self._is_strict = claim.operator in ("<", ">")

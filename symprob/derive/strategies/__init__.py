@@ -12,8 +12,8 @@ from symprob.derive.context import Context, Strategy
 from symprob.derive.layout import last_line, layout
 from symprob.derive.rules import general
 from symprob.derive.searcher import Hint, fixed_value
+from symprob.model.methods import METHODS
 from symprob.model.names import Names
-from symprob.model.questions import MESSAGES
 from symprob.terms.comparisons import identity
 from symprob.terms.derivations import Derivation, InLetters, Step
 from symprob.terms.expressions import Expect, Expr, Prob, Ratio, parameters, quantities, row_variables
@@ -51,10 +51,6 @@ def _in_network(goal: Expr, context: Context) -> bool:
 
 def _in_tables(goal: Expr, context: Context) -> bool:
     return isinstance(goal, Prob) and context.has_tables(goal) and context.is_listed(goal)
-
-
-def _drawn(goal: Expr, context: Context) -> bool:
-    return _in_tables(goal, context) and context.has_arrows
 
 
 def _elementary(goal: Expr, context: Context) -> bool:
@@ -149,19 +145,13 @@ STRATEGIES = (
     Listed("proportions", "by_proportions", _has_ratios),
     Listed("searching", "by_rules", _any),
 )
-# What `by NAME` puts first, once defined names are written out.
-NAMED = {
-    **{name: Listed("named", f"by_{name}", _asked) for name in ("bayes", "normalization")},
-    "enumeration": Listed(
-        "named", "by_enumeration", lambda goal, context: _asked(goal, context) or _drawn(goal, context)
-    ),
-    "elimination": Listed(
-        "elimination", "as_asked", lambda goal, context: _asked(goal, context) or isinstance(goal, Prob)
-    ),
-    **{name: Listed(name, f"by_{name}", _asked) for name in ("odds", "updating", "frequencies")},
-    **dict.fromkeys(MESSAGES, Listed("messages", "as_asked", _asked)),
-    **{name: Listed("openers", f"by_{name}", _asked) for name in ("complement", "addition", "total", "counting")},
-}
+
+
+def by_name(name: str) -> Listed:
+    """What `by NAME` puts first, once defined names are written out."""
+    method = METHODS[name]
+    module, function = method.strategy.split(".")
+    return Listed(module, function, _any if method.for_parts else _asked)
 
 
 def context_for(
@@ -173,7 +163,7 @@ def context_for(
     order: Sequence[Variable] = (),
 ) -> Context:
     context = Context(
-        facts, names, term, hint, STRATEGIES if method is None else (STRATEGIES[0], NAMED[method], *STRATEGIES[1:])
+        facts, names, term, hint, STRATEGIES if method is None else (STRATEGIES[0], by_name(method), *STRATEGIES[1:])
     )
     context.has_network |= method == "elimination"
     context.order = order

@@ -35,7 +35,7 @@ def by_normalization(goal: Expr, context: Context) -> Derivation | None:
 def by_enumeration(goal: Expr, context: Context) -> Derivation | None:
     if context.has_arrows and context.has_tables(goal) and context.is_listed(goal) and probabilities(goal):
         return enumerated(goal, context) if isinstance(goal, Prob) else None
-    return _by(openings.enumeration, goal, context)
+    return _by(openings.enumeration, goal, context) if goal is context.question else None
 
 
 def _by(opening: Opening, goal: Expr, context: Context) -> Derivation:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from math import inf
 from typing import Any, cast
 
@@ -12,7 +11,6 @@ import sympy
 
 from symprob.algebra.calculus.asymptotics import at_infinity
 from symprob.algebra.calculus.cases import Case
-from symprob.answers import samples
 from symprob.answers.approximations import curve_of, worked_moment
 from symprob.answers.work import Work
 from symprob.derive.rules import limits
@@ -51,7 +49,7 @@ _EFFORT_FOR_A_FORMULA = 30_000
 def finish(question: TakeLimit, work: Work, usual: Callable[[Any, Work], None]) -> None:
     try:
         with effort(_EFFORT_FOR_A_FORMULA if isinstance(question.term, Prob) else inf):
-            (partial(samples.finish, usual=usual) if question.knowledge.names.statistics else usual)(question, work)
+            usual(question, work)
     except LimitError:
         check_time(0)
         if not _by_central_limit(question, work):
