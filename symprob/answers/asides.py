@@ -17,6 +17,7 @@ from symprob.solve.solver import Solver
 from symprob.terms.comparisons import identity
 from symprob.terms.derivations import Step
 from symprob.terms.expressions import Choice, Expr, quantities, row_variables
+from symprob.terms.outcomes import FOUND_EARLIER
 from symprob.terms.variables import worlds
 
 
@@ -24,7 +25,7 @@ def worked_aside(work: Work, question: Question, term: Expr) -> list[Step]:
     """The solver must give the term a value."""
     known = work.earlier.results(question) if work.earlier else {}
     if (value := known.get(identity(term))) is not None:
-        return [Step(term, value, general.found.name, ("found earlier",), stands_alone=True)]
+        return [Step(term, value, general.found.name, (FOUND_EARLIER,), stands_alone=True)]
     asked = Evaluate(
         knowledge=question.knowledge,
         span=question.span,

@@ -36,7 +36,7 @@ from symprob.terms.expressions import (
     variables_in,
 )
 from symprob.terms.facts import Fact
-from symprob.terms.outcomes import Outcome, Words
+from symprob.terms.outcomes import FOUND_ABOVE, Outcome, Words
 from symprob.terms.printer import CODE
 from symprob.terms.variables import Variable
 from symprob.terms.writing import tidy, uses_decimals, written
@@ -165,7 +165,7 @@ def _lines(
     if plain in values:
         return
     goal, answer = question.term, written(work.result.outcome.value, decimals)
-    lines = [Step(plain, numbers := rewrite(plain, spelt.get), general.found.name, ("found above",))]
+    lines = [Step(plain, numbers := rewrite(plain, spelt.get), general.found.name, (FOUND_ABOVE,))]
     lines += [Step(plain, answer, general.arithmetic.name)] * (CODE(answer) != CODE(numbers))
     if plain != goal:
         is_a_variance = isinstance(goal, Expect) and goal.word in ("Var", "SD")

@@ -21,7 +21,7 @@ from symprob.solve.engines.calculus import judgement_of, whole_letters
 from symprob.terms.derivations import Step
 from symprob.terms.expressions import Call, Choice, Expr, Sum
 from symprob.terms.facts import Whole
-from symprob.terms.outcomes import Outcome, Words, joined
+from symprob.terms.outcomes import FOUND_ABOVE, Outcome, Words, joined
 from symprob.terms.printer import CODE
 from symprob.terms.writing import written
 
@@ -66,6 +66,6 @@ def _steps(question: TakeLimit, work: Work, curve: Curve, found: Sequence[Approa
     if steps and len(found) == 1 and not isinstance(answer, Choice):
         formula = written(curve.plain(found[0].formula, name))
         is_shown = CODE(formula) == CODE(steps[-1].expression)
-        words = ("found above",) if is_shown else ("the formula near the limit",)
+        words = (FOUND_ABOVE,) if is_shown else ("the formula near the limit",)
         steps.append(Step(goal, Call.of("limit", formula, name, question.end), limits.TENDING, words))
     return [*steps, Step(goal, answer, limits.TENDING, joined(reasons) or ("it is constant there",))]

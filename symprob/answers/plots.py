@@ -28,7 +28,7 @@ from symprob.terms.evaluation import evaluate
 from symprob.terms.events import TRUE, Each, leaves, restrict
 from symprob.terms.expressions import Call, Expr, Label, Prob, nodes, random_variables, value_of
 from symprob.terms.functions import to_fmpq, to_sympy
-from symprob.terms.outcomes import Outcome, Words
+from symprob.terms.outcomes import Outcome, Words, linked
 from symprob.terms.pictures import Column, Curve, Plot
 from symprob.terms.printer import Sign
 from symprob.terms.variables import Reals, Variable, are_finite, worlds
@@ -51,11 +51,7 @@ def start(question: DrawPlot) -> tuple[Expr, Words]:
         words = (*asked, *assumed)
         return words if is_bare or len(words) == 1 else ("(", *words, ")")
 
-    return cases[0].distribution, ("plot ", *_listed([spelt(case) for case in cases]))
-
-
-def _listed(items: Sequence[Words]) -> Words:
-    return tuple(word for item in items for word in (", ", *item))[1:]
+    return cases[0].distribution, ("plot ", *linked(map(spelt, cases), (", ",)))
 
 
 def finish(question: DrawPlot, work: Work) -> None:
@@ -135,7 +131,7 @@ def _shaded_bars(work: Work, case: Plotted, outcomes: list[Outcome]) -> Column |
 
 def _title(case: Plotted) -> Words:
     given = case.distribution.given
-    return _listed([(item,) for item in (*(() if given is TRUE else (given,)), *case.assumptions)])
+    return linked(zip((*(() if given is TRUE else (given,)), *case.assumptions)), (", ",))
 
 
 def _check_numbers(case: Plotted, *values: Expr | None) -> None:
@@ -254,7 +250,9 @@ def _with_mode(column: Column, weights: Heights, *, has_hdi: bool) -> Column:
 
 
 def _few(items: Sequence[Words]) -> Words:
-    return _listed(items) if len(items) <= _MAX_NAMED else (*_listed(items[:2]), f" and {len(items) - 2:,} more")
+    if len(items) <= _MAX_NAMED:
+        return linked(items, (", ",))
+    return *linked(items[:2], (", ",)), f" and {len(items) - 2:,} more"
 
 
 def _densities(work: Work, case: Plotted) -> Column | None:

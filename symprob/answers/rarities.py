@@ -9,6 +9,7 @@ import sympy
 from symprob.answers import quantities
 from symprob.answers.approximations import curve_of, true_value, worked_moment
 from symprob.answers.work import Work
+from symprob.derive.rules import limits
 from symprob.errors import InputError
 from symprob.model.approximations import as_event, lattice_of, own_lattice
 from symprob.model.knowledge import Knowledge
@@ -57,7 +58,7 @@ def finish(question: CountRarely, work: Work) -> None:
             ", with the same mean",
         )
         lines = (replace(step, goal=goal, stands_alone=False) if step.goal == prob else step for step in rest())
-        return [*worked_moment(question, work, moment), Step(goal, prob, "approximation", words), *lines]
+        return [*worked_moment(question, work, moment), Step(goal, prob, limits.central_limit.name, words), *lines]
 
     work.result.find_steps = work.later(steps, list)
     work.result.notes += true_value(work.solver, own)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from symprob.answers.gate import Gate
 from symprob.answers.steps import laid_out
 from symprob.answers.work import Work
-from symprob.derive.rules import claims
+from symprob.derive.rules import calculus, claims
 from symprob.model.graph import Graph, ancestors, is_structure
 from symprob.model.questions import FindRelatives
 from symprob.terms.derivations import Derivation
@@ -45,8 +45,8 @@ def finish(question: FindRelatives, work: Work) -> None:
     if question.word != "blanket":
         members, why = _relatives(graph, node, question.word)
         value, said = Call.of("set", *map(value_of, members)), []
-    lines = [claims.remark(claims.path, words, sources if WHERE in words else ()) for words in said]
-    steps = laid_out(work.solver, [*lines, Derivation(term, [claims.path(value, words=why)])], term)
+    lines = [claims.remark(calculus.apart, words, sources if WHERE in words else ()) for words in said]
+    steps = laid_out(work.solver, [*lines, Derivation(term, [calculus.apart(value, words=why)])], term)
     steps = Gate(work.solver, settled={term: value}, is_symbolic=True).passed(steps)
     work.result.outcome, work.result.find_steps = Outcome("exact", value), lambda: steps
 

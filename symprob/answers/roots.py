@@ -47,10 +47,19 @@ def to_roots(solver: Solver, term: Expr, choices: Sequence[Expr]) -> list[Step]:
         return []
     if not others[1:]:
         return [*lead * bool(ends), *Gate(narrow, [term]).passed(steps)]
-    steps = list(takewhile(lambda step: "root" not in step.reason, steps))
+    steps = list(takewhile(lambda step: not _picks_a_root(step, each), steps))
     if not steps or not _has_roots(steps[-1], term, others):
         return []
     return [*lead * bool(ends), *Gate(narrow, is_symbolic=True).passed(steps)]
+
+
+def _picks_a_root(step: Step, each: Sequence[Solver]) -> bool:
+    """Whether it gives an unknown a number, though that is not the same at `each` root."""
+    is_unknown = step.goal.is_Symbol or (isinstance(step.goal, Prob) and not step.goal.row_variables)
+    if not is_unknown or step.is_remark or quantities(step.expression) or parameters(step.expression):
+        return False
+    values = {own.value(step.goal) for own in each}
+    return None in values or len(values) > 1
 
 
 def _has_roots(step: Step, term: Expr, roots: Sequence[Expr]) -> bool:

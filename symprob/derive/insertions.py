@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 from symprob.derive.arithmetic import over_one_total
@@ -23,7 +24,7 @@ from symprob.terms.expressions import (
     subtract,
 )
 from symprob.terms.facts import Fact
-from symprob.terms.outcomes import WHERE, Words
+from symprob.terms.outcomes import ALSO, COUNTED, WHERE, Words, found_in
 from symprob.terms.rows import entries
 from symprob.terms.writing import spelt_like
 
@@ -85,8 +86,8 @@ class Shown:
                 or sum(1 for _ in nodes(term)) <= _SHORT_FORMULA
                 or len(entries(only.expression)) > _MANY_ROWS
             )
-            source: Literal["given", "counted"] = "counted" if only.words[0] == "counted" else "given"
-            law = only.words[0] if term.has(Call) and only.words[0] not in ("given", "counted") else ""
+            source: Literal["given", "counted"] = "counted" if only.words[0] == COUNTED else "given"
+            law = only.words[0] if term.has(Call) and only.words[0] not in (general.given.words, COUNTED) else ""
             return (
                 Insertion(term, source, only.facts, law=law if isinstance(law, str) else "")
                 if is_short and not quantities(term)
@@ -124,16 +125,16 @@ def _complement(goal: Expr, rule: Rewrite, other: Insertion) -> Insertion:
 def putting_in(term: Expr, used: Sequence[Insertion]) -> Rewrite:
     """The line that puts these in."""
     sources = {entry.source for entry in used}
-    places = {"earlier" if entry.is_earlier else "above" for entry in used if entry.uses_above}
-    above = " and ".join(sorted(places))
+    places = {entry.is_earlier for entry in used if entry.uses_above}
+    found = partial(found_in, above=False in places, earlier=True in places)
     facts = tuple(fact for entry in used for fact in entry.facts)
     if facts:
-        lead = "adding the cells" if "enumeration" in sources else "counted" if "counted" in sources else "given"
+        lead = "adding the cells" if "enumeration" in sources else COUNTED if "counted" in sources else "given"
         if lead == "given" and (law := next((entry.law for entry in used if entry.law), "")):
             lead = law if all(entry.law or not entry.facts for entry in used) else f"{law}, and what is given"
-        words: Words = (lead, WHERE, f" and {above}" * bool(above), ", complement" * ("complement" in sources))
-    elif above:
-        words = (f"found {above}", ", complement" * ("complement" in sources))
+        words: Words = (lead, WHERE, found(lead=ALSO), ", complement" * ("complement" in sources))
+    elif places:
+        words = (found(), ", complement" * ("complement" in sources))
     else:
         words = ("complement" if "complement" in sources else "each value in turn",)
     inside = tuple({node.goal: node for entry in used for node in entry.inside}.values())

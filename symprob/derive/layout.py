@@ -37,7 +37,7 @@ from symprob.terms.expressions import (
     row_variables,
 )
 from symprob.terms.facts import Fact, Relation
-from symprob.terms.outcomes import joined
+from symprob.terms.outcomes import FOUND_EARLIER, joined
 from symprob.terms.rows import entries, is_scaled, rows_in, vector
 from symprob.terms.variables import are_finite, count_worlds, worlds
 from symprob.terms.writing import as_number, tidy, uses_decimals, written
@@ -347,7 +347,7 @@ class _Chain:
             if (term := rewrite(self.term, values.get)) == self.term:
                 break
             words = joined((Relation(name, "=", value),) for name, value in values.items())
-            words += (", found earlier",) * all(name in self._page.earlier and not known[name][1] for name in values)
+            words += (", ", FOUND_EARLIER) * all(name in self._page.earlier and not known[name][1] for name in values)
             self._write(general.given(term, words=words, facts=tuple(f for name in values for f in known[name][1])))
 
     def _with_parts(self, step: Step) -> Step:

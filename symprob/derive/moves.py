@@ -39,9 +39,14 @@ from symprob.terms.outcomes import joined
 from symprob.terms.space import connected
 from symprob.terms.variables import Variable, count_worlds
 
-_SMALL = 5
-_FEW_HALVES, _FEW_CELLS = 8, 6
-_MAX_SPLIT = 4
+_SMALL = 5  # In a network of more nodes, the search cannot afford a second way beside one that surely works.
+_FEW_HALVES = 8  # splits of a head count's total; any one with known parts serves
+_FEW_CELLS = 6  # scattered cells that are named on a line of their own before they are added
+_MAX_SPLIT = 4  # parts of a conjunction that are split in every way, which takes 2^n moves
+_MAX_CASES = 12  # terms that one line of total probability, or of its difference rule, may have
+_MAX_SURE = 8  # parts of a conjunction that are each tested for being certain
+_MAX_CHAIN = 40  # factors in one line of the chain rule
+_MAX_UNION = 3  # events of a union that is solved for one of its 2^n − 1 terms
 
 
 class Moves:
@@ -143,7 +148,7 @@ class Moves:
                 yield rules.from_total(self.p, prob, moved[0], others, background, facts=facts)
         for axis in self.board.network.order:
             if axis not in self.board.network.axes([prob.event, prob.given]):
-                yield from self._totals(prob, self.board.cases([axis], most=12))
+                yield from self._totals(prob, self.board.cases([axis], most=_MAX_CASES))
         yield from self._toward_facts(prob)
 
     def _is_several(self, event: Event) -> bool:
@@ -230,7 +235,7 @@ class Moves:
 
     def _drop_certain(self, prob: Prob) -> Iterator[Rewrite]:
         event = conjuncts(prob.event)
-        for part in event if self.board.null_events and 1 < len(event) <= 8 else ():
+        for part in event if self.board.null_events and 1 < len(event) <= _MAX_SURE else ():
             rest = [other for other in event if other is not part]
             if nulls := self.board.ruled_out(difference := And((Not(part), *rest, prob.given))):
                 yield _after_products(rules.almost_surely(self.p(rest, conjuncts(prob.given)), difference, nulls), prob)
@@ -256,7 +261,7 @@ class Moves:
 
     def _natural_products(self, prob: Prob, by_rank: list[Event]) -> Iterator[Rewrite]:
         event = conjuncts(prob.event)
-        if 2 < len(event) <= 40:
+        if 2 < len(event) <= _MAX_CHAIN:
             yield rules.chain(self.p, prob, by_rank)
         if len(event) == 2 and self.p(by_rank[1:], (by_rank[0], *conjuncts(prob.given))).identity in self.board.given:
             yield rules.product_rule(self.p, prob, by_rank[1:], by_rank[:1])
@@ -318,6 +323,7 @@ class Moves:
                 terms = zip(known, joints.expression.args, line.expression.args, strict=True)
                 mixed = add(joint if is_known else product for is_known, joint, product in terms)
                 weights = tuple(weight for weight, is_known in zip(line.nonzero, known, strict=True) if not is_known)
+                # A little cheaper than the plain line, so that it wins a tie.
                 yield line._replace(expression=mixed, cost=line.cost - 2, nonzero=weights)
             yield joints
 
@@ -336,7 +342,7 @@ class Moves:
         event = conjuncts(prob.event)
         for i, part in enumerate(event):
             for others, facts in self.board.alternatives(part):
-                if len(others) <= 12:
+                if len(others) <= _MAX_CASES:
                     swapped = [(*event[:i], other, *event[i + 1 :]) for other in others]
                     yield rules.difference(self.p, prob, (*event[:i], *event[i + 1 :]), swapped, facts=facts)
 
@@ -353,7 +359,7 @@ class Moves:
                 yield rules.quotient(self.p, prob, more)
                 if found := self.board.separations.between(prob.event, all_of(more), conjuncts(prob.given)):
                     yield rules.cofactor(self.p, prob, more, **found.reason)
-            if their_given == given and 1 < len(union := disjuncts(stated.event)) <= 3:
+            if their_given == given and 1 < len(union := disjuncts(stated.event)) <= _MAX_UNION:
                 others = [part for part in union if part.identity != prob.event.identity]
                 if len(others) == 1 and self.board.logic.are_exclusive(union, TRUE):
                     yield rules.from_exclusive_union(prob, stated.event, others[0])

@@ -11,7 +11,7 @@ from symprob.model.paths import is_drawn
 from symprob.terms.events import TRUE, Each, Event, Is, Not, all_of, as_value, conjuncts, variables_of
 from symprob.terms.expressions import Expr, random_variables
 from symprob.terms.facts import Exclusion, Fact, Independence
-from symprob.terms.outcomes import Words, joined
+from symprob.terms.outcomes import Words, joined, listed
 from symprob.terms.space import connected
 from symprob.terms.variables import are_finite
 
@@ -35,20 +35,15 @@ def in_plain_words(fact: Independence | Exclusion, names: Names) -> Words:
     """A stated fact as a sentence, unless the user has it in symbols."""
     if isinstance(fact, Exclusion):
         ending = " are a partition" if fact.exhaustive else " are mutually exclusive"
-        return (fact,) if fact.as_subset else (*listed(fact.members), ending)
+        return (fact,) if fact.as_subset else (*listed(zip(fact.members)), ending)
     has_sign = fact.span is None or any(sign in fact.span.text for sign in "⊥|")
     in_symbols = has_sign and len(fact.groups) == 2 and not fact.given_events
     if in_symbols or fact.as_conditional or any(group[1:] for group in fact.groups):
         return (fact,)
-    given = (" given ", *listed([names.respell(event) for event in fact.given])) if fact.given else ()
+    given = (" given ", *listed(zip(map(names.respell, fact.given)))) if fact.given else ()
     if len(fact.groups) > 3:
         return ("independence", *given)
-    return (*listed([group[0] for group in fact.groups]), INDEPENDENT, *given)
-
-
-def listed(events: Sequence[Event]) -> Words:
-    """`A, B and C`"""
-    return (*joined(((event,) for event in events[:-1]), ", "), *(" and ",) * bool(events[1:]), events[-1])
+    return (*listed(group[:1] for group in fact.groups), INDEPENDENT, *given)
 
 
 def stated_as(fact: Independence, names: Names) -> Words:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from symprob.model import pictures, questions
 from symprob.model.methods import METHODS
 from symprob.render import verdicts
-from symprob.render.blocks import Blank, Heading, Passage, Phrase, Wording, joined
-from symprob.render.decimals import listed
+from symprob.render.blocks import Blank, Heading, Passage, Phrase, Wording
 from symprob.terms.events import TRUE, Each, Event
 from symprob.terms.expressions import Expr, Number, Prob, Summary
+from symprob.terms.outcomes import linked, listed
 from symprob.terms.printer import CODE
 from symprob.terms.results import Result
 from symprob.terms.writing import written
@@ -39,7 +39,7 @@ def in_words(question: questions.Question, result: Result) -> Phrase:
     return (
         *task,
         *filter(None, [result.unit, question.method and f" {METHODS[question.method].wording}"]),
-        *((", in the order ", *joined(order, (", ",))) if order else ()),
+        *((", in the order ", *linked(order, (", ",))) if order else ()),
         *((", assuming ", *assumed) if assumed else ()),
         "?" if is_asked else ".",
     )
@@ -143,7 +143,7 @@ def _picture(question: questions.Draw) -> Phrase:
         case pictures.DrawGraph() if question.about.variables:
             return "Draw the graph for ", question.about.event, *_given(question.about.given)
         case pictures.DrawPlot():
-            return "Sketch ", *joined(map(_plotted, question.cases), ("; ",), ("; and ",))
+            return "Sketch ", *linked(map(_plotted, question.cases), ("; ",), ("; and ",))
     return ("Draw the graph of the model",)
 
 

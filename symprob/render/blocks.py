@@ -5,7 +5,7 @@ A block rounds the long numbers that it is given and changes their sign to `≈`
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,12 +24,6 @@ GAP = Token("sign", "...")
 # Between statements that share a line.
 BESIDE = Token("sign", ",\u2003")
 _SHORT_FRACTION, _SHORT_ANSWER = 4, 11
-
-
-def joined(phrases: Iterable[Phrase], between: Phrase, last: Phrase | None = None) -> Phrase:
-    parts = list(phrases)
-    links = [(), *[between] * (len(parts) - 2), between if last is None else last]
-    return tuple(word for link, part in zip(links, parts, strict=False) for word in (*link, *part))
 
 
 def column_groups(widths: Sequence[float], room: float) -> list[list[int]]:

@@ -10,7 +10,7 @@ from typing import Literal
 
 import sympy
 
-from symprob.render.blocks import Phrase, joined
+from symprob.render.blocks import Phrase
 from symprob.render.rounding import ABOUT, EQUALS, has_long_number, readable, shortened
 from symprob.render.style import Figures, Style
 from symprob.terms.derived import Unknown
@@ -34,7 +34,7 @@ from symprob.terms.expressions import (
 from symprob.terms.facts import Fact, Relation, Whole
 from symprob.terms.functions import FUNCTIONS, to_fmpq
 from symprob.terms.lengths import says_little
-from symprob.terms.outcomes import Outcome
+from symprob.terms.outcomes import Outcome, linked, listed
 from symprob.terms.printer import CODE, Printable, Sign
 from symprob.terms.results import Result
 from symprob.terms.rows import entries
@@ -176,7 +176,7 @@ def rounded(outcome: Outcome, style: Style) -> Phrase:
             spellings = {number: min(short[number], number.text, key=len) for number in numbers}
             break
     kept = {number: Figures(number.value, text) for number, text in spellings.items()}
-    return ABOUT, *joined(((term.xreplace(kept) if isinstance(term, Term) else term,) for term in terms), (" to ",))
+    return ABOUT, *linked(((term.xreplace(kept) if isinstance(term, Term) else term,) for term in terms), (" to ",))
 
 
 def between(term: Printable, outcome: Outcome, style: Style, decimals: bool = False) -> Phrase:
@@ -197,10 +197,6 @@ def between(term: Printable, outcome: Outcome, style: Style, decimals: bool = Fa
         if style.numbers == "both" or not all(exact):
             words += (" (" if all(exact) else " (about ", start, " to ", stop, ")")
     return words
-
-
-def listed(items: Sequence[Phrase]) -> Phrase:
-    return joined(items, (", ",), (" and ",))
 
 
 def conditions(facts: Sequence[Fact]) -> Phrase:

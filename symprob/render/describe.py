@@ -25,7 +25,6 @@ from symprob.render.blocks import (
     Passage,
     Phrase,
     Prose,
-    joined,
 )
 from symprob.render.cases import captioned
 from symprob.render.decimals import as_term, between, valued
@@ -39,7 +38,7 @@ from symprob.terms.evaluation import evaluate
 from symprob.terms.expressions import Expr, Negative, Number, Product, Ratio, Sum, Vector, add, nodes, variables_in
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.lengths import says_little
-from symprob.terms.outcomes import Cited, Outcome, cite
+from symprob.terms.outcomes import Cited, Outcome, cite, linked
 from symprob.terms.printer import CODE, Printable, Sign
 from symprob.terms.results import Clash, Result, Row
 from symprob.terms.writing import written
@@ -74,7 +73,7 @@ class Describer:
         return Passage(tuple(self.result(result)), result.complement)
 
     def heading(self, result: Result) -> Heading:
-        assumed = joined(((fact,) for fact in {CODE(fact): fact for fact in result.assumptions}.values()), ("; ",))
+        assumed = linked(((fact,) for fact in {CODE(fact): fact for fact in result.assumptions}.values()), ("; ",))
         return Heading((*verdicts.as_asked(result), *filter(None, [result.unit])), result.label, assumed)
 
     def value(self, result: Result) -> Phrase:
@@ -330,7 +329,7 @@ class Describer:
             return outcome.why
         if outcome.choices:
             choices = (valued(as_term(value), self.style) for value in outcome.choices)
-            return "the facts allow just ", *joined((c[1:] if c[0] is EQUALS else c for c in choices), (" or ",))
+            return "the facts allow just ", *linked((c[1:] if c[0] is EQUALS else c for c in choices), (" or ",))
         limits = between(term, outcome, self.style, decimals)
         if outcome.status == "unknown":
             return (*outcome.why, "; so far, ", *limits) if limits else outcome.why

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from flint import fmpq
 
 from symprob.model.knowledge import Knowledge
-from symprob.render.blocks import Phrase, Table, joined
+from symprob.render.blocks import Phrase, Table
 from symprob.render.style import Token
 from symprob.terms.events import Each, Event, Is, all_of, as_value, as_world, conjuncts
 from symprob.terms.expressions import Expr, Prob
 from symprob.terms.facts import Fact, Relation
 from symprob.terms.nodes import Tabulated
+from symprob.terms.outcomes import linked
 from symprob.terms.variables import Variable, worlds
 from symprob.terms.writing import number
 
@@ -86,7 +87,7 @@ def loaded_tables(facts: Sequence[Fact]) -> Iterator[Table]:
 
 
 def _case(events: Sequence[Event]) -> Phrase:
-    return joined(zip(events), (Token("sign", ", "),))
+    return linked(zip(events), (Token("sign", ", "),))
 
 
 def _header(events: Sequence[Event], parents: Sequence[Variable]) -> tuple[Phrase, ...]:

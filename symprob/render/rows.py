@@ -15,7 +15,7 @@ from flint import fmpq
 
 from symprob.caching import cached_property
 from symprob.render import decimals
-from symprob.render.blocks import GAP, Line, Listing, Phrase, Table, joined
+from symprob.render.blocks import GAP, Line, Listing, Phrase, Table
 from symprob.render.rounding import ABOUT, EQUALS, has_long_number, shortened
 from symprob.render.style import MAX_ROWS, Figures, Style, Token
 from symprob.terms.comparisons import identity
@@ -35,6 +35,7 @@ from symprob.terms.expressions import (
     multiply,
     row_variables,
 )
+from symprob.terms.outcomes import linked
 from symprob.terms.printer import UNICODE
 from symprob.terms.rows import instantiate, is_scaled, rows_in
 from symprob.terms.variables import Value, Variable
@@ -156,10 +157,10 @@ class _Rows:
         if isinstance(rows, Table) and any(cell[:1] == (ABOUT,) for row in rows.rows for cell in row):
             # At the start of a cell, `≈` would seem to join it to the cell before.
             rows = replace(rows, rows=tuple(tuple(c[1:] if c[:1] == (ABOUT,) else c for c in row) for row in rows.rows))
-            after = joined(filter(None, (after, ("decimals are rounded",))), ("; ",))
+            after = linked(filter(None, (after, ("decimals are rounded",))), ("; ",))
         rows_name_it = isinstance(self._goal, Prob | Summary) and isinstance(rows, Listing)
         name = () if first.main or not first.opens or rows_name_it else (self._goal,)
-        caption = joined(filter(None, (name, self._reasons())), (", ",))
+        caption = linked(filter(None, (name, self._reasons())), (", ",))
         line = first._replace(
             step=replace(first.step, is_remark=True),
             reason=(*caption, ":") if caption else (),
@@ -289,7 +290,7 @@ class _Rows:
             of_weights = "both" if total.value.q > _LARGE else of_weights  # They could not be added by eye.
 
         def row(i: int) -> tuple[Phrase, ...]:
-            name = joined(map(_value_name, self._variables, self._cases[i], self._events(i)), (", ",))
+            name = linked(map(_value_name, self._variables, self._cases[i], self._events(i)), (", ",))
             share = self._cell([stage[i] for stage in shares], of_shares)
             working = _unreduced(self._working(i, weights))
             if not bayes:
@@ -304,7 +305,7 @@ class _Rows:
         weight = self._weight if self._weight is not None and len(UNICODE(self._weight)) <= _CELL else "unnormalised"
         result = self._goal if len(UNICODE(self._goal)) <= _CELL else "normalised"
         heads: list[Phrase] = [(name,) for name in bayes] if bayes else [(weight,), (result,)]
-        variables = joined(((Token("name", variable.name),) for variable in self._variables), (", ",))
+        variables = linked(((Token("name", variable.name),) for variable in self._variables), (", ",))
         body = [((GAP,),) * (len(heads) + 1) if i is None else row(i) for i in self._shown]
         totals = ("total",), *[()] * (len(heads) - 2), self._cell([total], of_weights), (ONE,)
         after: Phrase = (ALPHA, " divides each by the total")

@@ -21,13 +21,14 @@ from symprob.language.reader import Reader
 from symprob.language.scope import Use
 from symprob.language.statements import is_of_a_process, repetitions
 from symprob.model.knowledge import Knowledge
-from symprob.render.blocks import BESIDE, Block, Passage, Phrase, Statements, Table, joined
+from symprob.render.blocks import BESIDE, Block, Passage, Phrase, Statements, Table
 from symprob.render.networks import Cell, cells_of, loaded, loaded_tables, stated_table
 from symprob.render.style import Figures, Token
 from symprob.terms.events import Is
 from symprob.terms.expressions import Call, Expr, Label, Vector
 from symprob.terms.facts import Fact, Independence
 from symprob.terms.nodes import Law
+from symprob.terms.outcomes import linked
 from symprob.terms.printer import Printable, Sign
 
 _CAPTIONS = {
@@ -111,7 +112,7 @@ class Transcript:
 
     def _in_lines(self, items: list[_Item]) -> list[Block]:
         lines = groupby(items, key=lambda item: item.line)
-        rows = tuple((joined((item.words for item in own), (BESIDE,)), self._tag(line)) for line, own in lines)
+        rows = tuple((linked((item.words for item in own), (BESIDE,)), self._tag(line)) for line, own in lines)
         return [Statements(rows)] if rows else []
 
     def take(self) -> list[Passage]:
@@ -181,7 +182,7 @@ def _claims(node: Node, reader: Reader) -> Phrase:
     """A chain of comparisons, or a vector, stands for several facts but is shown as one."""
     parts = node.children
     if node.kind == "list" and all(part.kind == "comparison" for part in parts):
-        return joined((_claims(part, reader) for part in parts), (BESIDE,))
+        return linked((_claims(part, reader) for part in parts), (BESIDE,))
     if node.kind not in ("comparison", "weights"):
         return _spelt(node)
     signs = [Sign(_LINKS.get(sign.kind) or operator_of(sign)) for sign in parts[1::2]]

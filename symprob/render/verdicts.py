@@ -8,14 +8,14 @@ import sympy
 from flint import fmpq
 
 from symprob.render import decimals as values
-from symprob.render.blocks import Block, Listing, Phrase, Prose, Table, joined
+from symprob.render.blocks import Block, Listing, Phrase, Prose, Table
 from symprob.render.rounding import EQUALS
 from symprob.render.style import Style
 from symprob.terms.events import Event
 from symprob.terms.expressions import EVERYONE, Expr, Number, Prob, Product, probabilities
 from symprob.terms.facts import Exclusion, Fact, Independence, Relation
 from symprob.terms.functions import to_fmpq
-from symprob.terms.outcomes import say
+from symprob.terms.outcomes import linked, listed, say
 from symprob.terms.printer import CODE
 from symprob.terms.results import Atom, Result, Witness
 from symprob.terms.variables import count_worlds
@@ -28,14 +28,14 @@ _OPEN = "not necessarily", "need not be"
 def _in_words(claim: object) -> tuple[Phrase, Phrase] | None:
     """`A and B`, and `independent given C`. A subset has no such wording."""
 
-    def listed(groups: Sequence[Sequence[Event]]) -> Phrase:
-        return values.listed([("(", *joined(zip(g), (", ",)), ")") if g[1:] else tuple(g) for g in groups])
+    def grouped(groups: Sequence[Sequence[Event]]) -> Phrase:
+        return listed([("(", *linked(zip(g), (", ",)), ")") if g[1:] else tuple(g) for g in groups])
 
     if isinstance(claim, Independence):
-        given = (" given ", *listed(list(zip(claim.given)))) if claim.given else ()
-        return listed(claim.groups), ("independent", *given)
+        given = (" given ", *grouped(list(zip(claim.given)))) if claim.given else ()
+        return grouped(claim.groups), ("independent", *given)
     if isinstance(claim, Exclusion) and claim.members[1:] and not claim.as_subset:
-        return listed(list(zip(claim.members))), ("a partition" if claim.exhaustive else "mutually exclusive",)
+        return grouped(list(zip(claim.members))), ("a partition" if claim.exhaustive else "mutually exclusive",)
     return None
 
 
@@ -197,8 +197,8 @@ def witnesses(result: Result) -> Iterator[Block]:
 def _wish(need: Sequence[Fact]) -> Phrase:
     statements: list[Phrase] = [(fact,) for fact in need if not isinstance(fact, Relation)]
     terms: list[Phrase] = [(fact.left,) for fact in need if isinstance(fact, Relation)]
-    wanted = [("values for " if terms[1:] else "a value for ", *values.listed(terms))] if terms else []
-    return joined([*statements, *wanted], (", with ",))
+    wanted = [("values for " if terms[1:] else "a value for ", *listed(terms))] if terms else []
+    return linked([*statements, *wanted], (", with ",))
 
 
 def needs(found: Sequence[Sequence[Fact]]) -> Iterator[Block]:

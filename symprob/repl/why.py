@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from symprob.derive.rules.table import MEANINGS
+from symprob.derive.rules.table import meanings
 from symprob.model.names import lower
 from symprob.render.style import Detail
 from symprob.render.text.lines import Line, TextWriter
@@ -31,7 +31,7 @@ def explain(writer: TextWriter, result: Result, steps: Sequence[Step], number: i
     chain = [*aside, *start, *(other for other in small if other.goal == step.goal), step]
     yield [(f"Step {number}", "question")]
     yield from page.derivation([replace(line, depth=0) for line in chain])
-    topic = MEANINGS[step.rule]
+    topic = meanings()[step.rule]
     yield from page.prose(f"{topic.title}: ", (lower(topic.meaning),))
     yield from page.paragraph(step.formula, indent=6) if step.formula else ()
     if spans := [fact.span for fact in step.facts if fact.span]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from html import escape
 
-from symprob.derive.rules.table import MEANINGS
+from symprob.derive.rules.table import meanings
 from symprob.limits import TIME_LIMIT
 from symprob.render.blocks import Line
 from symprob.render.style import Style
@@ -24,7 +24,7 @@ class ExplainingWriter(HtmlWriter):
     adapts: bool = True
 
     def unfolded(self, line: Line) -> str:
-        step, topic = line.step, MEANINGS[line.step.rule]
+        step, topic = line.step, meanings()[line.step.rule]
         parts = [f"<p><strong>{escape(topic.title)}.</strong> {escape(topic.meaning)}</p>"]
         parts += [f"<p><code>{escape(step.formula)}</code></p>"] if step.formula else []
         spans = {fact.span.source.cited or fact.span for fact in step.facts if fact.span}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from symprob.terms.events import Each
 from symprob.terms.expressions import Expr
@@ -16,11 +16,42 @@ Status = Literal["exact", "undetermined", "contradictory", "undefined", "proved"
 Words = tuple[str | Printable, ...]
 # Where among a reason's words its citation goes, if not at the end.
 WHERE = "<where>"
+# Where the numbers of a line come from. Each is a word by itself, so that it can be recognised.
+COUNTED, FOUND_ABOVE, FOUND_EARLIER = "counted", "found above", "found earlier"
+T = TypeVar("T")
+
+
+def found_in(*, above: bool, earlier: bool, lead: str = "found ") -> str:
+    """The word for numbers from lines above, from earlier parts of the problem, or from both."""
+    return lead + " and ".join(["above"] * above + ["earlier"] * earlier) if above or earlier else ""
+
+
+ALSO = " and "
+# Each such word, and what it becomes if the earlier part is on the same page.
+AS_ABOVE: dict[object, str] = {
+    found_in(above=above, earlier=earlier, lead=lead): found_in(above=True, earlier=False, lead=lead)
+    for lead in ("found ", ALSO)
+    for above, earlier in ((True, False), (False, True), (True, True))
+}
 
 
 def joined(reasons: Iterable[Words], separator: str = "; ") -> Words:
     """Each of these reasons once."""
     return tuple(word for reason in dict.fromkeys(reasons) for word in (separator, *reason))[1:]
+
+
+def linked(
+    phrases: Iterable[tuple[T, ...]], between: tuple[T, ...], last: tuple[T, ...] | None = None
+) -> tuple[T, ...]:
+    """All of these, repeated or not, with another link before the `last` if one is given."""
+    parts = list(phrases)
+    links = [(), *[between] * (len(parts) - 2), between if last is None else last]
+    return tuple(word for link, part in zip(links, parts, strict=False) for word in (*link, *part))
+
+
+def listed(phrases: Iterable[tuple[T | str, ...]], last: str = "and") -> tuple[T | str, ...]:
+    """`a, b and c`"""
+    return linked(phrases, (", ",), (f" {last} ",))
 
 
 def say(words: Words, show: Callable[[Printable], str] = UNICODE, plain: Callable[[str], str] = str) -> str:
@@ -61,5 +92,4 @@ def in_words(variables: Sequence[Variable], most: int = 6) -> Words:
     """`A, B and C`"""
     if len(variables) > most:
         return Each(variables[0]), ", ", Each(variables[1]), f" and {len(variables) - 2} more"
-    words = [word for variable in variables for word in (", ", Each(variable))][1:]
-    return (*words[:-2], " and ", words[-1]) if len(words) > 1 else tuple(words)
+    return listed((Each(variable),) for variable in variables)

@@ -18,10 +18,11 @@ from symprob.cli.main import main
 from symprob.derive import layout, rules
 from symprob.derive.processes import lines
 from symprob.derive.rules import general, methods, probability
+from symprob.derive.rules.table import meanings
 from symprob.derive.strategies import STRATEGIES, by_name
 from symprob.model.methods import METHODS
 from symprob.solve.advice import witnesses
-from symprob.terms.derivations import Derivation, Rule
+from symprob.terms.derivations import Derivation, Rule, in_full
 from symprob.terms.events import negation
 from symprob.terms.expressions import Call, Compound, Expect, Number, Over, Prob, Product, Ratio, Sum
 from symprob.terms.printer import Printer
@@ -188,6 +189,7 @@ def users():
         for text in PROGRAMS:
             for answer in symprob.Model().run(text):  # A later part may use the steps of those before it.
                 assert answer.steps and all(line.is_checked for line in answer.steps), text
+                assert {line.rule for line in in_full(answer.steps)} <= {*meanings()}, text
     return found
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import symprob
-from symprob.derive.rules.table import MEANINGS
+from symprob.derive.rules.table import meanings
 from symprob.errors import InputError, Source
 from symprob.limits import TimeLimitError
 from symprob.render.text.lines import TextWriter
@@ -307,7 +307,7 @@ def test_why_gives_the_small_steps_the_rule_and_the_facts(repl):
 def test_why_explains_every_rule_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs" / "questions.md").read_text(encoding="utf-8")
     rows = manual.partition("| rule | the step |")[2].partition("\n\n")[0].splitlines()
-    assert {rule for row in rows for rule in re.findall(r"`([\w-]+)`", row[2:].partition("|")[0])} == set(MEANINGS)
+    assert {rule for row in rows for rule in re.findall(r"`([\w-]+)`", row[2:].partition("|")[0])} == set(meanings())
 
 
 def test_latex_of_a_picture_says_how_to_get_it(repl):
@@ -342,6 +342,11 @@ def test_latex_and_export(repl):
         ("ve", ["venn"]),
         ("venn too", ["toothache"]),
         ("venn toothache by ", ["frequencies"]),
+        ("mode(Cavity | toothache) by v", ["viterbi"]),
+        ("2b) mode(Cavity | toothache) by ", ["viterbi"]),
+        ("P(toothache) by v", []),
+        ("P(toothache) by m", ["mgf", "markov"]),
+        ("(a) prove P(toothache) <= 1 by m", ["markov"]),
         ("sq", ["sqrt("]),
         ("P(a \\and", ["∧"]),
         ("A \\perp", ["⊥"]),

@@ -23,6 +23,8 @@ from symprob.terms.writing import written
 
 Found = tuple[Expr, list[Step], Words]
 
+_OF_PERIODS = ("period", "aperiodic")
+
 
 def start(question: Classify) -> tuple[Expr, Words]:
     return Call.of(question.word, Random(question.about)), ()
@@ -33,7 +35,7 @@ def finish(question: Classify, work: Work) -> None:
     chain = States(question.knowledge, [question.knowledge.names.timeless[question.about.variables[0]]], solver.value)
     if chain.slice.memory[1:]:
         raise LimitError("this is no Markov chain by itself: its next value depends on more than its last")
-    conditions = conditions_of(solver, chain, has_loops="period" in word)
+    conditions = conditions_of(solver, chain, has_loops=word in _OF_PERIODS)
     asked = range(len(chain.rows)) if question.about.is_variable else chain.where(question.about)
     own = [members for members in chain.classes if not {*members}.isdisjoint(asked)]
     periods = {chain.period(members) for members in own} - {0}
@@ -42,7 +44,7 @@ def finish(question: Classify, work: Work) -> None:
         why = ("the classes differ, so ask about one state: ", *joined(said)) if periods else ("there is no way back",)
         result.outcome = Outcome("undefined", why=why)
         return
-    value, steps, why = _periods(chain, word, own) if "period" in word else _of_classes(chain, word)
+    value, steps, why = _periods(chain, word, own) if word in _OF_PERIODS else _of_classes(chain, word)
     result.outcome = Outcome("exact", value)
     result.find_provided = work.later(lambda: worth_saying(solver, conditions), lambda: list(conditions))
     steps.append(lines.line(result.question, written(value), processes.classes, *why, depth=0))

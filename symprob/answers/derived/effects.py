@@ -11,7 +11,7 @@ from symprob.solve.solver import Solver
 from symprob.terms.derivations import Step
 from symprob.terms.expressions import Expr, row_variables
 from symprob.terms.facts import Relation
-from symprob.terms.outcomes import Words
+from symprob.terms.outcomes import FOUND_ABOVE, Words
 from symprob.terms.variables import worlds
 
 
@@ -36,7 +36,7 @@ def steps(sheet: Sheet, part: Expr) -> list[Step]:
     return [
         *opening,
         *sides,
-        *sheet.gathered(part, [sheet.value(row) for row, _ in rows], general.found, "found above"),
+        *sheet.gathered(part, [sheet.value(row) for row, _ in rows], general.found, FOUND_ABOVE),
     ]
 
 

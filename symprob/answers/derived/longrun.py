@@ -22,7 +22,7 @@ from symprob.terms.derived import Unknown
 from symprob.terms.evaluation import Exact, evaluate
 from symprob.terms.events import Event, all_of
 from symprob.terms.expressions import ONE, ZERO, Expr, Ratio, Vector, row_variables, subtract
-from symprob.terms.outcomes import Words
+from symprob.terms.outcomes import FOUND_ABOVE, Words
 from symprob.terms.writing import spelt, written
 
 _FEW_CLASSES = 4
@@ -218,7 +218,7 @@ def _fixed_point(sheet: Sheet, part: Expr, solved: LongRun, evidence: Event) -> 
         lines.line(x, written(vector[first]), general.solving, "the root from 0 to 1"),
     ]
     return sheet.checked(
-        [*found, *sheet.gathered(part, values, general.found, "found above")], {x: written(vector[first])}
+        [*found, *sheet.gathered(part, values, general.found, FOUND_ABOVE)], {x: written(vector[first])}
     )
 
 

@@ -15,7 +15,7 @@ from itertools import product
 import sympy
 from flint import fmpq
 
-from symprob.algebra.linear.simplex import CONSTANT, Polytope, integers
+from symprob.algebra.linear.combinations import nonnegative_combination
 from symprob.answers.gate.witnesses import checked
 from symprob.answers.work import Work
 from symprob.derive.processes import lines
@@ -125,15 +125,8 @@ class _Pieces:
             *((1, term) for term in (self.zero if is_equation else self.all)),
             *((-1, term) for term in self.zero),
         ]
-        rows: dict[frozenset[Variable], dict[int, fmpq]] = {own: {CONSTANT: -weight} for own, weight in gap.items()}
-        for j, (sign, term) in enumerate(columns):
-            for own, weight in form_of(term).items():
-                rows.setdefault(own, {})[j] = sign * weight
-        polytope = Polytope(len(columns), [integers(row)[0] for row in rows.values()])
-        if polytope.is_empty:
-            return None
-        point = polytope.maximize(dict.fromkeys(range(len(columns)), -1))
-        return [(columns[j][0] * weight, columns[j][1]) for j, weight in sorted(point.items())]
+        found = nonnegative_combination(gap.items(), [(sign, form_of(term).items()) for sign, term in columns])
+        return None if found is None else [(weight, columns[j][1]) for weight, j in found]
 
     def proof(self, link: Relation) -> list[Step] | None:
         if link.operator not in ("=", "<=", ">="):

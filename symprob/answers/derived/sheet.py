@@ -19,7 +19,7 @@ from symprob.terms.comparisons import identity
 from symprob.terms.derivations import Rule, Step
 from symprob.terms.expressions import Expr, Number, Over, parameters, quantities, rewrite, row_variables
 from symprob.terms.facts import Fact, Relation
-from symprob.terms.outcomes import WHERE
+from symprob.terms.outcomes import AS_ABOVE, FOUND_ABOVE, FOUND_EARLIER, WHERE, found_in
 from symprob.terms.printer import CODE
 from symprob.terms.processes import Transition
 from symprob.terms.rows import vector, written_out
@@ -46,10 +46,6 @@ class _SoFar(Earlier):
         return {**self._before, **super().results(question)}
 
 
-def _as_above(word: Any) -> Any:
-    return word.replace("above and earlier", "above").replace("earlier", "above") if isinstance(word, str) else word
-
-
 class Sheet:
     """`method` gives the steps to one derived number. Those that have been worked out are `known`."""
 
@@ -74,7 +70,7 @@ class Sheet:
     def by_rows(self, term: Expr, method: Callable[[Expr], list[Step]] | None = None) -> list[Step]:
         rows = self.names.rows(term)
         steps = [step for row in rows for step in aside((method or self.steps_to)(row))]
-        return [*steps, *self.gathered(term, [self.value(row) for row in rows], general.found, "found above")]
+        return [*steps, *self.gathered(term, [self.value(row) for row in rows], general.found, FOUND_ABOVE)]
 
     def without_sums(self, term: Expr, is_wanted: Callable[[Expr], bool] = lambda _: True) -> Expr:
         """With each such sum over values written out, and those within it."""
@@ -91,7 +87,7 @@ class Sheet:
         if (value := self._earlier.get(identity(part))) is None:
             return aside(self.steps_to(part))
         self.known[identity(part)] = value
-        return [lines.line(part, value, general.found, "found earlier")]
+        return [lines.line(part, value, general.found, FOUND_EARLIER)]
 
     def has_all(self, term: Expr) -> bool:
         """Whether each number in it has been found, here or in an earlier part. If so, they are `known`."""
@@ -110,7 +106,7 @@ class Sheet:
         self._work.earlier.enter(self.question, steps)
 
     def source_of(self, work: Hashable) -> str:
-        return "found above" if work in self.done else "found earlier" * (work in self._earlier)
+        return FOUND_ABOVE if work in self.done else FOUND_EARLIER * (work in self._earlier)
 
     def is_stated(self, prob: Expr) -> Relation | None:
         return self._stated.get(identity(prob))
@@ -122,7 +118,9 @@ class Sheet:
 
     def plainly(self, term: Expr) -> list[Step]:
         steps = worked_aside(self._work, self.question, term)
-        return steps if self._earlier else [replace(step, words=tuple(map(_as_above, step.words))) for step in steps]
+        if self._earlier:
+            return steps
+        return [replace(step, words=tuple(AS_ABOVE.get(word, word) for word in step.words)) for step in steps]
 
     def value(self, term: Expr) -> Expr:
         return written(self.solver.value(term), self.decimals)
@@ -148,7 +146,7 @@ class Sheet:
             if key not in self.known:
                 sides += aside(self.steps_to(part))
         plain = rewrite(term, lambda node: self.known[identity(node)] if node in parts else None)
-        source = ("found above and earlier" if sides else "found earlier") if cited else "found above"
+        source = found_in(above=bool(sides) or not cited, earlier=cited)
         rest = self.finished(goal, plain, source if parts else None)
         if is_brief and (first := next((i for i, step in enumerate(rest) if step.goal == goal), None)) is not None:
             rest[first] = replace(
@@ -168,7 +166,7 @@ class Sheet:
                 for step in self.plainly(plain)
             ]
             first = next(i for i, step in enumerate(steps) if step.goal == goal)
-            if source and not any(str(word).startswith("found") or "above" in str(word) for word in steps[first].words):
+            if source and AS_ABOVE.keys().isdisjoint(steps[first].words):
                 own = steps[first].words if WHERE in steps[first].words else (*steps[first].words, WHERE)
                 steps[first] = replace(
                     steps[first],

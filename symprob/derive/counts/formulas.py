@@ -10,7 +10,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from symprob.terms.expressions import ONE, ZERO, Call, Expr, Negative, Number, Power, Ratio, add, multiply
-from symprob.terms.outcomes import Words, say
+from symprob.terms.outcomes import Words, listed, say
 
 
 class Count(NamedTuple):
@@ -89,5 +89,4 @@ def orders(counts: Sequence[int]) -> Expr:
 
 
 def listing(items: Iterable[object], last: str = "and") -> str:
-    *others, final = map(str, items)
-    return f"{', '.join(others)} {last} {final}" if others else final
+    return "".join(listed(zip(map(str, items)), last))

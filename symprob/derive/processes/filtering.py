@@ -16,7 +16,7 @@ from symprob.model.programs import indices_where
 from symprob.terms.derivations import Rewrite, Step
 from symprob.terms.events import Each, as_value, conjuncts
 from symprob.terms.expressions import ALPHA, Expr, Prob, Product, Vector, multiply
-from symprob.terms.outcomes import WHERE
+from symprob.terms.outcomes import FOUND_ABOVE, FOUND_EARLIER, WHERE
 from symprob.terms.rows import vector
 
 _MOST_STEPS_IN_LETTERS = 6
@@ -51,7 +51,7 @@ def in_messages(
     steps, belief = _filtered(trellis, t)
     filtered = trellis.belief(t, t + 1)
     if earlier and filtered.identity != goal.identity and all(row.identity in earlier for row in names.rows(filtered)):
-        steps = [lines.line(filtered, trellis.vector(belief), general.found, "found earlier, ", *trellis.order())]
+        steps = [lines.line(filtered, trellis.vector(belief), general.found, FOUND_EARLIER, ", ", *trellis.order())]
     if is_smoothed:
         later, message = _backward(trellis, t)
         pairs = zip(trellis.vector(belief).args, trellis.vector(message).args, strict=True)
@@ -167,7 +167,7 @@ def _read_off(goal: Prob, trellis: Trellis, t: int, belief: Belief, steps: list[
     rows = [[i] for i in range(len(asked.values))] if goal.event.is_variable else [indices_where(goal.event)]
     if asked is trellis.states[t]:
         terms = [lines.total(spelt[i] for i in row) for row in rows]
-        words = "from the last row" if steps[-1].place else "found above"
+        words = "from the last row" if steps[-1].place else FOUND_ABOVE
     else:
         table, words = trellis.table(asked), "total probability, over the state"
         pairs = (

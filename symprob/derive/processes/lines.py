@@ -9,6 +9,7 @@ from typing import TypeVar
 from flint import fmpq
 
 from symprob.model.names import Names
+from symprob.terms import outcomes
 from symprob.terms.derivations import Rule, Step
 from symprob.terms.derived import Unknown
 from symprob.terms.evaluation import Exact
@@ -77,9 +78,8 @@ def typical(names: Mapping[int, Expr]) -> Expr:
 
 
 def listed(items: Sequence[Expr]) -> Words:
-    """`1, 2 and 3`"""
-    words: list[object] = [word for item in ends_of(items) for word in (", ", "…" if item is None else item)][1:]
-    return (*words[:-2], " and ", words[-1]) if words[1:] else tuple(words)
+    """`1, 2 and 3`, or the ends of a long list."""
+    return outcomes.listed(("…" if item is None else item,) for item in ends_of(items))
 
 
 def at_depth(step: Step, depth: int) -> Step:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from symprob.algebra.linear.simplex import CONSTANT, Polytope, integers
+from symprob.algebra.linear.combinations import nonnegative_combination
 from symprob.algebra.polynomial.polynomials import Poly, ring_of
 from symprob.derive.board import Board
 from symprob.derive.descent import Descent
@@ -231,20 +231,9 @@ def _weaker(a: _Known, b: _Known) -> str:
 
 
 def _solved(target: Poly, columns: Sequence[tuple[fmpq, _Known]], *, strict: bool) -> list[tuple[fmpq, _Known]]:
-    rows: dict[object, dict[int, fmpq]] = {powers: {CONSTANT: -value} for powers, value in target.terms()}
-    for j, (sign, item) in enumerate(columns):
-        for powers, value in item.form.terms():
-            rows.setdefault(powers, {})[j] = sign * value
-    polytope = Polytope(len(columns), [integers(row)[0] for row in rows.values()])
-    if polytope.is_empty:
-        return []
-    weights = polytope.maximize(dict.fromkeys(range(len(columns)), -1))
-    positive = [j for j, (_, item) in enumerate(columns) if item.sign == ">"]
-    if strict and weights.keys().isdisjoint(positive):
-        weights = polytope.maximize(dict.fromkeys(positive, 1), until_positive=True)
-        if weights.keys().isdisjoint(positive):
-            return []
-    return [(weight * columns[j][0], columns[j][1]) for j, weight in sorted(weights.items())]
+    positive = [j for j, (_, item) in enumerate(columns) if item.sign == ">"] if strict else None
+    found = nonnegative_combination(target.terms(), [(sign, item.form.terms()) for sign, item in columns], positive)
+    return [(weight, columns[j][1]) for weight, j in found or ()]
 
 
 def _lines(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import islice, pairwise
 
-from symprob.derive.rules import claims
+from symprob.derive.rules import calculus, claims
 from symprob.limits import attempt
 from symprob.model.paths import Path, Paths
 from symprob.terms.derivations import Derivation
@@ -43,7 +43,7 @@ def blocked(paths: Paths, claim: Independence, facts: Sequence[Fact]) -> list[De
     with attempt(_EFFORT):
         found = list(islice(paths.between(claim), _MOST_PATHS + 1))
         if not found:
-            return [claims.remark(claims.path, ("no path joins them", WHERE, ", so ", claim), arrows)]
+            return [claims.remark(calculus.apart, ("no path joins them", WHERE, ", so ", claim), arrows)]
         if not all(any(paths.blocks(path, i) for i in range(1, len(path) - 1)) for path in found):
             return []
         # A path is followed only as far as the first member of the other group.
@@ -57,7 +57,7 @@ def blocked(paths: Paths, claim: Independence, facts: Sequence[Fact]) -> list[De
         else:
             rest = "there is no other path, " * bool(lines[1:])
         last = (f"{rest}so ", claim, " by d-separation")
-        return [*(claims.remark(claims.path, line) for line in lines), claims.remark(claims.path, last, arrows)]
+        return [*(claims.remark(calculus.apart, line) for line in lines), claims.remark(calculus.apart, last, arrows)]
     return []
 
 
@@ -74,4 +74,4 @@ def opened(paths: Paths, path: Path) -> Derivation:
     if others := [path[i] for i in range(1, len(path) - 1) if not paths.is_collider(path, i)]:
         reasons.append((*in_words(others), f" {'are' if others[1:] else 'is'} not observed"))
     why = joined(reasons, ", and ") or ("nothing can block a single arrow",)
-    return claims.remark(claims.path, ("the path ", *drawn(paths, path), " is open: ", *why))
+    return claims.remark(calculus.apart, ("the path ", *drawn(paths, path), " is open: ", *why))

@@ -50,7 +50,7 @@ def _of_probability(board: Board, prob: Prob) -> list[Rewrite]:
     found = [line._replace(facts=(*line.facts, *board.logic.why_impossible(line.impossible))) for line in common]
     scaled = normalization(board, prob) if prob.given is not TRUE else ()
     found += [rules.share.to(line.expression, facts=line.facts) for line in scaled][:1]
-    return sorted(found, key=lambda line: "rearranged" in line.rule.words)
+    return sorted(found, key=lambda line: line.rule in rules.REARRANGED)
 
 
 def _options(board: Board, term: Expr, *, evidence_first: bool = False) -> Iterator[Rewrite]:
@@ -79,4 +79,4 @@ def apply_rule(board: Board, term: Expr, rule: str) -> Rewrite:
             "independence": "; none is stated for it",
         }
         raise NotApplicableError(f"`{rule}` does not apply to {term}{advice.get(rule, '')}")
-    return min(options, key=lambda line: (line.rule.name != rule, "rearranged" in line.rule.words))
+    return min(options, key=lambda line: (line.rule.name != rule, line.rule in rules.REARRANGED))

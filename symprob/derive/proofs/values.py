@@ -36,7 +36,7 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Independence, Relation, cases_of
 from symprob.terms.functions import to_fmpq
-from symprob.terms.outcomes import Words, joined
+from symprob.terms.outcomes import FOUND_EARLIER, Words, joined
 from symprob.terms.printer import CODE, Sign
 from symprob.terms.writing import approximate, decimal, rounded, uses_decimals, written
 
@@ -96,7 +96,7 @@ class Values:
         found: dict[Hashable, Derivation] = {}
         for term in (*parts, *sides):
             if (key := identity(term)) in alone and key in self._earlier and key not in self._stated:
-                found.setdefault(key, Derivation(term, [general.found(self._earlier[key], words=("found earlier",))]))
+                found.setdefault(key, Derivation(term, [general.found(self._earlier[key], words=(FOUND_EARLIER,))]))
             elif key not in found and (key in alone or not self._is_known(term)):
                 node = solved(term, self._context)
                 is_entry = [line.rule for line in node.rewrites] == [general.given] and not quantities(node.expression)

@@ -16,7 +16,6 @@ at_most_one = plain_rule("axiom", "", "P(a) <= 1")
 monotonicity = plain_rule("axiom", "", "P(a & b) <= P(a)")
 boole = plain_rule("addition", "Boole's inequality", "P(a or b or c) <= P(a) + P(b) + P(c)")
 bonferroni = plain_rule("addition", "Bonferroni's inequality", "P(a & b & c) >= P(a) + P(b) + P(c) - 2")
-path = plain_rule("independence", "")
 two_sides = plain_rule("given", "")
 conclusion = plain_rule("given", "")
 

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Sequence
 from symprob.derive.rules.table import plain_rule, rule
 from symprob.terms.derivations import Derivation, Rewrite
 from symprob.terms.expressions import Expr, Ratio, Vector
+from symprob.terms.outcomes import FOUND_ABOVE, FOUND_EARLIER
 from symprob.terms.rows import written_out
 
 given = plain_rule("given", "given", cost=1)
-found = plain_rule("given", "found above", cost=40)
+found = plain_rule("given", FOUND_ABOVE, cost=40)
 by_definition = plain_rule("definition", "by definition")
 arithmetic = plain_rule("arithmetic", "")
 algebra = plain_rule("algebra", "algebra")
@@ -33,7 +34,7 @@ scaling = plain_rule("normalization", "")
 
 
 def recalled(value: Expr, cost: int = 0) -> Rewrite:
-    return found(value, words=("found earlier",), cost=2 + cost)
+    return found(value, words=(FOUND_EARLIER,), cost=2 + cost)
 
 
 def after_sides(term: Expr, sides: Iterable[Derivation] = ()) -> Rewrite:

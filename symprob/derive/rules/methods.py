@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from symprob.derive.rules.table import plain_rule
+from symprob.derive.rules.table import named, plain_rule
 from symprob.model.graph import Graph
 from symprob.terms.events import TRUE, Event
 from symprob.terms.outcomes import Words, in_words
@@ -16,17 +16,38 @@ by_tables = plain_rule("independence", "multiplying the chances, each given what
 pushing_sums = plain_rule("elimination", "pushing the sums in")
 summing_out = plain_rule("elimination", "")
 outcomes = plain_rule("enumeration", "the outcomes in which it holds")
-counting = plain_rule("counting", "counting")
+counting = plain_rule(
+    named("counting", "Counting", "When outcomes are equally likely, divide the number that fit by the number in all."),
+    "counting",
+)
 binomial = plain_rule("independence", "the binomial formula")
 
 likelihood = plain_rule("given", "")
-integration = plain_rule("integration", "")
 conjugate = plain_rule("normalization", "the one density of that shape")
 
-odds = plain_rule("odds", "prior odds × likelihood ratio", "odds(h | e) = odds(h) P(e | h) / P(e | ~h)")
-updating = plain_rule("updating", "", "P(h | a & b) = P(b | h & a) P(h | a) / P(b | a)")
-frequencies = plain_rule("frequencies", "")
-locating = {word: plain_rule(word, "") for word in ("mode", "quantile", "hdi")}
+odds = plain_rule(
+    named("odds", "The odds form of Bayes' rule", "The posterior odds are the prior odds times the likelihood ratio."),
+    "prior odds × likelihood ratio",
+    "odds(h | e) = odds(h) P(e | h) / P(e | ~h)",
+)
+updating = plain_rule(
+    named(
+        "updating", "Updating", "Evidence is taken one piece at a time, and each posterior is the prior for the next."
+    ),
+    "",
+    "P(h | a & b) = P(b | h & a) P(h | a) / P(b | a)",
+)
+frequencies = plain_rule(
+    named("frequencies", "Natural frequencies", "Imagine many cases, and count how many there are of each kind."), ""
+)
+locating = {
+    word: plain_rule(word, "")
+    for word in (
+        named("mode", "The mode", "The most probable value, or the highest point of the density."),
+        named("quantile", "A quantile", "The least value at which the cumulative probability reaches the level."),
+        named("hdi", "The highest-density region", "The most probable values that together reach the level."),
+    )
+}
 
 
 def left_out(graph: Graph, kept: Collection[Variable]) -> Words:

@@ -261,6 +261,8 @@ def cofactor(p: Joiner, prob: Prob, other: Events) -> Expr:
     return Ratio(p((prob.event, *other), given), p(other, given))
 
 
+# These are other rules, solved for one of their terms.
+REARRANGED = (overlap, from_union, from_exclusive_union, quotient, from_total)
 graphoid = plain_rule("graphoid", "", "P(A, B) = P(A) P(B) assuming A _|_ B, C")
 
 

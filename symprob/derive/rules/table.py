@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any, NamedTuple
@@ -15,8 +16,8 @@ class Topic(NamedTuple):
     meaning: str
 
 
-# Several rules share each of these names, which are those that steps carry.
-MEANINGS = {
+# Steps carry the name of their rule. Several rules share most of these; any other name is `named` beside its rule.
+_meanings = {
     "given": Topic("Given", "A term is replaced by its value, from a fact or from a line above."),
     "axiom": Topic(
         "The axioms",
@@ -51,27 +52,12 @@ MEANINGS = {
         "Variable elimination",
         "Multiply just the factors that mention a variable, and sum over its values. The result is a new factor.",
     ),
-    "counting": Topic("Counting", "When outcomes are equally likely, divide the number that fit by the number in all."),
     "linearity": Topic(
         "Linearity",
         "The mean of a sum is the sum of the means, whatever the dependence. Variances add if each covariance is 0.",
     ),
-    "bound": Topic("A tail bound", "A mean, or a mean and a variance, limit how likely a variable is to lie far out."),
-    "approximation": Topic(
-        "The central limit theorem", "A sum of many independent terms is nearly normal, with its own mean and variance."
-    ),
-    "limit": Topic("A limit", "A formula tends to what its parts tend to, where those can be put together."),
-    "maximum": Topic(
-        "A greatest value", "A function is greatest where it stops rising and starts to fall, or at an end."
-    ),
     "integration": Topic("Integration", "A continuous variable is averaged out, with its density as the weight."),
-    "summation": Topic("Summation", "A whole-number variable is averaged out, with its mass function as the weight."),
     "distribution": Topic("A known distribution", "A course proves this once for the family, and then cites it."),
-    "odds": Topic("The odds form of Bayes' rule", "The posterior odds are the prior odds times the likelihood ratio."),
-    "updating": Topic(
-        "Updating", "Evidence is taken one piece at a time, and each posterior is the prior for the next."
-    ),
-    "frequencies": Topic("Natural frequencies", "Imagine many cases, and count how many there are of each kind."),
     "algebra": Topic("Algebra", "The expression or equation is rearranged; no rule of probability is used."),
     "arithmetic": Topic("Arithmetic", "The numbers are worked out exactly; no rule of probability is used."),
     "solver": Topic(
@@ -82,35 +68,20 @@ MEANINGS = {
         "The semi-graphoid rules",
         "Symmetry, decomposition, weak union and contraction give one independence from others.",
     ),
-    "first-step": Topic(
-        "First-step analysis", "After one step the chain starts afresh from where it has got to, so split by that step."
-    ),
-    "balance": Topic("Balance", "In the long run, as much probability flows into each state as flows out of it."),
-    "classes": Topic(
-        "Classes of states", "States that lead to each other make a class. It is recurrent if it cannot be left."
-    ),
-    "filtering": Topic(
-        "Filtering", "Move the belief one step on by the chain's table, then weight it by what is seen and normalise."
-    ),
-    "smoothing": Topic(
-        "Smoothing", "Weight the filtered belief by the chance of all that is seen later, worked out from the end."
-    ),
-    "viterbi": Topic("The Viterbi algorithm", "The best path to a state goes through the best path to the one before."),
-    "intervention": Topic(
-        "An intervention", "Setting a variable cuts the arrows into it, and leaves every other table as it was."
-    ),
-    "utility": Topic(
-        "Expected utility", "A choice is worth the mean utility of its outcomes, and the best choice is worth the most."
-    ),
-    "entropy": Topic("Entropy", "The mean surprise of a value, where the surprise of a chance p is log(1/p)."),
-    "mode": Topic("The mode", "The most probable value, or the highest point of the density."),
-    "quantile": Topic("A quantile", "The least value at which the cumulative probability reaches the level."),
-    "hdi": Topic("The highest-density region", "The most probable values that together reach the level."),
 }
 _rules: list[Rule] = []
 
 
+def named(name: str, title: str, meaning: str) -> str:
+    """A new name for a rule, with what `:why` and the site say of it."""
+    _meanings[name] = Topic(title, meaning)
+    return name
+
+
 def rule(name: str, words: str, formula: str = "", cost: int = 0) -> Callable[[Callable[..., Any]], Rule]:
+    if name not in _meanings:
+        raise ValueError(f"the rule `{name}` has no meaning; give its name as named(name, title, meaning)")
+
     def listed(apply: Callable[..., Any]) -> Rule:
         _rules.append(Rule(name, words, formula, cost, apply))
         return _rules[-1]
@@ -127,3 +98,9 @@ def all_rules() -> list[Rule]:
     for module in iter_modules(import_module(__package__).__path__):
         import_module(f"{__package__}.{module.name}")
     return list(_rules)
+
+
+@cache
+def meanings() -> Mapping[str, Topic]:
+    all_rules()
+    return _meanings

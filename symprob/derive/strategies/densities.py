@@ -13,7 +13,7 @@ from flint import fmpq
 from symprob.algebra.calculus.beta import kernels
 from symprob.derive.context import Context
 from symprob.derive.layout import last_line
-from symprob.derive.rules import general, methods, moments
+from symprob.derive.rules import calculus, general, methods, moments
 from symprob.derive.rules import probability as rules
 from symprob.derive.rules.probability import Joiner
 from symprob.derive.searcher import fixed_value
@@ -238,13 +238,13 @@ def _summary(goal: Summary, chance: Variable, a: Expr, b: Expr) -> Rewrite | Non
     if operand == value_of(chance) and result:
         formula = known[result](a, b)
         words = (f"the {result} of Beta(a, b) is ", known[result](*sympy.symbols("a b")))
-        return methods.integration(Call.of("sqrt", formula) if goal.word == "SD" else formula, words=words)
+        return calculus.by_density(Call.of("sqrt", formula) if goal.word == "SD" else formula, words=words)
     if goal.word != "E" or others or random_variables(operand) != (chance,) or operand.has(Choice, Expect):
         return None
     counts = counts_in(operand, chance) if isinstance(operand, Power | Product) and not parameters(operand) else None
     if counts is None or evaluate(operand) != evaluate(Product(*kernel(chance, *counts))):
         return None
-    return methods.integration(_beta_ratio((a, b), counts), words=(_INTEGRAL,))
+    return calculus.by_density(_beta_ratio((a, b), counts), words=(_INTEGRAL,))
 
 
 def _beta_ratio(shapes: Shapes, counts: Shapes) -> Expr:
@@ -260,9 +260,9 @@ def _tosses(prob: Prob, chance: Variable, shapes: Shapes, context: Context) -> R
         return None
     if weight in (value_of(chance), subtract(ONE, value_of(chance))):
         words = (f"for one toss, {'the mean' if weight.is_Atom else '1 less the mean'} of the Beta distribution",)
-        return methods.integration(Ratio(shapes[not weight.is_Atom], add(shapes)), words=words)
+        return calculus.by_density(Ratio(shapes[not weight.is_Atom], add(shapes)), words=words)
     words = ("total probability: the likelihood, integrated against that density",)
-    return methods.integration(_integrated(weight, {chance: shapes}), words=words)
+    return calculus.by_density(_integrated(weight, {chance: shapes}), words=words)
 
 
 def _integrated(weight: Expr, priors: Mapping[Variable, Shapes]) -> Expr:
@@ -291,7 +291,7 @@ def _interval(event: Event, chance: Variable, a: Expr, b: Expr) -> Rewrite | Non
     inside = [at_value(event, chance, (low + high) / 2) is TRUE for low, high in pairwise(ends)]
     if len(set(inside)) == 1:
         words = ("all the area under the density, as a point has none" if inside[0] else "there is no area over this",)
-        return methods.integration(ONE if inside[0] else ZERO, words=words)
+        return calculus.by_density(ONE if inside[0] else ZERO, words=words)
     if not (a.is_Integer and b.is_Integer and b <= _MAX_TERMS):
         return None
     trials, decimals = int(a + b - 1), uses_decimals(*(side for leaf in compared for side in leaf.sides))
@@ -303,7 +303,7 @@ def _interval(event: Event, chance: Variable, a: Expr, b: Expr) -> Rewrite | Non
 
     turns = zip(ends[1:], pairwise([*inside, False]), strict=True)
     areas = [area(x) if before else Negative(area(x)) for x, (before, after) in turns if before != after]
-    return methods.integration(add(reversed(areas)), words=("the area under the density" + ", by parts" * bool(b > 1),))
+    return calculus.by_density(add(reversed(areas)), words=("the area under the density" + ", by parts" * bool(b > 1),))
 
 
 def by_masses(goal: Expr, context: Context) -> Derivation | None:
@@ -343,7 +343,7 @@ def by_masses(goal: Expr, context: Context) -> Derivation | None:
     if (found := _averaged(weight, context)) is None:
         return None
     return Derivation(
-        goal, [rules.total.to(found[0], facts=facts), methods.integration(found[1], words=(_INTEGRAL,))], ()
+        goal, [rules.total.to(found[0], facts=facts), calculus.by_density(found[1], words=(_INTEGRAL,))], ()
     )
 
 
@@ -368,7 +368,7 @@ def _mean(goal: Expect, context: Context) -> Derivation | None:
     first, second = (term if goal.given is TRUE else Ratio(term, Prob(goal.given)) for term in found)
     facts = context.because(context.above(goal))
     return context.worked(
-        goal, general.by_definition(first, facts=facts), methods.integration(second, words=(_INTEGRAL,))
+        goal, general.by_definition(first, facts=facts), calculus.by_density(second, words=(_INTEGRAL,))
     )
 
 

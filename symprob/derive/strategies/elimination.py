@@ -36,7 +36,7 @@ from symprob.terms.expressions import (
     value_of,
 )
 from symprob.terms.facts import Fact
-from symprob.terms.outcomes import WHERE, Words, in_words, joined
+from symprob.terms.outcomes import ALSO, FOUND_ABOVE, WHERE, Words, found_in, in_words, joined
 from symprob.terms.rows import is_distribution, vector
 from symprob.terms.variables import Variable, count_worlds, worlds
 from symprob.terms.writing import tidy, uses_decimals, written
@@ -101,7 +101,7 @@ def in_tables(prob: Prob, context: Context, *, eliminates: bool) -> Derivation:
     joint = Prob(all_of((*map(Each, query), *conjuncts(prob.given)), commas=True))
     whole = in_tables(joint, context, eliminates=eliminates)
     own = context.names.instantiate(whole.expression, dict(filter(None, map(as_value, conjuncts(prob.event)))))
-    words = ("found above; the divisor sums that over ", *in_words(query))
+    words = (FOUND_ABOVE, "; the divisor sums that over ", *in_words(query))
     line = general.found(Ratio(own, Over.of(query, whole.expression)), words=words)
     return general.after([whole], Derivation(prob, [as_quotient(prob), line]))
 
@@ -301,7 +301,9 @@ class _Elimination:
 
     def _cited(self, above: bool) -> tuple[Words, tuple[Fact, ...]]:
         facts, self._joint.cited = tuple(self._joint.cited), {}
-        return (source_of(facts), WHERE, " and above" * above) if facts else (general.found.words,), facts
+        return (source_of(facts), WHERE, found_in(above=above, earlier=False, lead=ALSO)) if facts else (
+            general.found.words,
+        ), facts
 
     def _sides(self, sums: Sequence[Summed]) -> list[Derivation]:
         is_long = len(sums) > _MANY_HIDDEN

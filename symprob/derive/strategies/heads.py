@@ -116,7 +116,13 @@ class Counts:
         whole = Derivation(ratio, [general.after_sides(ratio, sums)], [*parts, *solved])
         if (steps := self.checked(layout([whole], plain.names, plain.definitions, plain.earlier))) is None:
             return None
-        first = Step(prob, _counts(ratio), "counting", methods.as_share(prob.given), () if line is None else line.facts)
+        first = Step(
+            prob,
+            _counts(ratio),
+            methods.counting.name,
+            methods.as_share(prob.given),
+            () if line is None else line.facts,
+        )
         return [first, *(replace(step, goal=prob) if step.goal == first.expression else step for step in steps)]
 
     def formula(self, term: Expr) -> list[Step] | None:

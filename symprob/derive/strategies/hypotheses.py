@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symprob.derive.context import Context, has_many_values
-from symprob.derive.rules import elementary, methods
+from symprob.derive.rules import calculus, elementary, methods
 from symprob.derive.rules import probability as rules
 from symprob.derive.strategies import supposing
 from symprob.derive.strategies.mixtures import is_one_value
@@ -150,7 +150,7 @@ def by_branches(prob: Prob, context: Context) -> Derivation | None:
         " if not, each independent of that",
     )
     facts = (fact, *(own for found in apart if found for own in found.facts))
-    return context.worked(prob, elementary.mixture(vector(rows, prob), words=words, facts=facts))
+    return context.worked(prob, calculus.over_cases(vector(rows, prob), words=words, facts=facts))
 
 
 def by_defined_effect(prob: Prob, context: Context) -> Derivation | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from flint import fmpq
 
 from symprob.derive.context import Context
-from symprob.derive.rules import elementary, general
+from symprob.derive.rules import calculus, elementary, general
 from symprob.derive.rules import probability as rules
 from symprob.derive.strategies.tables import FORMULAS, from_posterior, is_observation
 from symprob.model.distributions.families import FAMILIES
@@ -15,7 +15,7 @@ from symprob.terms.derivations import Derivation
 from symprob.terms.events import TRUE, Each, Event, as_value, as_world, conjuncts
 from symprob.terms.expressions import ONE, ZERO, Number, Over, Prob, Product, add, rewrite, subtract, value_of
 from symprob.terms.nodes import Distributed, Drawn
-from symprob.terms.outcomes import WHERE, Words, in_words
+from symprob.terms.outcomes import COUNTED, FOUND_EARLIER, WHERE, Words, in_words
 from symprob.terms.rows import vector, written_out
 from symprob.terms.variables import Variable
 
@@ -52,12 +52,12 @@ def by_total_probability(prob: Prob, context: Context) -> Derivation | None:
     # A distribution gives the chance of one value even under a cause that cannot occur.
     if context.is_open(weights) or not (is_one_value(prob.event) or all(context.hint(Prob(case)) for case in cases)):
         return None
-    words: Words = (elementary.mixture.words,)
+    words: Words = (calculus.over_cases.words,)
     if prob.given is not TRUE:
         words += ("; ", *in_words(new), " and the observations are independent given ", Each(cause))
     total = Over.of([cause], Product(Prob(prob.event, Each(cause)), weights))
     lines = [
-        elementary.mixture(total, words=words, facts=() if prob.given is TRUE else context.because(prob.variables)),
+        calculus.over_cases(total, words=words, facts=() if prob.given is TRUE else context.because(prob.variables)),
         general.given(written_out(total, context.names.literal), words=(), is_merged=True),
     ]
     whole = Prob(prob.event, Each(cause))
@@ -141,7 +141,7 @@ def _as_for_twin(prob: Prob, fact: Distributed, context: Context) -> Derivation 
             sides = (rewrite(side, {value_of(fact.variable): value_of(twin.variable)}.get) for side in prob.event.sides)
             rows = context.names.rows(Prob(Compare(sides, prob.event.operators), prob.given))
             if all(row.identity in context.earlier for row in rows):
-                words = ("found earlier for ", Each(twin.variable), ", which has the same distribution")
+                words = (FOUND_EARLIER, " for ", Each(twin.variable), ", which has the same distribution")
                 values = vector([context.earlier[row.identity] for row in rows], prob)
                 return Derivation(prob, [general.found(values, words=words, facts=(fact, twin))], ())
     return None
@@ -160,7 +160,7 @@ def by_row(prob: Prob, context: Context) -> Derivation | None:
     if fact.family == "Uniform" or not inside or not outside:
         share = fmpq(len(inside), len(support))
         count = Number(share, f"{len(inside)}/{len(support)}" if inside and outside else None)
-        return Derivation(prob, [general.given(count, words=("counted", WHERE), facts=(fact,))], ())
+        return Derivation(prob, [general.given(count, words=(COUNTED, WHERE), facts=(fact,))], ())
     values = [context.names.literal(fact.variable, i) for i in min(inside, outside, key=len)]
     if len(values) > _FEW_VALUES:
         return None

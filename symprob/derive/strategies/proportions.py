@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from symprob.derive.context import Context
 from symprob.derive.multiples import Link, links_in, multiples_of, times
-from symprob.derive.rules import elementary, general
+from symprob.derive.rules import general
 from symprob.derive.rules import probability as rules
 from symprob.derive.strategies.inferences import Hypotheses, hypotheses_for
 from symprob.terms.comparisons import identity
@@ -115,6 +115,6 @@ def _by_bayes(prob: Prob, hypotheses: Hypotheses, links: Sequence[Link], context
     steps = [
         rules.bayes.to(bayes(likelihoods), words=(why,), facts=hypotheses.facts),
         general.found(bayes([times(size, unit, decimals) for size in sizes]), premises=tuple(sides)),
-        elementary.cancelling(bayes([number(size, decimals) for size in sizes]), words=(unit, fate)),
+        general.simplifying(bayes([number(size, decimals) for size in sizes]), words=(unit, fate)),
     ]
     return Derivation(prob, steps, map(context.derive, priors))

@@ -20,7 +20,7 @@ from symprob.terms.expressions import Call, Expr, Label, Prob, Random, Ratio, ad
 from symprob.terms.facts import Fact
 from symprob.terms.functions import to_fmpq
 from symprob.terms.nodes import DataColumn, Definition, Distributed, Tabulated
-from symprob.terms.outcomes import WHERE, Words
+from symprob.terms.outcomes import COUNTED, WHERE, Words
 from symprob.terms.printer import Sign
 from symprob.terms.rows import is_distribution, vector
 from symprob.terms.writing import as_number, number
@@ -87,7 +87,7 @@ def source_of(facts: Iterable[Fact]) -> str:
     added = {fact.smoothing for fact in facts if isinstance(fact, Tabulated) and fact.smoothing is not None}
     if len(added) == 1 and (amount := min(added)):
         return f"counted, adding {number(amount, decimals=True).text} for each value"
-    return "counted" if added else "given"
+    return COUNTED if added else "given"
 
 
 def by_dropping_evidence(prob: Prob, context: Context) -> Derivation | None:
@@ -112,9 +112,9 @@ def by_rules_if_small(prob: Prob, context: Context) -> Derivation | None:
     graph, above = context.cpts.graph, context.above(prob)
     mechanisms = [graph.mechanisms[variable] for variable in above if variable in graph.mechanisms]
     if not prob.row_variables and is_logic_of_coins(prob, context):
-        return by_rules(prob, context)
+        return by_rules(prob, context)  # Such coins are events in all but name.
     if not all(isinstance(fact, Definition) and not isinstance(fact, DataColumn) for fact in mechanisms):
-        return None
+        return None  # A distribution or a column of data has strategies of its own.
     if not mechanisms and above[2:] and has_many_values(above[0]) and context.cpts.parents[above[-1]] == (above[0],):
         return None  # Its values go better in a table.
     is_compared = any(leaf.variables[1:] and leaf.variables[0].is_numeric for leaf in leaves(prob.joint))
@@ -122,7 +122,7 @@ def by_rules_if_small(prob: Prob, context: Context) -> Derivation | None:
         return None  # `X > Y` goes by the pairs of values.
     size = len(above) - len(mechanisms)
     if mechanisms and (row_variables(prob) or (size > _FEW_NODES and not all(v.is_boolean for v in above))):
-        return None
+        return None  # Written out, such a name makes a long event for each row, or of many values.
     is_conjunction = not mechanisms and all(part.is_variable or as_value(part) for part in conjuncts(prob.joint))
     most = _FEW_NODES if not graph.nodes.isdisjoint(above) else _FEW_EVENTS if is_conjunction else _MANY_NODES
     return by_rules(prob, context) if size <= most else None

@@ -37,7 +37,7 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Relation
 from symprob.terms.nodes import Distributed
-from symprob.terms.outcomes import WHERE, joined
+from symprob.terms.outcomes import FOUND_EARLIER, WHERE, joined
 from symprob.terms.variables import Variable
 from symprob.terms.writing import number
 
@@ -104,7 +104,7 @@ def in_formulas(term: Expr, known: Known, context: Context) -> Rewrite | None:
             return context.earlier[identity(part)]
         return context.cpts.term(variable, (), indices_where(part.event)[0])[0]
 
-    words = (FORMULAS[fact.family], WHERE, ", and found earlier" * is_reused)
+    words = (FORMULAS[fact.family], WHERE, *(", and ", FOUND_EARLIER) * is_reused)
     return general.given(replace_probabilities(term, formula), words=words, facts=(fact,))
 
 

@@ -43,7 +43,7 @@ from symprob.terms.expressions import (
     value_of,
 )
 from symprob.terms.nodes import Distributed, Drawn, Mechanism
-from symprob.terms.outcomes import WHERE, Words, in_words
+from symprob.terms.outcomes import FOUND_EARLIER, WHERE, Words, in_words
 from symprob.terms.variables import Variable, World, count_worlds, worlds
 from symprob.terms.writing import number, spelt, uses_decimals, written
 
@@ -116,7 +116,7 @@ def each_value(goal: Expect, operand: Expr, known: Known, context: Context) -> R
     is_evident = all(_is_at_hand(prob, known, context) for _, prob in kept) and (kept[1:] or not as_variable(operand))
     is_merged = is_plain and bool(kept[_FEW_TERMS:] or is_evident)
     if is_merged and all(known.is_earlier(prob) for _, prob in kept) and not all(known.is_stated(p) for _, p in kept):
-        words += (", found earlier",)
+        words += (", ", FOUND_EARLIER)
     return moments.of_values.to(term, words=words, is_merged=is_merged)
 
 
