@@ -5,7 +5,7 @@ No engine can check that line for every n, so the gate checks it with the statem
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -45,9 +45,12 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Relation
 from symprob.terms.nodes import Distributed
+from symprob.terms.statistics import Statistic
+from symprob.terms.variables import Variable
 from symprob.terms.writing import written
 
 _SIZES, _EFFORT_FOR_A_SIZE = (2, 3), 8_000
+_NEEDS_SIZE = "this needs a value for the number of variables"
 
 
 def finish(question: Question, work: Work, usual: Callable[[Any, Work], None]) -> None:
@@ -56,9 +59,10 @@ def finish(question: Question, work: Work, usual: Callable[[Any, Work], None]) -
         usual(question, work)
         return
     if not isinstance(question, Evaluate | Maximise | TakeLimit | ProveChain | Locate):
-        if _rests_on_a_statistic(question):
-            raise LimitError("this needs a value for the number of variables")
+        if _statistics_behind(question, variables_in(*question.terms)):
+            raise LimitError(_NEEDS_SIZE)
         usual(question, work)
+        _doubt_examples(question, work)
         return
     found = [reduced(knowledge, term) for term in question.terms]
     if isinstance(question, ProveChain):
@@ -66,13 +70,14 @@ def finish(question: Question, work: Work, usual: Callable[[Any, Work], None]) -
     elif isinstance(question, Evaluate | Maximise | TakeLimit):
         plain = replace(question, term=_with_formulas(question, found[0].term))
     elif any(own.words for own in found):
-        raise LimitError("this needs a value for the number of variables")
+        raise LimitError(_NEEDS_SIZE)
     else:
         plain = question
     powers = (part for own in found if own.words for part in own.term.atoms(Power))
     if any(part.args[1].free_symbols and quantities(part) for part in powers):
         work = replace(work, solver=ByCalculus(knowledge))  # The other engines have no probability to the power n.
     usual(plain, work)
+    _doubt_examples(plain, work)
     if (result.status in ("exact", "approximate", "proved", "refuted")) and used_in(knowledge, *question.terms):
         rest = result.find_steps
         result.find_steps = work.later(lambda: _steps(question, plain, work, rest()), list)
@@ -106,10 +111,23 @@ def _at(part: Expr, x: Expr, place: Expr) -> Expr:
     return Prob(moved(part.event), part.given) if isinstance(part, Prob) else part
 
 
-def _rests_on_a_statistic(question: Question) -> bool:
-    knowledge = question.knowledge
-    named = (*variables_in(*question.terms), *(v for fact in question.assumptions for v in fact.variables))
-    return bool(used_in(knowledge, *map(value_of, ancestors(named, knowledge.parents))))
+def _statistics_behind(question: Question, variables: Iterable[Variable]) -> list[Statistic]:
+    statistics = question.knowledge.names.statistics
+    return [statistics[v] for v in ancestors(variables, question.knowledge.parents) if v in statistics]
+
+
+def _doubt_examples(question: Question, work: Work) -> None:
+    """The engines do not tie a statistic to its members, so an example is no good where a fact has made that matter."""
+    knowledge, result = question.knowledge, work.result
+    if result.status not in ("undetermined", "refuted"):
+        return
+    facts = work.solver.facts(*question.terms)
+    tied = [v for fact in facts if isinstance(fact, Relation) and fact.variables[1:] for v in fact.variables]
+    members = {own.member for own in _statistics_behind(question, tied)}
+    if not members.isdisjoint(ancestors((*variables_in(*question.terms), *tied), knowledge.parents)):
+        result.find_steps = result.find_witnesses = result.find_needs = tuple
+        result.notes = ()
+        raise LimitError(_NEEDS_SIZE)
 
 
 def _steps(question: Question, plain: Question, work: Work, rest: Sequence[Step]) -> list[Step]:
