@@ -63,7 +63,7 @@ def _by_central_limit(question: TakeLimit, work: Work) -> bool:
         return False
     asked = _as_approximation(question)
     if (curve := curve_of(asked, work)) is None:
-        return True
+        return work.result.status == "unknown"  # With no finite variance, the limit may still exist.
     (mean, variance), letters = map(written, curve.values()), Letters(work.solver.facts(Sum(prob, n)))
     scores = {
         end.place: Ratio(subtract(end.place, mean), Call.of("sqrt", variance))

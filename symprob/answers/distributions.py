@@ -8,6 +8,7 @@ from functools import partial
 
 import sympy
 
+from symprob.algebra.calculus.regions import Region
 from symprob.answers.asides import ByCalculus, new_letter, worked_aside
 from symprob.answers.comparisons import judged, refute, remarks
 from symprob.answers.gate import Gate
@@ -76,7 +77,8 @@ def finish(question: ProveLaw, work: Work) -> None:
 def _numbers(question: ProveLaw, law: Named) -> Iterator[tuple[Relation, str]]:
     """The quickest ways to tell two distributions apart."""
     for word, what in (("E", "mean"), ("Var", "variance")):
-        yield Relation(Expect(word, (question.subject,)), "=", written(tidy(law.known(what)))), what
+        if law.has_known(what, Region()):
+            yield Relation(Expect(word, (question.subject,)), "=", written(tidy(law.known(what)))), what
     domain = FAMILIES[law.family].support(*law.arguments)
     low = sympy.S.Zero if isinstance(domain, Finite) else domain.low
     for k in (low + i for i in range(_FIRST_VALUES)) if low.is_Integer and not law.is_continuous else ():

@@ -165,6 +165,8 @@ def _size(question: BoundTail, solver: Solver, moment: Expr) -> _Size:
     """Where a letter is wanted, the answer must serve for each value of the others."""
     term = reduced(solver.knowledge, moment).term
     if (value := solver.value(term)) is not None:
+        if value.is_infinite:
+            raise _refusal(question, f"`{CODE(moment)}` is infinite")
         others = value.free_symbols - {question.letter} if question.aim else set()
         if len(others) != 1 or not (ends := solver.judge(other := others.pop()).outcome.bounds):
             return _Size(value)

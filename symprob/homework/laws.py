@@ -8,6 +8,8 @@ from symprob.errors import InputError, Source
 from symprob.homework.reading.sums import closing
 from symprob.language import asking
 from symprob.language.parser import parse
+from symprob.language.words import SHORT_NAMES
+from symprob.model.distributions.families import FAMILIES
 from symprob.model.knowledge import Knowledge
 from symprob.model.names import Names
 from symprob.model.questions import ProveLaw
@@ -15,7 +17,9 @@ from symprob.terms.expressions import Expr
 from symprob.terms.printer import CODE
 from symprob.terms.variables import Reals
 
-_NAMES = "Normal|N|Poisson|Pois|Exponential|Exp|Gamma|Beta|Geometric|Geom|NegativeBinomial|Uniform|Unif|ChiSquared"
+_UNLISTED = dict.fromkeys(own.name for own in FAMILIES.values() if own.needs_calculus or own.name == "Beta")
+_SHORT = (short for short, name in SHORT_NAMES.items() if name in _UNLISTED and short != "U")  # That is a utility.
+_NAMES = "|".join((*_UNLISTED, *_SHORT))
 NAMED_LAW = re.compile(rf"(?<![\w(])(?:{_NAMES})\(")
 _STATED = re.compile(rf"(?:~|\bis(?: an?)?) *(?=(?:{_NAMES})\()")
 _FUNCTION = re.compile(r"(?<![\w.])([fF])(?:_\(?([A-Z])\)?)?\(")

@@ -13,6 +13,7 @@ from symprob.errors import LimitError
 from symprob.language.arithmetic import errors_at
 from symprob.language.comparisons import TRUTHS
 from symprob.language.domains import values_of
+from symprob.language.lots import has_decimal_point
 from symprob.language.parser import NAMED, Node
 from symprob.language.reader import Reader, is_probability
 from symprob.language.relations import cell_values
@@ -171,7 +172,7 @@ def _use_margins(grid: list[list[Cell]], across: bool, down: bool) -> None:
         with errors_at(total.node):
             added = evaluate(add(cell.value for cell in parts if cell.value is not None))
             gap = added if total.value is None else evaluate(total.value) - added
-        decimals = any("." in cell.node.span.text for cell in cells)
+        decimals = any(has_decimal_point(cell.node) for cell in cells)
         for i, j in unknown:
             grid[i][j] = grid[i][j]._replace(value=written(gap, decimals))
         if not unknown and not is_zero(gap):
@@ -218,7 +219,7 @@ def _counts(word: Node, cells: list[Cell]) -> Iterator[Fact]:
     for cell in known:
         if (rational(cell.value) or 0) < 0:
             raise cell.node.error("a count cannot be negative")
-    decimals = any("." in cell.node.span.text for cell in known)
+    decimals = any(has_decimal_point(cell.node) for cell in known)
     with errors_at(word):
         total = evaluate(add(cell.value for cell in known))
     if len(known) == len(cells):

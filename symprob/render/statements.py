@@ -20,6 +20,8 @@ from symprob.language.parser import NAMED, Node
 from symprob.language.reader import Reader
 from symprob.language.scope import Use
 from symprob.language.statements import is_of_a_process, repetitions
+from symprob.language.words import DISTRIBUTIONS
+from symprob.model.distributions.families import argument_words
 from symprob.model.knowledge import Knowledge
 from symprob.render.blocks import BESIDE, Block, Passage, Phrase, Statements, Table
 from symprob.render.networks import Cell, cells_of, loaded, loaded_tables, stated_table
@@ -42,7 +44,7 @@ _LINKS |= {"NOT_IN": "not in", "PROPORTIONAL": "∝", "DISTRIBUTED": "∼", "DEF
 _LINKS |= {"BACK_ARROW": "←", "TIMES": "*", "WITHOUT": "∖", "PLUS": "+", "MINUS": "-"}
 _MARKS = {"NOT": "~", "OPEN_VECTOR": "vector(", "CLOSE_VECTOR": ")vector", "ELLIPSIS": "...", "DOTS": ".."}
 _MARKS |= {"PRIME": "′", "OVER": "/", "ROOT": "sqrt"}
-_OF_LAWS = ("sd", "var", "variance", "mean", "rate", "scale", "trials", "failures")
+_OF_LAWS = {"variance", *(word.removesuffix(" = ") for name in DISTRIBUTIONS for word in argument_words(name))}
 _FACTS = ("list", "independent", "perpendicular", "exclusive")
 _ENDS = ("NAME", "NUMBER", "QUOTED", "RPAR", "RSQB", "PERCENT", "FACTORIAL")
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 import sympy
 from flint import fmpq
 
-from symprob.render import decimals as values
 from symprob.render.blocks import Block, Listing, Phrase, Prose, Table
 from symprob.render.rounding import EQUALS
 from symprob.render.style import Style

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from symprob.language import words
 from symprob.language.symbols import SYMBOLS
-from symprob.model.distributions.families import FAMILIES
+from symprob.model.distributions.families import FAMILIES, argument_words, conventions
 from symprob.model.methods import Place, methods_for
 from symprob.model.names import Names
 from symprob.terms.printer import CODE
@@ -21,13 +21,6 @@ _FILE_WORDS = "|".join(word for word, kind in words.STATEMENT_WORDS.items() if k
 _JOINING = (words.OPERATOR_WORDS, words.INFIX_WORDS)
 _LAST_WORD = re.compile(rf'(?:"[^"]*"|[^"])*?("[^"]*|{NAME}|)')
 _SUBJECT = rf"{NAME}(?:\[[^\]]*\])?"
-_CONVENTIONS = ("variance", "sd", "trials", "failures", "rate", "scale")
-_WORDS = {
-    "Normal": ("sd = ", "var = "),
-    "Gamma": ("rate = ", "scale = "),
-    "Exponential": ("rate = ", "mean = "),
-    **dict.fromkeys(("Geometric", "NegativeBinomial"), ("trials", "failures")),
-}
 _LABEL = r"\s*(?:\(?\w+[.)]\s*)*(?:for\b[^:]*:\s*)?"
 _PLACES: dict[str, Place] = {
     r"(tree|table|venn)\s": "picture",
@@ -99,15 +92,14 @@ def _words(before: str, names: Names) -> Iterator[tuple[str, str]]:
         yield from _values([variable])
         return
     if re.search(r"\bconvention\s+(?:\w+\s*,\s*)*$", before):
-        yield from dict.fromkeys(_CONVENTIONS, "convention").items()
+        yield from ((word.name, "convention") for rivals in conventions() for word in rivals)
         return
     if re.fullmatch(rf"\s*(?:for\b[^:]*:\s*)?{_SUBJECT}(?:\s*,\s*{_SUBJECT})*\s*~\s*", before) and _is_naming(before):
         yield from _families()
         return
-    if (law := re.search(r"~\s*(\w+)\((?:(?:[^()]|\([^()]*\))*,)?\s*$", before)) and (
-        law[0].rstrip().endswith(",") or law[1] in ("Exponential", "Exp", "Expo")
-    ):
-        yield from dict.fromkeys(_WORDS.get(words.SHORT_NAMES.get(law[1], law[1]), ()), "how to read it").items()
+    if law := re.search(r"~\s*(\w+)\((?:(?:[^()]|\([^()]*\))*,)?\s*$", before):
+        family, given = words.SHORT_NAMES.get(law[1], law[1]), re.sub(r"\([^()]*\)", "", law[0]).count(",")
+        yield from dict.fromkeys(argument_words(family, given), "how to read it").items()
     inside = sum(map(before.count, "([")) > sum(map(before.count, ")]"))
     at_start = re.search(r"(?:^|^\s*\(\w+\)|:|\b(?:prove|assuming))\s*$", before)
     previous = re.search(r"""(\w+|[)\]}"'%])\s+$""", before)

@@ -37,6 +37,8 @@ DENSITIES = "X ~ Uniform(0, 1); Y ~ Uniform(0, 1/2); "
         (PETS + "P(f | Chipped = yes) = 0.9; P(f | Chipped = no) = 0.1; P(f)", "undetermined 1/2 7/10"),
         (PETS + "P(Chipped = yes) <= 0.6; P(Chipped = yes)", "unknown 1/2 3/5"),
         ("X ~ Exponential(1); prove E[X^n] = n!", "proved"),
+        ("X ~ Pareto(2, scale = 1); prove 2X ~ Pareto(2, scale = 2)", "proved"),
+        ("W[1..n] ~ Pareto(1/2, scale = 2); limit(P(mean(W[1..n]) > 3), n -> inf)", "unknown"),
         ("lambda = 3; X ~ Poisson(λ); E[X]", "3"),
         ("X ~ Poisson(λ); lambda = 3; E[X]", "3"),
         ("X ~ Exponential(1); prove E[X^n] = 2 n!", "refuted"),
@@ -65,6 +67,8 @@ def test_the_answer(text, expected):
         ),
         ("P(a) = 0.3; X | a ~ Normal(0, 1)", "X ~ … if a else …"),
         ("theta ~ Beta(2, 3); X ~ Binomial(4, θ)", "did you mean `theta`"),
+        ("pdf(X = x) = 2/x^2 for x > 2; P(X > 10) by markov", "is infinite"),
+        ("X ~ Pareto(3/2, scale = 1); P(abs(X - 3) > 10) by chebyshev", "is infinite"),
         ("Y in 1..3; X | Y = 2 ~ Binomial(Y, 1/2)", "all the cases"),
     ],
 )

@@ -41,6 +41,7 @@ from symprob.terms.expressions import (
     multiply,
     random_variables,
 )
+from symprob.terms.outcomes import FOUND_EARLIER
 
 
 def _tests(goal: Density) -> list[Event]:
@@ -131,7 +132,7 @@ def by_distribution_function(goal: Density, desk: Desk) -> Lines:
     if slope.has(sympy.Derivative):
         return None
     if is_recalled(below):
-        return [rules.by_density(desk.spelt(slope), words=("differentiating ", below.goal, ", found earlier"))]
+        return [rules.by_density(desk.spelt(slope), words=("differentiating ", below.goal, ", ", FOUND_EARLIER))]
     words = ("differentiating ", below.goal, " in ", sides[1])
     return [rules.by_density(desk.spelt(slope), words=words, premises=(below,))]
 

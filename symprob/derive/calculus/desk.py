@@ -39,7 +39,7 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Fact, Independence, Relation
 from symprob.terms.nodes import Distributed, Law
-from symprob.terms.outcomes import Words
+from symprob.terms.outcomes import FOUND_ABOVE, FOUND_EARLIER, Words
 from symprob.terms.printer import CODE
 from symprob.terms.variables import Reals, Variable
 from symprob.terms.writing import tidy, uses_decimals, written
@@ -167,8 +167,8 @@ class Desk:
         shown = tuple(side for side in sides.values() if not _is_stated(side) and side not in recalled)
         places = [
             *["given"] * bool(given),
-            *["found above"] * bool(shown),
-            *["found earlier"] * bool(cited or recalled),
+            *[FOUND_ABOVE] * bool(shown),
+            *[FOUND_EARLIER] * bool(cited or recalled),
         ]
         facts = tuple(fact for line in given for fact in line.facts)
         return general.found(rewrite(term, values.get), words=(", ".join(places),), facts=facts, premises=shown)
@@ -281,7 +281,7 @@ def _has_roots(value: Expr) -> bool:
 
 
 def is_recalled(side: Derivation) -> bool:
-    return len(side.rewrites) == 1 and side.rewrites[0].words[-1:] == ("found earlier",)
+    return len(side.rewrites) == 1 and side.rewrites[0].words[-1:] == (FOUND_EARLIER,)
 
 
 def _is_stated(side: Derivation) -> bool:

@@ -40,7 +40,7 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Fact
 from symprob.terms.nodes import Distributed, JointlyNormal
-from symprob.terms.outcomes import Words
+from symprob.terms.outcomes import FOUND_EARLIER, Words
 from symprob.terms.variables import Reals, Variable
 
 MOMENT_NAMES = {"E": "mean", "Var": "variance"}
@@ -195,7 +195,7 @@ def posterior_law(desk: Desk, subject: Expr, given: Event) -> Known | None:
     if law is None:
         return None
     sides = () if is_known else tuple(derivation for _, derivation in desk.cases(density))
-    why = ("given the observations" + ", as found earlier" * is_known,)
+    why = ("given the observations", *(", as ", FOUND_EARLIER) * is_known)
     return Known(subject, law.family, tuple(map(desk.spelt, law.arguments)), (), why, sides)
 
 
@@ -272,7 +272,7 @@ def _normal(desk: Desk, subject: Expr, given: Event, why: Words) -> Known:
     sides = {moment: desk.derive(moment) for moment in moments if identity(moment) not in desk.earlier}
     values = (sides[moment].expression if moment in sides else desk.earlier[identity(moment)] for moment in moments)
     facts = desk.facts(desk.sources.above(random_variables(subject)))
-    why += (", with the mean and variance found earlier",) * (not sides)
+    why += (", with the mean and variance ", FOUND_EARLIER) * (not sides)
     return Known(subject, "Normal", tuple(values), facts, why, tuple(sides.values()))
 
 

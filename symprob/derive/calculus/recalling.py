@@ -35,6 +35,7 @@ from symprob.terms.expressions import (
     rewrite,
     subtract,
 )
+from symprob.terms.outcomes import FOUND_EARLIER
 from symprob.terms.places import places, shape
 from symprob.terms.variables import Reals
 
@@ -60,7 +61,7 @@ def by_recalling(goal: Expr, desk: Desk) -> Lines:
             return None
         if value is not None and all(desk.region.signs(gap.xreplace(point)) <= s for gap, s in region.conditions):
             formula = rewrite(desk.on(whole).spelt(value), spelt.get)
-            return [general.found(without_ones(formula), words=("from ", asked, ", found earlier"))]
+            return [general.found(without_ones(formula), words=("from ", asked, ", ", FOUND_EARLIER))]
     return None
 
 
@@ -105,7 +106,7 @@ def by_own_density(goal: Prob | Expect, desk: Desk) -> Lines:
         what = "conditional density" if goal.given is not TRUE else "density"
         words = (f"each value times its {what}",) if isinstance(goal, Expect) else (f"the area under the {what}",)
         if found_earlier(density, desk):
-            return [rules.by_density(total, words=(*words, ", found earlier"))]
+            return [rules.by_density(total, words=(*words, ", ", FOUND_EARLIER))]
         return [rules.by_density(total, words=words, premises=tuple(side for _, side in cases))]
     return None
 

@@ -484,10 +484,10 @@ def readings_of(name: str) -> dict[str, Family]:
     return {key: family for key, family in FAMILIES.items() if family.name == name}
 
 
-def argument_words(name: str) -> tuple[str, ...]:
-    """What a user may type to say how an argument is read, such as `sd = ` and `trials`."""
+def argument_words(name: str, start: int = 0) -> tuple[str, ...]:
+    """What a user may type to say how the arguments from this place on are read, such as `sd = ` and `trials`."""
     families = readings_of(name).values()
-    words = (f"{word.printed} = " for family in families for own in family.parameters for word in own.words)
+    words = (f"{word.printed} = " for family in families for own in family.parameters[start:] for word in own.words)
     return (*words, *(family.counts for family in families if family.counts))
 
 

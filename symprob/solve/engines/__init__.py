@@ -21,7 +21,7 @@ from symprob.terms.variables import are_finite
 
 
 def problem_of(facts: Sequence[Fact], terms: Sequence[Expr] = ()) -> Problem:
-    """The first three engines only simplify, and hand what is left to the others. Each is imported when needed."""
+    """An engine that is given this function only simplifies, and hands on the rest. Each is imported when needed."""
     if any(map(needs_calculus, facts)):
         from symprob.solve.engines.calculus import CalculusProblem
 
