@@ -1,4 +1,4 @@
-"""A handout for each of 300 students, from the example set of five problems, in a fresh process."""
+"""A handout for each of 300 students, from each example set, in a fresh process."""
 
 import sys
 import tempfile
@@ -15,9 +15,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         roster = Path(folder, "class.csv")
         roster.write_text("Student,ID\n" + "".join(f"Student {i},{1000 + i}\n" for i in range(STUDENTS)))
-        for kind, options in (("Markdown", ()), ("PDF", ("--pdf",))):
-            source, handouts = ROOT / "examples" / "sets" / "homework.md", Path(folder, kind)
-            seconds = wall_time(PROGRAM, "notes", source, "--roster", roster, "-o", handouts, *options)
+        for kind, command, name in (("Markdown", "notes", "homework.md"), ("PDF", "run", "quiz.prob")):
+            source, handouts = ROOT / "examples" / "sets" / name, Path(folder, kind)
+            seconds = wall_time(PROGRAM, command, source, "--roster", roster, "-o", handouts)
             assert len(list(handouts.glob("Student*"))) == STUDENTS
             print(f"{kind}: {seconds:.1f} s (target {TARGET} s), {seconds / baseline:.0f} times `import sympy`")
 

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -5,3 +7,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 pytest.register_assert_rewrite("support")
+
+
+def pytest_collection_finish():
+    """As on the command line: the modules and the collected tests are no garbage, and looking through them is slow."""
+    gc.freeze()
+    gc.set_threshold(50_000)

@@ -100,9 +100,11 @@ class Variants:
 
     @cached_property
     def _usual(self) -> int:
-        """How many confusions at least a quarter of the values keep to. Some come with any numbers."""
-        counts = sorted(map(self._confusions, islice(self._drawn(""), _PROBES)))
-        return counts[(len(counts) - 1) // 4] if counts else 0
+        """How many confusions the better values keep to. Some come with any numbers, and a class needs several sets."""
+        probes = {fingerprint(values): values for values in islice(self._drawn(""), _PROBES)}
+        counts = sorted(map(self._confusions, probes.values()))
+        kept = min(max(2, (len(counts) + 1) // 2), _PROBES // 4)
+        return max(counts[:kept], default=0)
 
     def options(self, choice: Choice, earlier: Values) -> list[tuple[Value, ...]]:
         used = {name.text: earlier[name.text] for name in choice.among.names() if name.text in earlier}

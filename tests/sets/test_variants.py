@@ -213,3 +213,8 @@ def test_a_varied_name_cannot_hide_in_a_loaded_file(tmp_path):
 def test_a_condition_that_few_values_meet_still_gives_students_their_own():
     source = ProblemSet("vary a, b, c in 1..100; require a <= 8, b <= 8, a + b + c = 10; a b c")
     assert len({numbers(source, str(key))[0] for key in range(8)}) > 4
+
+
+def test_a_class_has_several_sets_of_numbers_though_one_is_best():
+    text = "vary n in 2..5; D[1..n] ~ Uniform(1..6); P(any(D[1..n] = 6))"
+    assert len({spelt(Model(text, variant=str(key)).values) for key in range(20)}) > 1
