@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from openpyxl import load_workbook
 
@@ -28,8 +28,11 @@ def rows_of_sheet(data: bytes, name: str, wanted: str | None) -> list[Row]:
 
 
 def _read(data: bytes, name: str, wanted: str | None) -> list[Row]:
-    if sum(member.file_size for member in ZipFile(BytesIO(data)).infolist()) > MAX_DATA_BYTES:
+    parts = ZipFile(BytesIO(data))
+    if sum(member.file_size for member in parts.infolist()) > MAX_DATA_BYTES:
         raise InputError(f"{name}: unpacked, the workbook is larger than {MAX_DATA_BYTES // 10**6} MB; save it as CSV")
+    if parts.testzip():  # The library would pass over a sheet that it cannot find.
+        raise BadZipFile
     book = load_workbook(BytesIO(data), read_only=True)
     if wanted is None:
         titles = [s.title for s in book.worksheets if s.sheet_state == "visible" and next(_filled(s), None)]
