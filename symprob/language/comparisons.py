@@ -40,7 +40,7 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.lists import First
 from symprob.terms.printer import CODE
-from symprob.terms.variables import UnlistedError, Variable
+from symprob.terms.variables import Reals, UnlistedError, Variable
 
 TRUTHS = dict.fromkeys(("true", "yes", "1", "t", "y"), "true") | dict.fromkeys(("false", "no", "0", "f", "n"), "false")
 CONSTANTS = {"true": TRUE, "false": FALSE, "True": TRUE, "False": FALSE}
@@ -106,6 +106,13 @@ def membership(reader: Arithmetic, subject: Node, members: Node) -> Event:
     if _is_tuple(subject) and members.kind == "set":
         return any_of(_equal_tuples(reader, subject, member) for member in members.children)
     variable = reader.names.variable(subject.text) if subject.kind in NAMED else None
+    if members.kind == "group" and len(ends := members.children[0].children) == 2:
+        sign = Node("COMPARE", members.span, text="<=" if members.span.text.startswith("[") else "<")
+        if variable and isinstance(variable.domain, Reals):
+            return comparison(reader, Node("comparison", members.span, (ends[0], sign, subject, sign, ends[1])))
+        (low, high), name = (end.span.text for end in ends), subject.span.text
+        interval = f"{low} {sign.text} {name} {sign.text} {high}"
+        raise members.error(f"for the interval write `{interval}`, and for just those `{name} in {{{low}, {high}}}`")
     is_plain = members.kind == "set" and not members.all("ELLIPSIS") and not members.all("range")
     is_plain &= not (variable and variable.is_numeric and reader.use.is_strict)  # A question may name any numbers.
     if variable and variable.is_finite and is_plain and variable.name not in reader.names.implied:

@@ -114,7 +114,7 @@ def _by_convention(
         return rivals[0]
     if chosen and not is_variance:
         return chosen
-    texts = [own.node.span.text for own in arguments]
+    texts = ["…" if own.node.kind == "choice" else own.node.span.text for own in arguments]
     options = {word.name: ", ".join((*texts[:i], f"{word.printed} = {texts[i]}", *texts[i + 1 :])) for word in rivals}
     raise _ambiguous(call, "this", family.name, options)
 

@@ -19,7 +19,7 @@ from symprob.model.questions import FindRelatives, ProveFact, Question, terms_of
 from symprob.terms.derived import Worth
 from symprob.terms.evaluation import evaluate, is_zero
 from symprob.terms.events import Event, all_of, as_world
-from symprob.terms.expressions import Expect, quantities, subtract
+from symprob.terms.expressions import Expect, Prob, quantities, subtract
 from symprob.terms.facts import Fact
 from symprob.terms.printer import CODE
 from symprob.terms.processes import Decision, Utility
@@ -109,14 +109,15 @@ def checked(question: Question, body: Node) -> Question:
     """A probability that depends on a choice must say which is made."""
     knowledge, names = question.knowledge, question.knowledge.names
     choices = Choices(knowledge)
-    if facts := choices.under_each_choice():
+    if facts := choices.under_each_choice(terms_of(question)):
         knowledge.rebuild(facts)
-    parts = quantities(*terms_of(question))
+    parts, stated = quantities(*terms_of(question)), {v for fact in knowledge.facts for v in fact.variables}
     if any(
-        isinstance(part, Expect) and any(v.name == "U" and v not in knowledge.mechanisms for v in part.variables)
+        isinstance(part, Prob | Expect) and any(v.name == "U" and v not in stated for v in part.variables)
         for part in parts
     ):
-        raise InputError("for the expected utility of a choice, write `EU(choice)`", question.span)
+        advice = "for the expected utility of a choice, write `EU(choice)`"
+        raise InputError(f"{advice}; to ask about `U` itself, define it with `utility U := …`", question.span)
     if not parts and not (body.kind == "picture" and body.children[0].text == "graph"):
         named = [variable for name in body.names() if (variable := names.variables.get(capital(name.text)))]
         if (open_ones := choices.bearing_on(named)) and not isinstance(question, ProveFact | FindRelatives):

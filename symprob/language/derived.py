@@ -30,7 +30,7 @@ from symprob.terms.expressions import (
     random_variables,
     subtract,
 )
-from symprob.terms.variables import Variable
+from symprob.terms.variables import Variable, are_finite
 from symprob.terms.writing import spelt_like
 
 
@@ -67,6 +67,8 @@ def _long_run(reader: Reading, call: Node) -> Expr:
         operand, given = reader.random_term(listed.bare()), _given(reader, call)
         if not names.timeless.keys() >= {*random_variables(operand)}:
             raise listed.error("this takes a formula in the state at one time, as in `E[X[n]]`")
+        if not are_finite(random_variables(operand)):
+            raise listed.error("at no fixed time, a mean needs values that can be listed; give the time a value")
         return by_values(operand, names, lambda case: LongRun.of(word, case, given, level))
     timeless = {name: own for name, owners in names.owners.items() if (own := _of_any_time(names, owners))}
     with_values = replace(names, owners=names.owners | timeless)

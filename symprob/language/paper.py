@@ -11,7 +11,7 @@ from symprob.errors import InputError
 from symprob.language.english import in_signs
 from symprob.language.functions import is_law, with_functions_spelt_out
 from symprob.language.lexer import DEPTHS, ENDS, Token, is_word, like, outside
-from symprob.language.words import OPERATOR_WORDS, SUM_SIGN
+from symprob.language.words import OPERATOR_WORDS, SHORT_NAMES, SUM_SIGN
 
 _SAID = {
     "independent": r"(?:mutually |conditionally |jointly )?independent",
@@ -45,7 +45,9 @@ def as_on_paper(tokens: list[Token], parameters: Container[str], *, is_asked: bo
     if [token.kind for token in tokens].count("BAR") > 1:
         tokens = list(_bars(tokens))
     if "LBRACE" in kinds:
-        tokens = _braced(_sums(tokens))
+        tokens = _subscripts(_braced(_sums(tokens)))
+    if "LSQB" in kinds and "NOT" in kinds:
+        tokens = _closed_uniform(tokens)
     if any(token.text == "mod" for token in tokens):
         tokens = _remainders(tokens)
     if not _WORDS.isdisjoint([token.text for token in tokens]):
@@ -195,6 +197,33 @@ def _braced(tokens: list[Token]) -> list[Token]:
             end = _past(tokens, i)
             opening, closing = like(tokens[i], "LPAR", "("), like(tokens[end - 1], "RPAR", ")")
             return [*tokens[:i], opening, *tokens[i:end], closing, *tokens[end:]]
+    return tokens
+
+
+def _subscripts(tokens: list[Token]) -> list[Token]:
+    """`X_{2}` is `X_2`, and `X_{n+1}` is `X[n+1]`."""
+    tokens = list(tokens)
+    for i in reversed(range(len(tokens) - 1)):
+        name, brace = tokens[i : i + 2]
+        is_stem = name.kind == "NAME" and re.fullmatch(r"[^\W\d_]+_", name.text)
+        if is_stem and brace.kind == "LBRACE" and name.touches(brace):
+            *inside, end = tokens[i + 2 : _past(tokens, i + 1)]
+            indexed = [like(name, "NAME", name.text[:-1]), like(brace, "LSQB", "["), *inside, like(end, "RSQB", "]")]
+            is_plain = len(inside) == 1 and inside[0].text.isalnum()
+            whole = [Token("NAME", name.text + inside[0].text, name.span.to(end.span))] if is_plain else indexed
+            tokens[i : i + len(indexed)] = whole
+    return tokens
+
+
+def _closed_uniform(tokens: list[Token]) -> list[Token]:
+    """`X ~ U[0, 1]` is `X ~ U(0, 1)`."""
+    for i in range(3, len(tokens)):
+        is_uniform = SHORT_NAMES.get(tokens[i - 1].text, tokens[i - 1].text) == "Uniform"
+        if tokens[i].kind == "LSQB" and is_uniform and tokens[i - 2].text == "~" and tokens[i - 3].kind in ENDS:
+            end = _past(tokens, i) - 1
+            if any(tokens[j].kind == "COMMA" for j in outside(tokens, i + 1)):
+                inside = like(tokens[i], "LPAR", "("), *tokens[i + 1 : end], like(tokens[end], "RPAR", ")")
+                return [*tokens[:i], *inside, *tokens[end + 1 :]]
     return tokens
 
 

@@ -15,11 +15,12 @@ from symprob.language.parser import NAMED, Node
 from symprob.language.words import FEATURES, FIRSTS, PATTERNS
 from symprob.limits import MAX_REPEATS
 from symprob.model.distributions.cards import COLOURS, SUITS
+from symprob.model.processes.unrolling import is_moving
 from symprob.terms.spelling import FACES
 from symprob.terms.variables import Value
 
 Bindings = Mapping[str, Value]
-_TO_EXPAND = re.compile("|".join((r"\[", r"\{", "for", "face", *FEATURES, *FACES, *SUITS, *COLOURS)))
+_TO_EXPAND = re.compile("|".join((r"\[", r"\{", "_", "for", "face", *FEATURES, *FACES, *SUITS, *COLOURS)))
 _AGGREGATES = ("sum", "prod", "min", "max", "count", "mean", "any", "all", *PATTERNS, *FIRSTS)
 
 
@@ -93,6 +94,8 @@ class Expander:
         if not _TO_EXPAND.search(text := node.span.text) and not any(name in text for name in bindings):
             return node
         if node.kind == "indexed":
+            if "_{" in text and not is_moving(self._reader.names, stem := node.children[0].text):
+                raise node.error(f"outside a chain, an index goes in square brackets, as in `{stem}[i+1]`")
             return self._name(node, bindings)
         if node.kind == "call" and node.children[0].text in FIRSTS and not node.all("START"):
             node = replace(node, children=(*node.children, self._start(node, bindings)))

@@ -17,10 +17,12 @@ from symprob.model.knowledge import Knowledge, split
 from symprob.terms.comparisons import with_values
 from symprob.terms.events import FALSE, TRUE, Each, Event, all_of, as_value, conjuncts, restrict, variables_of
 from symprob.terms.expressions import (
+    ZERO,
     Expr,
     Over,
     Prob,
     Summary,
+    probabilities,
     quantities,
     random_variables,
     rewrite,
@@ -104,13 +106,16 @@ class Choices:
             return []  # a row of its table
         return [decision for decision in self.bearing_on(part.variables) if decision not in given]
 
-    def under_each_choice(self) -> list[Fact]:
+    def under_each_choice(self, asked: Iterable[Expr]) -> list[Fact]:
         """A fact that names no choice holds whichever is made. A row of a network's table says that already.
 
-        These are all the facts, with a copy of such a one for each choice. Empty if none needs that.
+        These are all the facts, with a copy of such a one for each choice. Empty if none needs that. A utility,
+        or a probability that is `asked` about, ties its variables to a choice as a fact would.
         """
+        events = [*(fact.case for fact in utilities(self.knowledge)), *(p.joint for p in probabilities(*asked))]
+        ties = [Relation(Prob(event), ">=", ZERO) for event in events if self.facts.keys() & event.variables]
         found: dict[Fact, list[Fact]] = {}
-        for group in split(fact for fact in self.knowledge.facts if fact.variables):
+        for group in split(fact for fact in (*self.knowledge.facts, *ties) if fact.variables):
             if decisions := [v for v in self.facts if any(v in fact.variables for fact in group)]:
                 cpts = Cpts(group)
                 rows = {f for v in cpts.graph.nodes for row in cpts.stated.get(v, {}).values() for f in row.values()}
@@ -119,7 +124,8 @@ class Choices:
                     [*loose, *(fact for fact in group if is_structure(fact) and not isinstance(fact, Definition))]
                 ):
                     own = [v for v in decisions if any(v in fact.variables for fact in tied)]
-                    found |= {fact: copies for fact in tied if fact in loose and (copies := self._copies(fact, own))}
+                    stated = (fact for fact in tied if fact in loose and fact not in ties)
+                    found |= {fact: copies for fact in stated if (copies := self._copies(fact, own))}
         return [new for fact in self.knowledge.facts for new in found.get(fact, [fact])] if found else []
 
     def _copies(self, fact: Fact, decisions: list[Variable]) -> list[Fact]:
@@ -127,7 +133,7 @@ class Choices:
             own := [v for p in fact.probabilities for v in p.event.variables if v in self.facts]
         ):
             raise InputError(f"`{own[0]}` is a choice, so it has no probability; it can stand after the bar", fact.span)
-        if isinstance(fact, Relation):
+        if type(fact) is Relation:
             self._check_arrows(fact)
         if {*self.knowledge.nodes} >= {*fact.variables}:
             decisions = self.bearing_on(fact.variables)
@@ -174,6 +180,8 @@ class Choices:
         ):
             usage = "EU(take | e)" if word == "EU" else "best(A | e)"
             raise InputError(f"before the bar comes the choice, and after it what is known, as in `{usage}`", span)
+        if twice := [variable for variable in own if variable in term.given.variables]:
+            raise InputError(f"`{twice[0]}` is to be chosen here, so it cannot also stand after the bar", span)
         if word == "VPI" and own:
             raise InputError(f"`{own[0]}` is a choice; `VPI` takes what could be observed", span)
         last = max((self.order.index(v) for v in (*made, *own) if v in self.facts), default=0)

@@ -15,6 +15,7 @@ from symprob.limits import effort
 from symprob.model.questions import Question
 from symprob.repl.entries import Entry
 from symprob.terms.facts import Fact
+from symprob.terms.nodes import Law
 
 MAX_UNDO = 100
 # Stating a fact should never feel like asking a hard question. A question checks again, with its full time.
@@ -50,6 +51,7 @@ class Change:
     added: list[Entry] = field(default_factory=list)
     repeated: list[int] = field(default_factory=list)
     unchecked: bool = False
+    is_unfinished: bool = False
 
 
 class Session:
@@ -134,6 +136,8 @@ class Session:
                     conflict = state.model.conflict() if added else ()
             except LimitError:
                 return replace(change, unchecked=True)
+            if conflict and all(isinstance(fact, Law) for fact in conflict):  # The next line may be another piece.
+                return replace(change, is_unfinished=True)
             cited = {fact.span.number for fact in conflict if fact.span}
             culprits = [entry for entry in added if cited.intersection(entry.numbers)]
             # A declaration can sharpen what earlier facts say, and so be at fault without being cited.

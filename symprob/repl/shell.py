@@ -116,6 +116,8 @@ class Shell:
             self.screen.say(f"already stated: {name_facts(change.repeated)}", "reason", "  ")
         if change.unchecked:
             self.screen.say("It is not yet known whether the facts agree; the next question will check.", "status")
+        if change.is_unfinished:
+            self.screen.say("So far this is no distribution. Add its other pieces, or `:undo`.", "status")
         for reply in change.replies:
             with self.guard():
                 if isinstance(reply, InputError):

@@ -14,6 +14,8 @@ UNSEEN = (
     "network Z -> X -> Y, Z -> Y; P(z) = 0.5; P(x | z) = 1; P(x | ~z) = 0.5; "
     "P(y | x, z) = 0.5; P(y | x, ~z) = 0.2; P(y | ~x, ~z) = 0.1; "
 )
+AB = "markov X {a, b; a: .9, .1; b: .5, .5}; "
+GO = "decision D in {go, stay}; P(s) = 0.25; U(go, s) = 700; U(go, ~s) = -100; U(stay) = 90; "
 DENSITIES = "X ~ Uniform(0, 1); Y ~ Uniform(0, 1/2); "
 
 
@@ -39,6 +41,18 @@ DENSITIES = "X ~ Uniform(0, 1); Y ~ Uniform(0, 1/2); "
         ("X ~ Exponential(1); prove E[X^n] = n!", "proved"),
         ("X ~ Pareto(2, scale = 1); prove 2X ~ Pareto(2, scale = 2)", "proved"),
         ("W[1..n] ~ Pareto(1/2, scale = 2); limit(P(mean(W[1..n]) > 3), n -> inf)", "unknown"),
+        (GO + "P(s | go)", "1/4"),
+        (GO + "prove P(s | go) = P(s | stay)", "proved"),
+        ("decision D in {go, stay}; P(s) = 0.25; P(s | go)", "1/4"),
+        (AB + "P(X_{n+1} = a | X_n = b)", "1/2"),
+        ("markov X in 0..1; P(X_{t+1} = 1 | X_t = 0) = 0.2; P(X_{t+1} = 1 | X_t = 1) = 0.6; stationary(X = 1)", "1/3"),
+        ("X_1, X_{2} ~ Bernoulli(1/2); P(X_{1} = X_2)", "1/2"),
+        (AB + "P(X_{2} = a | X_{0} = b)", "7/10"),
+        (AB + "T := first(X[t] = b for t in 0..); P(T <= 2 | X[0] = b)", "1"),
+        (AB + "T := first(X[t] = b for t in 0..); P(T = 2 | X[0])", "<9/100, 0>"),
+        ("X ~ U[0, 4]; P(X in [1, 2])", "1/4"),
+        ("X ~ Uniform(min = 1, max = 5); P(X in (0, 2))", "1/4"),
+        ("X ~ Beta(beta = 2, alpha = 6); Y ~ ChiSquared(df = 4); E[X] + E[Y]", "19/4"),
         ("lambda = 3; X ~ Poisson(λ); E[X]", "3"),
         ("X ~ Poisson(λ); lambda = 3; E[X]", "3"),
         ("X ~ Exponential(1); prove E[X^n] = 2 n!", "refuted"),
@@ -69,6 +83,14 @@ def test_the_answer(text, expected):
         ("theta ~ Beta(2, 3); X ~ Binomial(4, θ)", "did you mean `theta`"),
         ("pdf(X = x) = 2/x^2 for x > 2; P(X > 10) by markov", "is infinite"),
         ("X ~ Pareto(3/2, scale = 1); P(abs(X - 3) > 10) by chebyshev", "is infinite"),
+        (GO + "EU(go | stay)", "cannot also stand after the bar"),
+        (GO + "best(D | stay)", "cannot also stand after the bar"),
+        (GO + "P(U = 700 | go)", "utility U :="),
+        (AB + "P(X[n+1] = a | X[n] = b, X0 = a)", "may depend on `n`"),
+        (AB + "P(X[n+1] = a | X[n] = b, X[1] = a)", "may depend on `n`"),
+        (AB + "for t in 0..: Y[t] ~ Poisson(3 if X[t] = a else 1); limit(E[Y[n]], n -> inf)", "can be listed"),
+        ("X ~ Uniform(1..6); P(X in [1, 3])", "1 <= X <= 3"),
+        ("for i in 1..3: P(A_{i+1} | A_i) = 0.5", "square brackets"),
         ("Y in 1..3; X | Y = 2 ~ Binomial(Y, 1/2)", "all the cases"),
     ],
 )
@@ -81,6 +103,8 @@ def test_the_refusal(text, cause):
     ("text", "words"),
     [
         ("data {\nAge,K\n20,a\n?,b\n}; P(Age > 45)", "with the column's values"),
+        ("markov X {a, b; a: 1, 0; b: 1/2, 1/2}; reversible(X)", "recurrent states, and none for the rest"),
+        (GO.replace("0.25", "p") + "best(D) assuming p >= 19/80", "go is never worse"),
         ("n(A) = 3; n(B) = 4; n(A & B) = n(A & ~B); n(A & B)", "no whole number"),
         ("X ~ {a: 0.5, b: 0.3, c: 0.2}; Y ~ {c: 0.5, b: 0.4, a: 0.1}; KL(X || Y)", "Y = c"),
     ],

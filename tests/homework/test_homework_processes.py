@@ -63,3 +63,8 @@ def test_labels_say_which_entry_is_which(question, form):
 )
 def test_no_sign_or_order_is_passed_over(problem, text, verdict):
     assert check(problem, {"s": text}).submissions[0].answers[0].verdict == verdict
+
+
+def test_a_state_has_the_same_chance_under_each_choice():
+    text = "EU(buy) = P(good | buy) * 500 + P(~good | buy) * (-200) = 290"
+    assert check(f"{FACTS}EU(buy)", {"s": text}).submissions[0].answers[0].verdict == "correct"

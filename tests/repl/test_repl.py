@@ -432,3 +432,9 @@ def test_a_loop_covers_the_rest_of_its_line_as_in_a_file(repl):
     repl("for i in 1..2: P(a[i]) = 0.5; P(b[i]) = 1/(i + 1)")
     assert repl.facts()[2] == "for i in 1..2: P(b[i]) = 1/(i + 1)"
     assert repl.value("P(b[2])") == "1/3"
+
+
+def test_a_density_may_be_typed_a_piece_at_a_time(repl):
+    assert "So far this is no distribution" in repl("f(z) = z for 0 < z < 1")
+    assert "So far" not in repl("f(z) = 2 - z for 1 < z < 2")
+    assert repl.value("E[Z]") == "1"

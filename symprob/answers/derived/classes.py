@@ -98,7 +98,8 @@ def _reversible(chain: States) -> Found:
         weights = {i: weight for members in chain.closed for i, weight in detailed(chain, members)[0].items()}
         spelt = lines.listed([lines.spelt(weights[i], chain.decimals) for i in sorted(weights)])
         how = ("the weights ", *spelt) if len({*weights.values()}) > 1 else ("equal weights",)
-        return _yes_or_no(True), [], ("with ", *how, " for the states, the flow of each move equals the flow back")
+        states = "recurrent states, and none for the rest" if len(weights) < len(chain.rows) else "states"
+        return _yes_or_no(True), [], ("with ", *how, f" for the {states}, the flow of each move equals the flow back")
     i, j = faults[0]
     why = (
         " has no move back"

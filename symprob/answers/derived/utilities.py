@@ -144,7 +144,7 @@ def _regions(solver: Solver, options: Sequence[Expr]) -> Iterator[Words]:
         needs = [_at_least(own, other) for other in values if other != own]
         if solver.allows(*needs):
             said = joined(((need,) for need in worth_saying(solver, needs)), " and ")
-            yield option.event, " is best if ", *said
+            yield option.event, *((" is best if ", *said) if said else (" is never worse than another",))
 
 
 def _at_least(own: Expr, other: Expr) -> Relation:

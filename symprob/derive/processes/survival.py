@@ -27,21 +27,19 @@ def table(chain: Waiting, given: Event, rows: Mapping[int, tuple[dict[int, Exact
         (i for i, state in enumerate(chain.states) if not chain.is_over(state)), key=lambda i: chain.states[i].memory
     )
     assert chain.timed is not None
-    rule, cells = processes.first_step, []
+    rule, cells, is_shown = processes.first_step, [], 0 < len(going) <= _FEW_STATES
     for t in lines.ends_of(list(rows)):
         if t is None:
             cells.append(replace(lines.remark(rule, "and so on"), place=Place((), ())))
             continue
         alive, ended = rows[t]
         vector = Vector(*(lines.spelt(alive.get(i, fmpq(0)), chain.decimals) for i in going))
-        own: list[tuple[str, Expr, Expr]] = [("still waiting", Unknown(f"w[{t}]"), vector)] * (
-            len(going) <= _FEW_STATES
-        )
+        own: list[tuple[str, Expr, Expr]] = [("still waiting", Unknown(f"w[{t}]"), vector)] * is_shown
         own.append(("ends now", ends_at(chain.timed, t, given), lines.spelt(ended, chain.decimals)))
         cells += (
             replace(lines.line(goal, value, rule), place=Place((str(t),), (name,), ("t",))) for name, goal, value in own
         )
-    order = f"; the states are {', '.join(map(chain.label, going))}" * (len(going) <= _FEW_STATES)
+    order = f"; the states are {', '.join(map(chain.label, going))}" * is_shown
     words = (
         "move on the chances of the states in which the wait goes on, and set aside what ends it",
         WHERE,

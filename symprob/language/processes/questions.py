@@ -22,6 +22,7 @@ from symprob.model.questions import Classify, Question
 from symprob.terms.variables import Spelt, Variable
 
 _NUMBERED = re.compile(r"(\D+?)_?(\d+)")
+_LETTERED = re.compile(r"(\D+)_([a-z])")
 
 
 def _now_and_again(knowledge: Knowledge, change: Callable[[Knowledge], object]) -> None:
@@ -31,12 +32,16 @@ def _now_and_again(knowledge: Knowledge, change: Callable[[Knowledge], object]) 
 
 
 def with_indices(names: Names, node: Node) -> Node:
-    """`X2` and `X_2` are `X[2]`, where X is a process."""
+    """`X2` and `X_2` are `X[2]`, and `X_n` is `X[n]`, where X is a process."""
     if node.children:
         return replace(node, children=tuple(with_indices(names, child) for child in node.children))
-    found = _NUMBERED.fullmatch(node.text) if node.kind == "NAME" else None
-    is_new = found and not names.is_known(node.text) and node.text not in names.parameters
-    return replace(node, text=f"{found[1]}[{found[2]}]") if found and is_new and is_moving(names, found[1]) else node
+    found = (_NUMBERED.fullmatch(node.text) or _LETTERED.fullmatch(node.text)) if node.kind == "NAME" else None
+    if not found or names.is_known(node.text) or node.text in names.parameters or not is_moving(names, found[1]):
+        return node
+    if found[2].isdecimal():
+        return replace(node, text=f"{found[1]}[{found[2]}]")
+    index = Node("list", node.span, (replace(node, text=found[2]),))
+    return Node("indexed", node.span, (replace(node, kind="INDEXED", text=found[1]), index))
 
 
 def is_beyond_any_step(names: Names, body: Node) -> bool:
@@ -141,6 +146,9 @@ def _long_run(knowledge: Knowledge, call: Node, word: str, letter: str) -> Node:
 def _at_any_time(knowledge: Knowledge, call: Node, condition: Node, letter: str) -> Node:
     """`P(X[n+2] = a | X[n] = b)` is the same for each n, since the chain forgets how it came to b."""
     indexed = [part for part in call.walk() if part.kind == "indexed"]
+    at_fixed_times = times_of(knowledge.names, (name.text for name in call.names()))
+    if at_fixed_times or not all(free_letters(knowledge.names, part) for part in indexed):
+        raise call.error(f"beside a state at a fixed time, this may depend on `{letter}`; give it a value")
     stems = {part.children[0].text for part in indexed}
     offsets = [offset_of(part.children[1].bare(), letter) for part in indexed]
     parts = condition.children[1].children

@@ -18,7 +18,7 @@ from symprob.terms.processes import Template, stem_and_time
 
 # The facts of a statement that has no free index.
 Read = Callable[[Knowledge, Node], list[Fact]]
-_MAY_BE_ONE = re.compile(r"\.\.\s*(?:[\]:]|inf|∞)|\[[^\]]*\b[^\W\d]\b")
+_MAY_BE_ONE = re.compile(r"\.\.\s*(?:[\]:]|inf|∞)|\[[^\]]*\b[^\W\d]\b|_\{|_[a-z]\b")
 _ANY_TIME = "\0t"
 
 

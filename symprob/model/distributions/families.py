@@ -289,7 +289,7 @@ FAMILIES = {
     ),
     "Beta": Family(
         "Beta",
-        (Parameter("a"), Parameter("b")),
+        (Parameter("a", (Word("a", ("alpha", "α")),)), Parameter("b", (Word("b", ("beta", "β")),))),
         support=lambda *_: Reals(sympy.S.Zero, sympy.S.One),
         mass=_beta_density,
         requires=_positive,
@@ -372,7 +372,7 @@ FAMILIES = {
     ),
     "UniformReal": Family(
         "Uniform",
-        (Parameter("a"), Parameter("b")),
+        (Parameter("a", (Word("a", ("min", "low")),)), Parameter("b", (Word("b", ("max", "high")),))),
         support=Reals,
         mass=lambda _, a, b: Ratio(ONE, less(b, a)),
         requires=lambda a, b: [Relation(a, "<", b)],
@@ -421,7 +421,7 @@ FAMILIES = {
     ),
     "ChiSquared": Family(
         "ChiSquared",
-        (Parameter("k"),),
+        (Parameter("k", (Word("df", ("nu", "ν")),)),),
         short_names=("ChiSq", "Chi2", "ChiSquare"),
         support=lambda _: Reals(sympy.S.Zero, sympy.oo),
         mass=lambda x, k: _gamma_density(x, Ratio(k, TWO), number(fmpq(1, 2))),
