@@ -11,7 +11,7 @@ from symprob.language.parser import parse
 from symprob.language.words import SHORT_NAMES
 from symprob.model.distributions.families import FAMILIES
 from symprob.model.knowledge import Knowledge
-from symprob.model.names import Names
+from symprob.model.names import Names, capital
 from symprob.model.questions import ProveLaw
 from symprob.terms.expressions import Expr
 from symprob.terms.printer import CODE
@@ -32,6 +32,20 @@ def read_law(knowledge: Knowledge, subject: Expr, text: str) -> ProveLaw:
     if not isinstance(question, ProveLaw):
         raise InputError("one distribution is expected here")
     return question
+
+
+def law_claims(names: Names, text: str) -> list[str]:
+    """What `X ~ N(3, 25)` may claim, under each convention. Nothing, if it is in letters of the student's own."""
+    subject, law = re.split("~| is ", text, maxsplit=1)
+    family, _, inside = law.strip().removesuffix(")").partition("(")
+    letters = re.findall(r"(?<![\w])[^\W\d]\w?(?!\w| ?=)", inside)
+    is_known = all(name in names.variables for name in re.findall("[A-Z]", subject))
+    if "|" in subject or not is_known or any(letter not in names.parameters for letter in letters):
+        return []
+    first, _, last = inside.rpartition(",")
+    readings = [inside, f"{inside}, trials", f"{inside}, failures"]
+    readings += (f"{first}, {name} = {last}" for name in ("var", "sd", "rate", "scale") if first)
+    return [f"prove {subject} ~ {capital(family.strip())}({own})" for own in readings]
 
 
 def as_equations(text: str, subject: str, asked: str) -> str:

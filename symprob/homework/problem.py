@@ -11,7 +11,7 @@ from flint import fmpq
 from symprob.api import Model
 from symprob.caching import cached_property
 from symprob.errors import InputError, LimitError, Source, SymprobError
-from symprob.homework.laws import NAMED_LAW, as_equations, read_law
+from symprob.homework.laws import NAMED_LAW, as_equations, law_claims, read_law
 from symprob.homework.marking.diagnosis import Diagnosis
 from symprob.homework.marks import UnreadableError
 from symprob.homework.origins import Origins
@@ -28,7 +28,8 @@ from symprob.model.independence import as_independence
 from symprob.model.questions import Classify, Evaluate, Express, Locate, ProveChain, ProveFact, ProveLaw, Question
 from symprob.sets.problems import labelled
 from symprob.terms.comparisons import identity
-from symprob.terms.events import TRUE, Event, Xor, as_value
+from symprob.terms.derived import Worth
+from symprob.terms.events import TRUE, Event, Is, Xor, as_value
 from symprob.terms.expressions import (
     ONE,
     Call,
@@ -48,6 +49,7 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Fact, Independence, cases_of
 from symprob.terms.printer import CODE, UNICODE
+from symprob.terms.processes import Decision
 from symprob.terms.variables import are_finite
 from symprob.terms.writing import written
 
@@ -96,6 +98,7 @@ class Task:
         self.targets: list[Expr] = []
         self.values: list[fmpq] = []  # of the targets that are plain fractions
         self._same: dict[tuple[Prob, Prob], bool] = {}
+        self._laws: dict[str, bool] = {}
         self._using: set[Hashable] = set()
         self._law: ProveLaw | None = None  # the answer, where that is a distribution other than a Beta
         if self.is_named:
@@ -116,7 +119,7 @@ class Task:
             self.term, self.targets = located, list(located.args) if isinstance(located, Vector) else [located]
         elif isinstance(question, ProveChain):
             self.term = max(question.sides, key=lambda side: bool(probabilities(side)))
-        self.labels = Labels(self.term)
+        self.labels = Labels(row_variables(self.term), self.wording)
         self.keys = list(map(identity, self.targets))
         with time_limit(self.seconds), suppress(LimitError):
             self.values = [value for target in self.targets if (value := self.truth.fraction(target)) is not None]
@@ -158,6 +161,21 @@ class Task:
         if not NAMED_LAW.search(text):
             raise UnreadableError("this question asks for a distribution, and no name of one is here", line)
         return as_equations(text, CODE(self._law.subject), CODE(self.question.distribution))
+
+    def has_law(self, text: str) -> bool:
+        """Whether a student's `X ~ Poisson(4)` holds, or says nothing about the problem's variables."""
+        if text not in self._laws:
+            claims = law_claims(self.question.knowledge.names, text)
+            self._laws[text] = not claims or any(map(self._is_proved, claims))
+        return self._laws[text]
+
+    def _is_proved(self, claim: str) -> bool:
+        knowledge = self.question.knowledge
+        try:
+            question = asking.ask(knowledge, next(parse(Source(claim), knowledge.names.parameters)))
+        except InputError:
+            return False
+        return self._model.answer(question).status == "proved"
 
     @property
     def is_open(self) -> bool:
@@ -247,6 +265,15 @@ class Task:
             Prob(names.literal(*case), self.term.given) for case in cases if own and self.setting.are_rivals(case, own)
         )
         return [1 - self.values[0], *(value for term in rivals if (value := self.truth.fraction(term)) is not None)]
+
+    @cached_property
+    def best_choices(self) -> list[Event]:
+        """Those whose expected utility is the `MEU` that is asked for."""
+        if not isinstance(self.term, Worth) or self.term.word != "MEU":
+            return []
+        decisions = (fact.variable for fact in self.question.knowledge.facts if isinstance(fact, Decision))
+        choices = (Is(variable, i) for variable in decisions for i in range(len(variable.values)))
+        return [own for own in choices if self.truth.equal(self.term, Worth.of("EU", own, self.term.given))]
 
     def is_the_same(self, prob: Prob, target: Prob) -> bool:
         """Whether it is the target in other words, as `P((A ∪ B)')` is `P(A' ∩ B')`."""

@@ -142,7 +142,11 @@ class Truth:
         if first is not None and second is not None:
             return bool(first == second)
         if (left, right) not in self._equal:
-            self._equal[left, right] = self._same_formula(left, right) or self.value(subtract(left, right)) == 0
+            self._equal[left, right] = (
+                self._same_formula(left, right)
+                or self.value(subtract(left, right)) == 0
+                or self._same_infinity(left, right)
+            )
         return self._equal[left, right]
 
     def follows(self, left: Expr, operator: str, right: Expr) -> bool:
@@ -161,6 +165,11 @@ class Truth:
         if any(isinstance(node, Vector | Alpha) for side in (left, right) for node in nodes(side)):
             return False
         return self.solver.allows(Relation(left, operator, right))
+
+    def _same_infinity(self, left: Expr, right: Expr) -> bool:
+        """Two infinite values have no difference to test."""
+        value = None if isinstance(left, Prob) or isinstance(right, Prob) else self.value(right)
+        return is_infinite(value) and value == self.value(left)
 
     def _same_formula(self, left: Expr, right: Expr) -> bool:
         """The usual case with parameters needs only algebra."""
@@ -211,6 +220,10 @@ class Truth:
 
 def _point(name: Expr) -> Expr | None:
     return sympy.Rational(100 + crc32(str(name).encode()) % 300, 997) if name.is_Symbol else None
+
+
+def is_infinite(value: Expr | None) -> bool:
+    return value is sympy.oo or value is sympy.S.NegativeInfinity
 
 
 def digits_of(value: Expr) -> fmpq | None:

@@ -11,17 +11,34 @@ from symprob.homework.marking.findings import Finding, doubt
 from symprob.homework.marking.steps import Link, is_percentage
 from symprob.homework.problem import Task
 from symprob.homework.reading.chains import Side
-from symprob.homework.reading.clauses import MASK, Stance
+from symprob.homework.reading.clauses import MASK, SAID, Stance
+from symprob.homework.reading.digits import MIN_DIGITS, numeral
 from symprob.homework.reading.english import APPROXIMATELY, ELSEWHERE, ONWARD, OPERATION, content, stem
 from symprob.homework.reading.notation import RESTATED
-from symprob.homework.reading.phrases import GIVING_UP
-from symprob.homework.reading.subjects import Tie
+from symprob.homework.reading.phrases import GIVING_UP, INFINITE, UNDEFINED
+from symprob.homework.reading.subjects import Tie, has_inner_words, named_values, names_another
 from symprob.homework.reading.working import Working
-from symprob.homework.truth import numbers_in
+from symprob.homework.truth import is_infinite, numbers_in
+from symprob.terms.derived import OfEvent
 from symprob.terms.expressions import Prob
 
 _BEFORE = re.compile(rf"(?:{OPERATION.pattern})(?: of| the| a)* *$", re.I)
 _AFTER = re.compile(rf" *(?:{OPERATION.pattern})", re.I)
+_UP_TO = re.compile(
+    r"\b(?<!just )(?:under|below|above|beyond|within|exceed(?:s|ing)?|(?:up|down)wards of|short of|bounded by|"
+    r"(?:less|more|\w+er) than(?: or equal to)?|as (?:many|much|few|little) as|"
+    r"(?<!adds )(?<!add )(?<!sums )(?<!rounds )(?<!rounded )up to) *$",
+    re.I,
+)
+_FURTHER = (
+    r"(?:more|less|fewer|above|below|over|under|up(?:wards?)?|beyond|(?:high|low|great|small|larg|bigg|long|short)er)"
+)
+# A unit may come first, as in `5 tries or more`.
+_OR_BEYOND = re.compile(
+    rf"(?:\W*\w+)??\W*\b(?:(?:or|if not|maybe|possibly) (?:\w+ )?{_FURTHER}\b|(?:and {_FURTHER}|"
+    rf"at (?:the )?(?:very )?(?:most|least|best|worst)|max(?:imum)?|minimum|tops|upwards?)\b(?! *[\w{MASK}]))",
+    re.I,
+)
 _COMPARISON = re.compile(rf"{APPROXIMATELY}|\b(?:is|bit|little) (?:more|less) than", re.I)
 _REASON = re.compile(r"\W*(?:since|because|as|and the rest)\b", re.I)
 _CONCLUDING = re.compile(r"\b(?:so|therefore|thus|hence|g[eo]t|gives|(?:probability|chance|it) (?:is|of)|it's)\b", re.I)
@@ -51,6 +68,8 @@ def about_the_value(chooser: Chooser, links: Sequence[Link], *, is_right: bool) 
         yield doubt(f"{quote(word[0])} may be part of the calculation, and was not read.", line)
     if context.abuts and (links or not is_right):
         yield doubt(f"{quote(context.lead)} may be part of the calculation, and was not read.", line)
+    if is_right:
+        yield from _about_the_words(chooser, answer)
     if rivals and (is_right or any(map(chooser.is_right, rivals))):
         yield _which(answer.last, rivals[-1].last)
     for link in (link for link in links if link.chain is answer.chain):
@@ -62,6 +81,28 @@ def about_the_value(chooser: Chooser, links: Sequence[Link], *, is_right: bool) 
         is_its_result = not link.right.is_bare and chooser.truth.equal(link.right.term, answer.last.term)
         if is_right and is_its_result and not chooser.truth.equal(chooser.target, answer.last.term):
             yield doubt("The calculation is wrong, and its result is right to the digits shown.", line)
+
+
+def _about_the_words(chooser: Chooser, answer: Conclusion) -> Iterator[Finding]:
+    """Those beside the right value may make it a bound, or the value of something else."""
+    context, side = answer.chain.source.context, answer.last
+    if _UP_TO.search(context.lead) or _OR_BEYOND.match(context.sequel):
+        yield doubt(f"{quote(side.text)} seems to be given as a bound.", side.line)
+    # The words that lead to a probability or a moment may well be about its parts.
+    is_headed = isinstance(chooser.target, OfEvent) and answer.tie is not Tie.NAMED
+    parts = (context.sequel, context.sentence.rpartition(MASK)[2] * is_headed)
+    if answer.chain.rows == len(chooser.task.targets) == 1 and any(
+        names_another(chooser.task, chooser.target, words) for words in parts
+    ):
+        yield doubt(f"{quote(side.text)} seems to be given for something else.", side.line)
+
+
+def about_the_order(chooser: Chooser, working: Working) -> Iterator[Finding]:
+    """Position says which row a number is of only where no word could."""
+    if sources := chooser.by_position:
+        words = " ".join([*(source.words for source in sources), *(clause.text for clause in working.clauses)])
+        if has_inner_words(sources) or named_values(chooser.task, words) or chooser.task.labels.named(words):
+            yield doubt("It is not clear which of these numbers is for which case.", sources[0].pieces[0].line)
 
 
 def about_a_wrong_value(chooser: Chooser, working: Working) -> Iterator[Finding]:
@@ -78,6 +119,8 @@ def about_a_wrong_value(chooser: Chooser, working: Working) -> Iterator[Finding]
         yield doubt("The words may give this its sign.", answer.last.line)
     if chooser.true and answer.is_described and is_percentage(answer.last, [chooser.true]):
         yield doubt("The words may say that this is a percentage.", answer.last.line)
+    if _may_be_rounding(chooser, answer):
+        yield doubt("This is off by one in its last digit, which may come from rounding.", answer.last.line)
     if answer.tie is Tie.NAMED:
         return
     for chain in chooser.chains:
@@ -94,6 +137,23 @@ def about_a_wrong_value(chooser: Chooser, working: Working) -> Iterator[Finding]
             yield doubt("The last step may be in words.", clause.line)
 
 
+def _may_be_rounding(chooser: Chooser, answer: Conclusion) -> bool:
+    """Whether a near miss follows from a calculation with long decimals, and with no short ones but the problem's."""
+    shown, known = answer.last.numeral, chooser.task.setting.givens | chooser.task.origins.typed
+    if not shown or shown.digits <= MIN_DIGITS or chooser.true is None or not shown.is_next_to(chooser.true):
+        return False
+    sides = (side for found in chooser.found for side in found.values if not side.is_bare)
+    for side in sides:
+        value, own = (
+            chooser.truth.number(side.term),
+            (numeral(n) for n in numbers_in(side.term) if n.value not in known),
+        )
+        digits = [number.digits for number in own if number and not number.whole]
+        if value is not None and shown.shows(value) and min(digits, default=0) > MIN_DIGITS:
+            return True
+    return False
+
+
 def _is_offered(chooser: Chooser, answer: Conclusion, working: Working) -> bool:
     """Whether a number that is only mentioned is put forward as the answer, and no other is spelt out in words."""
     context, value = answer.chain.source.context, chooser.truth.fraction(answer.last.term)
@@ -108,6 +168,18 @@ def _is_offered(chooser: Chooser, answer: Conclusion, working: Working) -> bool:
     return bool(is_plain) or not any(
         _COUNTING.match(clause.text.strip()) or re.match(r"\W*One ", clause.text) for clause in working.clauses
     )
+
+
+def about_infinity(task: Task, working: Working, choosers: Sequence[Chooser]) -> Iterator[Finding]:
+    """Books differ on whether a moment that diverges is infinite or does not exist."""
+    words = working.find(INFINITE, *SAID)
+    if any(is_infinite(task.truth.value(target)) for target in task.targets if not isinstance(target, Prob)):
+        if words := words or working.find(UNDEFINED, *SAID):
+            yield doubt("This may say in other words that the value is infinite.", words.line)
+    elif task.answer.status == "undefined" and not isinstance(task.term, Prob):
+        answers = (chooser.choice.answer for chooser in choosers)
+        if words or any(is_infinite(task.truth.value(found.last.term)) for found in answers if found):
+            yield doubt("The value is undefined, which some books call infinite.")
 
 
 def about_guesses(task: Task, links: Sequence[Link]) -> Iterator[Finding]:

@@ -79,8 +79,14 @@ class Gauge:
         if shown.is_noisy and rounded(shown.value, JUDGED_DIGITS) == true:
             return "exact"
         if not shown.shows(true):
-            return "off"
+            is_near = shown.digits >= MIN_DIGITS and shown.is_next_to(true)
+            return "rounded" if is_near and self._is_finely_rounded(chain) else "off"
         return "rounded" if shown.digits >= MIN_DIGITS else "coarse"
+
+    def _is_finely_rounded(self, chain: Chain) -> bool:
+        """Whether every step holds, and the chain uses rounded numbers that all have three digits or more."""
+        is_sound = all(link.state in (State.HOLDS, State.LOOSE) and not link.is_rough for link in self.links)
+        return is_sound and any(link.chain is chain and link.state is State.LOOSE for link in self.links)
 
     def _spoilt(self, found: Conclusion, side: Side) -> Finding:
         """The answer is off. If every step holds to its digits, rounding has built up."""

@@ -47,7 +47,10 @@ _RECOUNTING = re.compile(rf"\bat least\b.*\b(?:at most|none|no|zero)\b|(?:always
 
 
 def laws(task: Task, working: Working) -> Iterator[Finding]:
-    """General statements in words, other than those that only repeat the problem."""
+    """General statements in words, other than those that only repeat the problem, and named distributions."""
+    for line, law in working.laws:
+        if not task.has_law(law):  # It may be meant as an approximation, or for a variable of the student's own.
+            yield doubt(f"The answer is right, but {feedback.quote(law)} may not follow from the facts.", line)
     granted = task.wording.text.lower() + " most likely" * task.text.startswith("mode")
     granted += " same as, are the same, are equal, no difference, no effect" * bool(task.independence)
     for clause in working.clauses:

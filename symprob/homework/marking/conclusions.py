@@ -16,10 +16,11 @@ from symprob.homework.reading.clauses import SAID, Stance
 from symprob.homework.reading.digits import MIN_DIGITS
 from symprob.homework.reading.english import LOOSELY, content
 from symprob.homework.reading.notation import EQUALITIES
-from symprob.homework.reading.subjects import Tie, named_values, tie_of
+from symprob.homework.reading.prose import Written
+from symprob.homework.reading.subjects import Tie, named_values, order_of, tie_of
 from symprob.homework.truth import parts
 from symprob.terms.comparisons import identity
-from symprob.terms.expressions import Prob, Summary, quantities
+from symprob.terms.expressions import Prob, Summary, parameters, quantities
 
 _SETTLING = re.compile(
     r"\b(?:final(?:ly)?|actually|correct(?:ed|ion)?|should (?:be|have)|instead|go(?:ing)? with|stick\w*)\b", re.I
@@ -105,6 +106,7 @@ class Chooser:
         self.chains = [chain for chain in chains if chain.stance in SAID]
         self.found = [found for chain in self.chains if (found := self._candidate(chain))]
         self._order = {chain: i for i, chain in enumerate(self.chains)}
+        self.by_position: list[Written] = []  # the numbers of a distribution, if only their order says which is which
         self.choice = self._choose(named_only)
 
     def _candidate(self, chain: Chain) -> Conclusion | None:
@@ -114,11 +116,14 @@ class Chooser:
             return None
         if place is not None:
             return Conclusion(chain, values, Tie.NAMED)
+        if self.target.is_Symbol and self.target in parameters(*(side.term for side in chain.sides)):
+            return None  # `2c = 1` is still to be solved.
         first = chain.sides[0]
         is_row = (chain.rows, first.row) == ((rows, self.row + 1) if rows > 1 else (1, 0))
         if not is_row or first.relation or any(side.relation not in EQUALITIES for side in chain.sides[1:]):
             return None
-        tie = tie_of(self.task, self.target, chain.source)
+        is_listed = chain.rows > 1 and self.task.labels.listed(chain.source.words)
+        tie = Tie.LOOSE if is_listed else tie_of(self.task, self.target, chain.source)
         if chain.source.cued and not chain.source.context.is_check and first.is_value and tie is not Tie.OTHER:
             return Conclusion(chain, values, Tie.NAMED)
         heads = isinstance(first.term, Prob | Summary) and chain.source.name is None
@@ -304,8 +309,10 @@ class Chooser:
         plain = [chain for chain in chains if chain.rows == 1 and all(side.is_value for side in chain.sides)]
         if rows == 1 or any(named) or len(plain) < rows:
             return None
-        # Where the numbers have words with them, those say which row each is.
-        own = [c for c in plain[-rows:] if tie_of(self.task, self.target, c.source) is Tie.DESCRIBED]
-        order = self.task.labels.of_each([c.source.words for c in plain[-rows:]]) or list(range(rows))
-        chain = own[0] if len(own) == 1 else plain[order.index(self.row) - rows]
-        return Conclusion(chain, chain.sides, tie_of(self.task, self.target, chain.source))
+        sources = [chain.source for chain in plain[-rows:]]
+        order = order_of(self.task, sources)
+        self.by_position = [] if order else sources
+        chain = plain[(order.index(self.row) if order else self.row) - rows]
+        # The words between two numbers stand beside both, but are about only one.
+        is_shared = order and {*self.task.labels.named(chain.source.words)} - {self.row}
+        return Conclusion(chain, chain.sides, Tie.LOOSE if is_shared else tie_of(self.task, self.target, chain.source))

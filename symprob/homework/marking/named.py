@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 from symprob.homework.marks import Mark
 from symprob.homework.problem import Task
 from symprob.limits import MAX_CHAIN
+from symprob.model.questions import Classify
 from symprob.terms.expressions import Call, Label, Number, Random, variables_in
 from symprob.terms.printer import CODE, UNICODE
 from symprob.terms.writing import written
 
 _WORD = re.compile(r"[~¬]?-?\w+(?:\[-?\d+\])?|[^\w\s,&∧.]")
+_GROUP = re.compile(r"\{ ([^{}]+) \}")
 _FILLERS = ("and", "{", "}")
 
 
@@ -28,9 +31,15 @@ def mark_name(task: Task, text: str) -> Mark:
         said = said[len(lead) :] if said[: len(lead)] == lead else said
     if value is not None:
         right = _words(CODE(value))
+        said = _in_known_case(said, {*right, *_options(task, value)})
         if said == right:
             return Mark(task.label, "correct", "")
         members = value.operands if isinstance(value, Call) else (value,)
+        if isinstance(task.question, Classify) and task.question.word == "classes" and (groups := _groups(said)):
+            if groups == _groups(right):
+                return Mark(task.label, "correct", "")
+            if {word for group in groups for word in group} <= _options(task, value):
+                return Mark(task.label, "wrong", f"`{task.text}` is not `{text.strip()}`.")
         own = {word for word in said if word not in _FILLERS}
         if own and not any(isinstance(member, Call | Random) for member in members):
             if own == {*map(CODE, members)}:
@@ -39,6 +48,20 @@ def mark_name(task: Task, text: str) -> Mark:
             if own <= _options(task, value) and not (is_best and members[1:]):
                 return Mark(task.label, "wrong", f"`{task.text}` is not `{text.strip()}`.")
     return Mark(task.label, "unreadable", "This answer is a name or a list, and it has more in it than that.")
+
+
+def _in_known_case(words: list[str], known: set[str]) -> list[str]:
+    """`Drill` is `drill`, unless the problem has both."""
+    spellings = Counter(map(str.casefold, known))
+    only = {name.casefold(): name for name in known if spellings[name.casefold()] == 1}
+    return [only.get(word.casefold(), word) for word in words]
+
+
+def _groups(words: list[str]) -> list[list[str]]:
+    """Sets of states in a fixed order, with or without braces round them all. Nothing if there is more than that."""
+    text = " ".join(word for word in words if word != "and")
+    text = text[2:-2] if text.startswith("{ {") and text.endswith("} }") else text
+    return [] if _GROUP.sub("", text).strip() else sorted(sorted(group.split()) for group in _GROUP.findall(text))
 
 
 def _options(task: Task, value: object) -> set[str]:

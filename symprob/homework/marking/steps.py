@@ -14,7 +14,7 @@ from flint import fmpq
 from symprob.homework.marking.diagnosis import Slip
 from symprob.homework.marking.tracing import Tracer
 from symprob.homework.reading.chains import Chain, Side
-from symprob.homework.reading.digits import MIN_DIGITS, Numeral, numeral
+from symprob.homework.reading.digits import MIN_DIGITS, Numeral, numeral, rounded
 from symprob.homework.reading.notation import EQUALITIES, RESTATED
 from symprob.homework.truth import numbers_in, parts
 from symprob.limits import attempt
@@ -44,6 +44,7 @@ class Link(NamedTuple):
     state: State
     mistake: str | None = None
     slip: Slip | None = None
+    is_rough: bool = False  # it is loose, and may use a number that was rounded to fewer than three digits
 
 
 @dataclass
@@ -147,11 +148,11 @@ class Judge:
         if not targets and (sample := self.truth.sample(left.term)) is not None:
             targets = {sample}
         if self._agrees(left, right, self._memory.believed, self._memory.rounded, targets):
-            return link(State.LOOSE)
+            return link(State.LOOSE)._replace(is_rough=self._is_rough(left, right, None))
         pool = self._pool(head, left)
         crude = right.relation != "="
         if self._is_within_rounding(right.term, pool, targets) or targets & self._readings(right.term, pool, crude):
-            return link(State.LOOSE)
+            return link(State.LOOSE)._replace(is_rough=self._is_rough(left, right, pool))
         memory = self._memory
         sources = memory.spoilt | memory.rounded
         carried = memory.spoilt and self._agrees(left, right, memory.misbelieved, sources, targets)
@@ -159,6 +160,15 @@ class Judge:
         if any(earlier.state in (State.FAILS, state) for earlier in self.links):
             return link(state)
         return link(state, *self._diagnose(head, left, right, pool, targets))
+
+    def _is_rough(self, left: Side, right: Side, pool: set[fmpq] | None) -> bool:
+        """A short decimal was rounded if the student rounded to it, or if it is not among the exact ones in `pool`."""
+        memory = self._memory
+        believed = (memory.believed.get(prob.identity) for prob in probabilities(left.term))
+        if any(value is not None and rounded(value, MIN_DIGITS) == value for value in believed):
+            return True
+        short = {n.value for n, shown in _numerals(right.term) if shown.digits <= MIN_DIGITS and not shown.whole}
+        return bool(short & memory.rounded.keys() or (pool is not None and short - pool - self.task.origins.typed))
 
     def _shows(self, side: Side, values: Iterable[fmpq]) -> bool:
         """Whether the side is one of the values, to the digits shown."""

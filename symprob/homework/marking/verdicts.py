@@ -143,6 +143,7 @@ class Marker:
         yield from account.about_any_answer(self.task, self.working)
         yield from [finding] * (finding.verdict == "unreadable")
         for chooser in self.choosers:
+            yield from account.about_the_order(chooser, self.working)
             yield from account.about_the_value(chooser, failing, is_right=finding.is_right)
             yield from () if finding.is_right else account.about_a_wrong_value(chooser, self.working)
         if not finding.is_right:
@@ -152,6 +153,7 @@ class Marker:
                 for link in unread
                 if content(link.chain.source.context.lead)
             )
+            yield from account.about_infinity(self.task, self.working, self.choosers)
             yield from account.about_guesses(self.task, failing)
             yield from account.about_inheritance(self.task, failing, self.memory.referred)
         elif all(fault.verdict == "unreadable" for fault in faults) and not self._links(State.CARRIED):

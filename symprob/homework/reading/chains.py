@@ -16,8 +16,20 @@ from symprob.homework.marks import UnreadableError
 from symprob.homework.reading.clauses import Stance
 from symprob.homework.reading.digits import MIN_DIGITS, Numeral, numeral
 from symprob.homework.reading.prose import Written
-from symprob.homework.truth import Truth
-from symprob.terms.expressions import ALPHA, Expr, Negative, Number, Prob, Ratio, Vector, multiply, nodes, quantities
+from symprob.homework.truth import Truth, is_infinite
+from symprob.terms.expressions import (
+    ALPHA,
+    Expr,
+    Negative,
+    Number,
+    Prob,
+    Ratio,
+    Vector,
+    multiply,
+    nodes,
+    parameters,
+    quantities,
+)
 
 _BARE = re.compile(r"[-(]*\d+ ?/ ?\d+\)* ?%?")
 
@@ -45,7 +57,7 @@ class Side(NamedTuple):
     def is_bare(self) -> bool:
         """Whether it is one number, with no calculation."""
         term = self.term.args[0] if isinstance(self.term, Negative) else self.term
-        return isinstance(term, Number) or (self.is_value and bool(_BARE.fullmatch(self.text)))
+        return isinstance(term, Number) or is_infinite(term) or (self.is_value and bool(_BARE.fullmatch(self.text)))
 
     @property
     def numeral(self) -> Numeral | None:
@@ -135,7 +147,7 @@ def without_running_totals(sides: list[Side], truth: Truth) -> Iterator[list[Sid
 def _carried_on(left: Side, right: Side, truth: Truth) -> Side | None:
     """The number that the right side starts with, if that is the left side's result."""
     typed = re.match(r"(\d+/\d+(?= ?[-+*×·])|\d*\.?\d+(?: ?%)?) ?[-+*/×·÷]", right.text)
-    value = truth.fraction(left.term) if typed and right.relation == "=" else None
+    value = truth.fraction(left.term) if typed and right.relation == "=" and not parameters(left.term) else None
     if typed is None or value is None or value == truth.fraction(right.term):
         return None
     share = Fraction(typed[1].rstrip(" %")) / (100 if "%" in typed[1] else 1)

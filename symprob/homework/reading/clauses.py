@@ -27,6 +27,7 @@ _SUPPOSING = re.compile(
     r"definition of independ\w+|(?:check|test)\w* (?:for )?independ\w+|extremes?|(?:best|worst) case)\b",
     re.I,
 )
+_WORD_OR_MASK = re.compile(rf"\w|{MASK}")
 _HYPOTHESIS = re.compile(r"\b(?:if|when|suppos\w+)\b", re.I)
 _DRAWN = re.compile(r"\W*(?:so|therefore|hence|thus)\b", re.I)
 _OPERATING = re.compile(r"\b(?:times|plus|minus|by|root of|half of|twice) *$", re.I)
@@ -76,6 +77,7 @@ class Surroundings(NamedTuple):
     sentence: str = ""
     stance: Stance = Stance.ASSERTED
     abuts: bool = False  # the word before it may be an operation
+    sequel: str = ""  # the tail, and the next clause if that has no mathematics
 
     @property
     def words(self) -> str:
@@ -112,7 +114,7 @@ class Sentences:
             parts += text[done:start], "\n".join(MASK * len(line) for line in text[max(start, done) : end].split("\n"))
             done = max(done, end)
         self.text = "".join([*parts, text[done:]])
-        self.has_words = bool(re.search(r"[^\W\d]|\?", self.text))
+        self.has_words = bool(re.search(r"[^\W\d]|[?∞]", self.text))
         if self.has_words:
             self._sentences = [0, *(match.end() for match in _SENTENCE_END.finditer(self.text))]
             self._clauses = sorted({*self._sentences, *(match.end() for match in _CLAUSE_END.finditer(self.text))})
@@ -157,9 +159,14 @@ class Sentences:
             and sentence.endswith(MASK + lead)
             and (len(words[0]) == 1 or words[0] == "of" or bool(content(lead)))
         )
-        return Surroundings(
-            lead, tail, sentence, stance, (abuts and words[0].isalpha()) or bool(_OPERATING.search(lead))
-        )
+        abuts = (abuts and words[0].isalpha()) or bool(_OPERATING.search(lead))
+        return Surroundings(lead, tail, sentence, stance, abuts, tail + self._next_words(end + len(tail)))
+
+    def _next_words(self, start: int) -> str:
+        """The clause that has the next word, with the signs before it. A mask, if mathematics follows at once."""
+        word = _WORD_OR_MASK.search(self.text, start, start + _REACH)
+        clause = self.text[start : self._around(self._clauses, word.start())[1]] if word else ""
+        return MASK * (word is not None and word.start() == start) if MASK in clause else clause
 
     def clauses(self) -> Iterator[Clause]:
         if not self.has_words:
@@ -167,7 +174,7 @@ class Sentences:
         line = self.first_line
         for start, end in zip(self._clauses, [*self._clauses[1:], len(self.text)], strict=True):
             text = self.text[start:end]
-            if word := re.search(r"[^\W\d]", text):
+            if word := re.search(r"[^\W\d]|∞", text):
                 at = start + len(text.rstrip(" .,;!()[]\n"))
                 context = self.context(max(at - 1, start), at)
                 # A clause that denies something asserts the denial.

@@ -29,6 +29,10 @@ class Numeral(NamedTuple):
         gap = value - self.value
         return bool(abs(gap) * 2 <= self.unit or (self.cut and 0 < gap < self.unit))
 
+    def is_next_to(self, value: fmpq) -> bool:
+        """Whether the value rounds to this, give or take one in the last digit."""
+        return bool(abs(value - self.value) * 2 <= 3 * self.unit)
+
     def among(self, values: Iterable[fmpq]) -> list[fmpq]:
         """Those that round to this."""
         low, high = self.value - self.unit / 2, self.value + self.unit / 2

@@ -55,6 +55,14 @@ STATISTICS = {
     "Var": re.compile(r"\b(?:variance|var)\b", re.I),
     "E": re.compile(r"\b(?:(?<!I )mean|average|expectation|expected(?! (?:count|frequenc))|ev|mu|μ)\b", re.I),
 }
+# With those that are no moments, and so are never worked out for a student's words.
+SUMMARIES = STATISTICS | {
+    "median": re.compile(r"\bmedian\b", re.I),
+    "mode": re.compile(r"\b(?:mode|modal)\b", re.I),
+    "quantile": re.compile(r"\b(?:quantile|quartile|percentile)\b", re.I),
+    "Cov": re.compile(r"\bcov(?:ariance)?\b", re.I),
+    "Corr": re.compile(r"\bcorr(?:elation)?\b", re.I),
+}
 _PLAIN = """
 a about above adding after again all almost also altogether am an and ans answer answer's answers any approx
 approximately are around as asked asks at basically be because been before being believe but by calculate calculated

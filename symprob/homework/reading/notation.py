@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from fractions import Fraction
 
 from symprob.homework.reading.calls import tidied
@@ -23,6 +23,8 @@ _SIGNS |= dict.fromkeys([*map(ord, "$£€¢✓✔✅☺\ufe0f"), *range(0x1F300
 _NUMBER = r"(?:\d+/\d+|\d*\.?\d+ ?%?)"
 _AFTER, _BEFORE = r"(?<=[\d)%!\]²³])", r"(?=[\d(]|\.\d|(?:Pr?|choose|nPr|sqrt|E|Var)[(\[])"
 _VECTOR = re.compile(r"<(?![=>])((?:[^<>=\n]*)[,;](?:[^<>=\n]*))(?<![-=])>")
+_LAW = r"(?: ?~ ?\w+ ?| is [Bb]in(?:omial)?)\([^()\n]*\)"
+_STATED_LAW = re.compile(rf"\b(?:\d*[A-Z] ?[-+|] ?)*\d*[A-Z]{_LAW}")
 _RESTATEMENT = re.compile(rf"(?<![\w.(*×·/])({_NUMBER}) +\(({_NUMBER})\)(?! *[-+*/×·=≈(\d])")
 
 
@@ -57,7 +59,7 @@ _RESPELLINGS = [
         ("minus", r"\b[Oo]ne(?= minus [\d.(P])", "1"),
         (_WORDS, r"(?<=[a-z]{2})-(?=[a-z]{3})", " "),
         ("+", r"(?<=\d)\+(?=[.,;)] |[.,;]?$| [a-z]{2})", " or more"),
-        (_WORDS, r"\b[A-Z] ?~ ?\w+ ?\([^()\n]*\)|\b[A-Z] is [Bb]in(?:omial)?\([^()\n]*\)", "so"),
+        (_WORDS, rf"\b[A-Z]{_LAW}", "so"),
         ("**", r"(?<![\w)])\*\*(\S[^\n]*?)\*\*(?![\w(])", r"\1"),
         ("cent", r"(?<=\d) ?per ?cent\b", "%"),
         (" ", r"(?<![\w.])[1-9]\d{0,2}(?: \d{3})+(?![\d.]\d|\d)", lambda match: match[0].replace(" ", "")),
@@ -109,6 +111,11 @@ _RESPELLINGS = [
     )
 ]
 _TIMES_LETTER = re.compile(rf"{_AFTER}( ?)[xX]\1{_BEFORE}")
+
+
+def stated_laws(text: str) -> Iterator[re.Match[str]]:
+    """Those that `respell` takes out, as they are no equations."""
+    return _STATED_LAW.finditer(text.translate(_SIGNS)) if re.search("[~∼]| is ", text) else iter(())
 
 
 def respell(text: str, number_names: Container[str]) -> str:

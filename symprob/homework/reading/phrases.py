@@ -22,6 +22,7 @@ UNDETERMINED = re.compile(
 UNDEFINED = re.compile(
     rf"\b{_UNDENIED}(?:undefined|not defined|{_NOT} exist|meaningless|{_CANNOT}divide by (?:zero|{MASK}))", re.I
 )
+INFINITE = re.compile(r"∞|\b(?:inf|infinit\w+|diverg\w+|unbounded|(?:not|no) finite)\b", re.I)
 GIVING_UP = re.compile(
     rf"\bI (?:\w+ )?{_CANNOT}(?:work|answer|calculat|do|solve|remember)|\b(?:idk|dunno|no (?:idea|clue|time)|sorry|"
     rf"skip\w*|(?:ran|run) out of time|give up|stuck|not attempted|{_NOT} (?:know|get|work out|understand|"

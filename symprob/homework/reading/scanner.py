@@ -77,6 +77,13 @@ CONNECTIVE = re.compile(
     "|now|also|about|which|means",
     re.I,
 )
+# Infinity is a value only where one belongs: not in `n → ∞`, `(0, ∞)` or `an infinite sum`.
+_INFINITY = re.compile(
+    r"(?:^|[=≈:]|\bso,?|(?:[)\]]|\b(?:it|answer|mean|variance|expectation|value|time)) (?:is|equals)|\bit's) *"
+    r"(?P<value>(?:(?P<minus>- ?|minus |negative )|\+ ?|plus |positive )?(?:∞|inf(?:ty|inity|inite)?\b))"
+    r"(?= *(?:$|[.;!=]|,(?! ?[-\d∞])|\((?!\d)|(?:because|since|as|so|and)\b))",
+    re.I | re.M,
+)
 _EDGE = Token(Kind.STOP, "", 0, 0)
 
 
@@ -87,6 +94,8 @@ class Scanner:
         self.text, self.first_line, self.names = text, first_line, names
         self._starts = [0, *(match.end() for match in re.finditer("\n", text))]
         self._partners: dict[int, int] = {}
+        found = _INFINITY.finditer(text) if "∞" in text or "inf" in text.lower() else ()
+        self._infinities = {match.start("value"): match for match in found}
         opened: list[int] = []
         for match in _BRACKET.finditer(text):
             if match[0] in _CLOSERS:
@@ -109,7 +118,11 @@ class Scanner:
             kind = match.lastgroup or ""
             token = Token(_KINDS.get(kind, Kind.WORD), match[kind], match.start(kind), len(match[1]))
             start = token.end = match.end()
-            if kind == "open":
+            if infinity := self._infinities.get(token.start):
+                token.kind, token.text = Kind.OPERAND, "-∞" if infinity["minus"] else "∞"
+                start = token.end = infinity.end()
+                found.append(token)
+            elif kind == "open":
                 start = self._bracket(token, found)
             elif kind == "sum":
                 token.kind = Kind.OPERAND

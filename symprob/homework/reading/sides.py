@@ -49,7 +49,7 @@ class ChainReader:
         self.task, self.vocabulary, self.known = task, task.vocabulary, known
         self.aliases = Aliases(task, known)
         self.unchecked: list[Written] = []
-        self.text = ""
+        self.text = self.words = ""  # the answer, and its present section with the mathematics masked
         self.ambiguous: set[int] = set()
         self._waiting: list[tuple[Written, list[Piece]]] = []  # formulas in names that have no values yet
 
@@ -223,9 +223,10 @@ class ChainReader:
 
     def _by_rows(self, sides: list[Side], found: Written) -> Iterator[Chain]:
         if any(side.term.has(Vector) for side in sides):
+            words = self.words if all(side.is_value for side in sides) else found.context.words
             if order := self.task.labels.other_order(found.context.sentence):
                 sides = [side._replace(term=in_order(side.term, order)) for side in sides]
-            elif self.task.labels.other_order(self.text):
+            elif self.task.labels.other_order(self.text) or self.task.labels.are_out_of_turn(words):
                 raise UnreadableError("the values are listed in another order than the problem's", sides[0].line)
         rows = by_rows([side.term for side in sides], self.vocabulary.names, self.task.term)
         if isinstance(self.task.question, ProveFact):

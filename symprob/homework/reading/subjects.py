@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
 from symprob.homework.reading.chains import Side
-from symprob.homework.reading.english import LOOSELY, NEGATOR, STAGE, STATISTICS, content, stem
+from symprob.homework.reading.english import LOOSELY, NEGATOR, STAGE, STATISTICS, SUMMARIES, content, stem
+from symprob.homework.reading.orders import MOST_ROWS, Labels
 from symprob.homework.reading.prose import Written
 from symprob.model.names import capital
-from symprob.terms.events import Event, Is, Not, as_value, leaves
+from symprob.terms.derived import OfEvent
+from symprob.terms.events import Event, Is, Not, all_of, as_value, leaves
 from symprob.terms.expressions import Expect, Expr, Negative, Prob, Summary
 from symprob.terms.variables import Variable
 
@@ -24,6 +27,7 @@ _CHANCE = re.compile(r"\b(?:chance|probability)\b", re.I)
 _EXCEPTING = re.compile(r"\b(?:except|other than|apart from|but|away|minus)\b", re.I)
 _OF_A_PAIR = {"&": re.compile(r"(?i)overlap|intersection|\bboth\b"), "or": re.compile(r"(?i)union")}
 _CONDITION = re.compile(r"\||\bgiven\b|\bif\b|\bknowing\b", re.I)
+_SUBSCRIPTED = re.compile(r"\b(?:π_?|pi_|[^\W\d]+_)\(?(\w+)|\bpi(\d+)")
 _BOTH = re.compile(r"[∩&∧,]|\band\b")
 
 
@@ -90,9 +94,73 @@ def tie_of(task: Task, target: Expr, source: Written) -> Tie:
         return _tie_to_events(task, target, source)
     if isinstance(target, Expect) and _CHANCE.search(source.context.lead):
         return Tie.OTHER
-    named = {word for word, pattern in STATISTICS.items() if pattern.search(words)}
-    own = {target.word} if isinstance(target, Summary) else named
+    tie, cases = _tie_to_summary(target, words), _as_cases(task, target)
+    return tie if cases is None or tie is Tie.OTHER else _tie_to_events(task, cases, source)
+
+
+def order_of(task: Task, sources: Sequence[Written]) -> list[int] | None:
+    """The row that each number of a distribution is of, if the words leave no doubt."""
+    labels = task.labels
+    if len(sources) > MOST_ROWS:
+        return None
+    if order := labels.of_each([source.words for source in sources]):
+        return order
+    leads = labels.of_each([f"{source.title or source.name or ''} {source.context.lead}" for source in sources])
+    tails = labels.of_each([source.context.tail for source in sources])
+    if leads or tails:
+        return None if leads and tails else leads or tails
+    if not has_inner_words(sources):
+        return labels.listed(f"{sources[0].context.sentence};{sources[-1].context.tail}")
+    ties = [[tie_of(task, target, source) for target in task.targets] for source in sources]
+    rows = [own.index(Tie.DESCRIBED) if own.count(Tie.DESCRIBED) == 1 else None for own in ties]
+    rest = set(range(len(rows))).difference(rows)
+    # One number may have words that the problem lacks, as `ham` beside `spam`.
+    order = [min(rest, default=0) if row is None else row for row in rows]
+    is_sound = all(own[row] is not Tie.OTHER for own, row in zip(ties, order, strict=True))
+    is_apart = all(content(source.words) and len(labels.named(source.words)) < 2 for source in sources)
+    return order if is_sound and is_apart and len({*order}) == len(order) else None
+
+
+def has_inner_words(sources: Sequence[Written]) -> bool:
+    """Whether any word between the numbers of a list may tell them apart."""
+    words = [source.context.tail for source in sources[:-1]]
+    words += (f"{source.title or source.name or ''} {source.context.lead}" for source in sources[1:])
+    return any(content(own) or NEGATOR.search(own) for own in words)
+
+
+def names_another(task: Task, target: Expr, words: str) -> bool:
+    """Whether the words name another case or summary than the one that is asked for, and not that one."""
+    if not isinstance(target, Prob) and _tie_to_summary(target, words) is Tie.OTHER:
+        return True
+    if (cases := _as_cases(task, target)) is None:
+        return False
+    asked, said = _values(cases.event), _said(task, cases, words)
+    return not said & asked and _has_a_rival(task, said - _values(cases.given), asked)
+
+
+def _as_cases(task: Task, target: Expr) -> Prob | None:
+    """The cases that a value is of, and given. A long-run share, an effect and a utility have them too."""
+    if isinstance(target, OfEvent) and target.has_rows:
+        return Prob(all_of(task.best_choices) if target.word == "MEU" else target.event, target.given)
+    return target if isinstance(target, Prob) else None
+
+
+def _tie_to_summary(target: Expr, words: str) -> Tie:
+    named = {word for word, pattern in SUMMARIES.items() if pattern.search(words)}
+    own = {"E"} if isinstance(target, OfEvent) else {target.word} if isinstance(target, Summary) else named
     return Tie.LOOSE if not named else Tie.DESCRIBED if named & own else Tie.OTHER
+
+
+def _said(task: Task, target: Prob, words: str) -> set[tuple[Variable, int]]:
+    """In a subscript, as in `π_r`, an initial or a number names a value of what is asked about."""
+    said = named_values(task, words)
+    if subscripts := " ".join(map("".join, _SUBSCRIPTED.findall(words))):
+        said |= {(v, row) for v in target.event.variables for row in Labels([v], task.wording).named(subscripts)}
+    return said
+
+
+def _has_a_rival(task: Task, said: set[tuple[Variable, int]], asked: set[tuple[Variable, int]]) -> bool:
+    return any(task.setting.are_rivals(one, other) for one in said - asked for other in asked)
 
 
 def _is_a_stage(task: Task, target: Expr, words: str) -> bool:
@@ -108,13 +176,13 @@ def _tie_to_events(task: Task, target: Prob, source: Written) -> Tie:
     if not (content(about.removeprefix("P")) or NEGATOR.search(about)):  # `if it is flagged, …`
         about, condition = source.words, []
     asked, given = _values(target.event), _values(target.given)
-    said, known = named_values(task, about), named_values(task, "".join(condition))
+    said, known = _said(task, target, about), named_values(task, "".join(condition))
     may_deny = _is_negative(target.event) or (not condition and _is_negative(target.given))
     may_deny = may_deny or bool(_EXCEPTING.search(about + source.context.sentence))
     mismatches = (
         NEGATOR.search(about) and not may_deny and (said or not task.asks_negatively),
         said & asked and _is_negative(target.event) and not (NEGATOR.search(about) or re.search("only|but|'", about)),
-        any(task.setting.are_rivals(one, other) for one in said - asked - given for other in asked),
+        _has_a_rival(task, said - given, asked),
         condition and ((said & given and not said & asked) or (given and known & asked and not known & given)),
         source.title and given and not condition and _BOTH.search(about),
     )

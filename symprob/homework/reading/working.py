@@ -22,7 +22,7 @@ from symprob.homework.reading.drawings import flattened
 from symprob.homework.reading.english import ELSEWHERE
 from symprob.homework.reading.integrals import with_integrals
 from symprob.homework.reading.latex import to_plain
-from symprob.homework.reading.notation import respell
+from symprob.homework.reading.notation import respell, stated_laws
 from symprob.homework.reading.numbers import before_latex
 from symprob.homework.reading.prose import Written
 from symprob.homework.reading.references import is_a_reference
@@ -30,6 +30,7 @@ from symprob.homework.reading.sections import Section
 from symprob.homework.reading.sides import ChainReader
 from symprob.limits import check_time
 from symprob.model.questions import ProveChain
+from symprob.terms.derived import LongRun
 from symprob.terms.expressions import (
     ONE,
     Expect,
@@ -63,6 +64,7 @@ class Working:
     unchecked: list[Written] = field(default_factory=list)
     text: str = ""
     outcomes: set[tuple[int, ...]] = field(default_factory=set)  # those that are listed, such as `(4, 6)`
+    laws: list[tuple[int, str]] = field(default_factory=list)  # such as `X ~ Bin(8, 0.3)`, each after its line
 
     def find(self, pattern: re.Pattern[str], *stances: Stance) -> Clause | None:
         """The last clause with these words, among those that the student asserts or else that have these stances."""
@@ -75,6 +77,7 @@ class WorkingReader:
         self.task, self.known = task, abbreviations
         self.reader = ChainReader(task, abbreviations)
         self._outcomes: set[tuple[int, ...]] = set()
+        self._laws: list[tuple[int, str]] = []
 
     def read(self, sections: Sequence[Section]) -> Working:
         whole, reader = "\n".join(section.text for section in sections), self.reader
@@ -82,7 +85,7 @@ class WorkingReader:
             raise UnreadableError(f"this answer has more than {MAX_CHARACTERS:,} characters", sections[0].first)
         self._seed(whole)
         reader.text = whole
-        working = Working(text=whole, outcomes=self._outcomes, unchecked=reader.unchecked)
+        working = Working(text=whole, outcomes=self._outcomes, laws=self._laws, unchecked=reader.unchecked)
         for section in sections:
             text = self._plain(section)
             if _MAY_DEFINE.search(text):
@@ -94,13 +97,18 @@ class WorkingReader:
                 )
             sentences = Sentences(text, section.first, ((p.start, p.end) for w in written for p in w.pieces))
             working.clauses += (c for c in sentences.clauses() if not section.preamble or _BEARING.search(c.text))
+            reader.words = sentences.text
             reader.aliases.learn(_entries(written))
+            case = ""
             for found in written:
-                found.context = sentences.context(found.pieces[0].start, found.pieces[-1].end)
+                context = sentences.context(found.pieces[0].start, found.pieces[-1].end)
+                found.context, case = context._replace(lead=case + context.lead), ""
                 if found.claim:
                     working.claims.append(found)
                 elif not is_a_reference(found, section):
                     working.chains += reader.chains(found)
+                elif context.tail[:1] == ":" and (self.task.labels.size or isinstance(self.task.term, LongRun)):
+                    case = f"case_{found.pieces[0].text} "  # In `state 2: 1/3`, it says what the next number is of.
         working.chains[:0] = reader.echoes()
         return working
 
@@ -132,7 +140,9 @@ class WorkingReader:
             first + typed.count("\n", 0, match.start()) for match in _MAYBE_MIXED.finditer(typed)
         )
         text = with_functions(with_integrals(flattened(to_plain(typed, first))), self.task.vocabulary.names)
-        text = respell(self.task.with_laws_as_answers(text, first), self.reader.number_names())
+        text = self.task.with_laws_as_answers(text, first)
+        self._laws += ((first + text.count("\n", 0, law.start()), law[0]) for law in stated_laws(text))
+        text = respell(text, self.reader.number_names())
         if len(self.task.targets) < 2 and self.task.answer.status != "undetermined":
             self._outcomes.update(tuple(map(int, match[0][1:-1].split(","))) for match in _OUTCOME.finditer(text))
             text = _OUTCOME.sub(lambda match: "outcome".ljust(len(match[0])), text)
