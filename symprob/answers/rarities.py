@@ -11,10 +11,13 @@ from symprob.answers.approximations import curve_of, true_value, worked_moment
 from symprob.answers.work import Work
 from symprob.derive.rules import limits
 from symprob.errors import InputError
-from symprob.model.approximations import as_event, lattice_of, own_lattice
+from symprob.limits import attempt
+from symprob.model.approximations import as_event, lattice_of, least_of, own_lattice
 from symprob.model.knowledge import Knowledge
 from symprob.model.questions import CountRarely, Evaluate
+from symprob.model.statistics import reduced
 from symprob.solve.solver import Solver
+from symprob.terms.comparisons import Compare
 from symprob.terms.derivations import Step
 from symprob.terms.expressions import ZERO, Call, Expr, Prob, Random, parameters, value_of
 from symprob.terms.facts import Relation
@@ -23,15 +26,27 @@ from symprob.terms.outcomes import Words
 from symprob.terms.variables import Integers, Variable
 from symprob.terms.writing import written
 
+_EFFORT_FOR_A_SIGN = 10_000
+
 
 def start(question: CountRarely) -> tuple[Expr, Words]:
     return Call.of("poisson", Random(question.approximation.event)), ()
 
 
+def _is_a_count(term: Expr, solver: Solver) -> bool:
+    lattice = lattice_of(term, own_lattice)
+    if lattice is None or not lattice.start.is_Integer or lattice.step != 1:
+        return False
+    if least_of(term).is_nonnegative:
+        return True
+    with attempt(_EFFORT_FOR_A_SIGN):  # N − K is a count if K counts some of the N.
+        return bool(solver.value(reduced(solver.knowledge, Prob(Compare((term, ZERO), ("<",)))).term) == 0)
+    return False
+
+
 def finish(question: CountRarely, work: Work) -> None:
     own, names = question.approximation, question.knowledge.names
-    lattice = lattice_of(own.stretch.subject, own_lattice)
-    if lattice is None or not lattice.start.is_Integer or lattice.step != 1:
+    if not _is_a_count(own.stretch.subject, work.solver):
         raise InputError("the Poisson approximation is for a count", question.span)
     if (curve := curve_of(question, work, ["E"])) is None:
         return

@@ -22,6 +22,7 @@ from symprob.terms.expressions import (
     Ratio,
     Sum,
     add,
+    nodes,
     parameters,
     random_variables,
     subtract,
@@ -145,6 +146,26 @@ def own_lattice(variable: Variable) -> Lattice | None:
         return None
     first, *rest = (evaluate(as_term(value)) for value in variable.values)
     return Lattice(first, reduce(sympy.gcd, (abs(value - first) for value in rest), sympy.S.Zero))
+
+
+def least_of(term: Expr) -> Expr:
+    """A weighted sum is never below this, whatever values its variables take."""
+    symbols = {node: sympy.Dummy() for node in nodes(term) if isinstance(node, Random)}
+    formula = evaluate(term, symbols.get)
+    found = formula.xreplace(dict.fromkeys(symbols.values(), sympy.S.Zero))
+    for node, x in symbols.items():
+        if weight := formula.diff(x):
+            found += weight * _ends(node.event)[bool(weight.is_negative)]
+    return found
+
+
+def _ends(event: Event) -> tuple[Expr, Expr]:
+    if not event.is_variable or (variable := event.variables[0]).is_boolean:
+        return sympy.S.Zero, sympy.S.One
+    if not isinstance(variable.domain, Finite):
+        return variable.domain.low, variable.domain.high
+    values = [evaluate(as_term(value)) for value in variable.values]
+    return min(values), max(values)
 
 
 def corrected(stretch: Stretch, lattice: Lattice) -> Stretch:
