@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
 from typing import ClassVar
@@ -40,6 +41,7 @@ from symprob.terms.expressions import (
     rewrite,
     value_of,
 )
+from symprob.terms.functions import UndefinedError
 from symprob.terms.variables import UnlistedError, Value, Variable, World, count_worlds, worlds
 from symprob.terms.writing import number
 
@@ -80,7 +82,7 @@ class Compare(Event):
 
     @cached_property
     def identity(self) -> Hashable:
-        if self.is_small:
+        if self._few is not None:
             return self.single_value or (self.variables, self.cases)
         return self.operators, tuple(identity(_with_sign_in_front(side)) for side in self.sides)
 
@@ -122,12 +124,19 @@ class Compare(Event):
             raise LimitError(f"this compares more than {MAX_VALUES:,} combinations of values; {advice}")
         return frozenset(tuple(world.values()) for world in worlds(self.variables) if self.holds(in_world(world)))
 
+    @cached_property
+    def _few(self) -> frozenset[tuple[int, ...]] | None:
+        """The cases if they are worth listing, and can be: a side may have no value in a world that cannot happen."""
+        with suppress(UndefinedError):
+            return self.cases if self.is_small else None
+        return None
+
     def restricted(self, world: World) -> Event:
         if all(variable in world for variable in self.variables):
             case = tuple(map(world.__getitem__, self.variables))
-            return TRUE if (case in self.cases if self.is_small else self.holds(in_world(world))) else FALSE
+            return TRUE if (self.holds(in_world(world)) if self._few is None else case in self._few) else FALSE
         rest = self.with_sides(lambda side: with_values(side, world))
-        return FALSE if rest.is_small and not rest.cases else rest
+        return FALSE if rest._few == frozenset() else rest
 
     def with_sides(self, change: Callable[[Expr], Expr]) -> Compare:
         return type(self)(map(change, self.sides), self.operators)
@@ -203,8 +212,11 @@ def identity(term: Expr) -> Hashable:
     if isinstance(term, Sum | Product):
         parts = (add if isinstance(term, Sum) else multiply)(term.args).args or term.args
         return type(term).__name__, frozenset(Counter(map(identity, parts)).items())
-    if isinstance(term, Ratio) and all(isinstance(part, Number) for part in term.args) and term.args[1].value:
-        return fmpq(term.args[0].value / term.args[1].value)
+    if isinstance(term, Ratio) and isinstance(bottom := term.args[1], Number) and bottom.value:
+        if isinstance(top := term.args[0], Number):
+            return fmpq(top.value / bottom.value)
+        if isinstance(top, Negative) and isinstance(top.args[0], Number):
+            return identity(Negative(Ratio(top.args[0], bottom)))
     if isinstance(term, Over):
         return Over, *map(identity, term.args[:2])
     if isinstance(term, Compound):
