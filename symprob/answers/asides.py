@@ -22,7 +22,7 @@ from symprob.terms.variables import worlds
 
 
 def worked_aside(work: Work, question: Question, term: Expr) -> list[Step]:
-    """The solver must give the term a value."""
+    """No lines if the solver gives the term no one value."""
     known = work.earlier.results(question) if work.earlier else {}
     if (value := known.get(identity(term))) is not None:
         return [Step(term, value, general.found.name, (FOUND_EARLIER,), stands_alone=True)]
@@ -35,6 +35,8 @@ def worked_aside(work: Work, question: Question, term: Expr) -> list[Step]:
         rows=list(worlds(row_variables(term))),
     )
     rows = rows_of(work.solver, term, asked.rows)
+    if all(row.outcome.value is None for row in rows):
+        return []
     steps = derivation(work, asked, rows)()
     if work.earlier and work.result.status != "exact" and rows[0].outcome.status == "exact":
         work.earlier.enter(asked, [step for step in steps if not step.expression.has(Choice)])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from symprob.algebra.calculus.isolation import all_of, simply
 from symprob.algebra.calculus.neatness import neat
 from symprob.algebra.calculus.piecewise import Branches
-from symprob.algebra.calculus.regions import ZERO, Region, Signs
+from symprob.algebra.calculus.regions import ZERO, Condition, Region, Signs
 from symprob.algebra.calculus.solutions import Solution, solutions
 from symprob.errors import LimitError
 from symprob.model.graph import is_structure
@@ -78,10 +78,7 @@ class Solutions:
     def _where_real(self, values: Values, law: Stated) -> list[Values]:
         if divides_by_zero(values.joint, law):
             return []
-        regions = [values.region]
-        for fault in unreal(values.joint, law):
-            regions = [part for region in regions for part in _outside(region, fault)]
-        return self._narrowed(values.joint.letters, regions, values)
+        return self._narrowed(values.joint.letters, _without(values.region, unreal(values.joint, law)), values)
 
     def _as_a_distribution(self, values: Values, law: Stated) -> list[Values]:
         regions = [values.region]
@@ -93,9 +90,7 @@ class Solutions:
         for own in self._narrowed(values.joint.letters, regions, values, law.scales):
             if divides_by_zero(own.joint, law):
                 continue
-            regions = [own.region]
-            for _, fault in faults(own.joint, law):
-                regions = [part for region in regions for part in _outside(region, fault)]
+            regions = _without(own.region, (fault for _, fault in faults(own.joint, law)))
             found += self._narrowed(own.joint.letters, regions, own)
         return found
 
@@ -133,6 +128,25 @@ def _with_signs(gaps: Branches, signs: Signs) -> Iterator[Region]:
             yield from [region] * (int(bool(value > 0)) * 2 - 1 in signs)
         elif value is not None:
             yield from simply(region, value, signs)
+
+
+def _without(region: Region, others: Iterable[Region]) -> list[Region]:
+    """As one region if the parts make one, as θ < 0, θ = 0 and θ > 0 do."""
+    parts = _remainder(region, others)
+    if len(parts) < 2:
+        return parts
+    hull = region
+    for gap, signs in (condition for part in parts for condition in part.conditions):
+        if (found := frozenset().union(*(part.signs(gap) for part in parts))) <= signs | ZERO:
+            hull = hull.where(Condition(gap, signs | found)) or hull
+    return parts if _remainder(hull, parts) else [hull]
+
+
+def _remainder(region: Region, others: Iterable[Region]) -> list[Region]:
+    parts = [region]
+    for other in others:
+        parts = [own for part in parts for own in _outside(part, other)]
+    return parts
 
 
 def _outside(region: Region, other: Region) -> Iterator[Region]:
