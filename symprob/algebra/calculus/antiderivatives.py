@@ -15,6 +15,7 @@ from symprob.terms.functions import Phi
 
 _ELEMENTARY = (sympy.exp, sympy.log, sympy.sin, sympy.cos, sympy.atan, sympy.asin)
 _MAX_OPERATIONS, _MAX_PARTS = 40, 4
+_MAX_DEGREE, _MAX_ROOTS, _MAX_ROOTS_WITH_LETTERS = 40, 8, 2
 
 
 def antiderivative(formula: Expr, x: Expr, case: Case) -> Expr | None:
@@ -132,13 +133,36 @@ def _by_sympy(kernel: Kernel, terms: Polynomial, x: Expr, case: Case) -> Expr | 
         return None
     check_time(1_000)
     from sympy.integrals.manualintegrate import manualintegrate
-    from sympy.integrals.rationaltools import ratint
 
     with suppress(NotImplementedError, sympy.PolynomialError):
-        found = ratint(whole, x, real=True) if whole.is_rational_function(x) else manualintegrate(whole, x)
-        found = found.replace(sympy.Piecewise, lambda *pieces: pieces[0][0])
+        if whole.is_rational_function(x):
+            return _of_a_quotient(whole, x, case)
+        found = manualintegrate(whole, x).replace(sympy.Piecewise, lambda *pieces: pieces[0][0])
         return _if_sound(found, whole, x, case)
     return None
+
+
+def _of_a_quotient(quotient: Expr, x: Expr, case: Case) -> Expr | None:
+    """SymPy's method runs away on a divisor with many roots, so that goes into partial fractions first."""
+    from sympy.integrals.rationaltools import ratint
+
+    def is_quick(own: Expr) -> bool:
+        below = sympy.Poly(own.as_numer_denom()[1].as_independent(x, as_Add=False)[1], x)
+        most = _MAX_ROOTS if own.free_symbols == {x} else _MAX_ROOTS_WITH_LETTERS
+        return bool(below.sqf_part().degree() <= most)
+
+    if sympy.degree(quotient.as_numer_denom()[1], x) > _MAX_DEGREE:
+        return None
+    if is_quick(quotient):
+        return _if_sound(ratint(quotient, x, real=True), quotient, x, case)
+    found = []
+    for scale, part in (own.as_independent(x, as_Add=False) for own in sympy.Add.make_args(sympy.apart(quotient, x))):
+        check_time(300)
+        own = _if_sound(ratint(part, x, real=True), part, x, case) if is_quick(part) else None
+        if own is None or not all(case.region.sign(p.base) for p in scale.atoms(sympy.Pow) if p.exp.is_negative):
+            return None
+        found.append(scale * own)
+    return sympy.Add(*found)
 
 
 def _if_sound(found: Expr, formula: Expr, x: Expr, case: Case) -> Expr | None:
