@@ -31,6 +31,7 @@ from symprob.terms.expressions import (
     Call,
     Choice,
     Density,
+    Expect,
     Expr,
     Integral,
     Power,
@@ -45,11 +46,13 @@ from symprob.terms.expressions import (
 )
 from symprob.terms.facts import Relation
 from symprob.terms.nodes import Distributed
+from symprob.terms.outcomes import Outcome, Words
 from symprob.terms.statistics import Statistic
 from symprob.terms.variables import Variable
 from symprob.terms.writing import written
 
 _SIZES, _EFFORT_FOR_A_SIZE = (2, 3), 8_000
+_RESTS_ON = {"Cov": "E", "Corr": "Var"}
 _NEEDS_SIZE = "this needs a value for the number of variables"
 
 
@@ -65,6 +68,9 @@ def finish(question: Question, work: Work, usual: Callable[[Any, Work], None]) -
         _doubt_examples(question, work)
         return
     found = [reduced(knowledge, term) for term in question.terms]
+    if why := _lacking_moment(question, work):
+        result.outcome = Outcome("undefined" if isinstance(question, Evaluate) else "unknown", why=why)
+        return
     if isinstance(question, ProveChain):
         plain: Question = replace(question, sides=tuple(_with_formulas(question, own.term) for own in found))
     elif isinstance(question, Evaluate | Maximise | TakeLimit):
@@ -81,6 +87,18 @@ def finish(question: Question, work: Work, usual: Callable[[Any, Work], None]) -
     if (result.status in ("exact", "approximate", "proved", "refuted")) and used_in(knowledge, *question.terms):
         rest = result.find_steps
         result.find_steps = work.later(lambda: _steps(question, plain, work, rest()), list)
+
+
+def _lacking_moment(question: Question, work: Work) -> Words:
+    """The rules for sums drop the covariances of independent terms, which are 0 only if they exist."""
+    for part in quantities(*question.terms):
+        if isinstance(part, Expect) and part.word in _RESTS_ON and reduced(question.knowledge, part).words:
+            for moment in (Expect(_RESTS_ON[part.word], (operand,)) for operand in part.operands):
+                with attempt():
+                    own = work.solver.judge(reduced(question.knowledge, moment).term).outcome
+                    if own.status == "undefined" or (own.value is not None and own.value.is_infinite):
+                        return part, " needs ", moment, " to be finite"
+    return ()
 
 
 def _with_formulas(question: Question, term: Expr) -> Expr:

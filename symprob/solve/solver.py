@@ -317,6 +317,7 @@ class Solver:
 
     def _piece_by_piece(self, term: Expr) -> Judgement | None:
         """Put in the value of each part, if the parts have numbers and can be defined together."""
+        has_correlation = any(isinstance(part, Expect) and part.word == "Corr" for part in quantities(term))
         term = rewrite(term, _without_roots)
         parts = list(dict.fromkeys((*quantities(term), *parameters(term))))
         if term in parts:
@@ -324,6 +325,8 @@ class Solver:
         values = {part: self.value(part) for part in parts}
         if not values or not all(value is not None and value.is_number for value in values.values()):
             return None
+        if has_correlation and any(value is not None and value.is_infinite for value in values.values()):
+            return None  # Dividing by an infinite spread would give 0.
         conditions = {part.given for part in parts if isinstance(part, Prob | Expect)} - {TRUE}
         if len(conditions) > 1 and not self.allows(*(Relation(Prob(event), ">", ZERO) for event in conditions)):
             return UNDEFINED

@@ -111,12 +111,22 @@ def _with_tails(formula: Expr, x: Expr, low: Expr, high: Expr) -> arb:
             cut, left = _tail(formula.xreplace({x: way * x}), x, start)
             ends[i], spill = way * cut, spill + left
 
+    failures: list[LimitError] = []
+
     def function(z: acb, analytic: bool) -> acb:
-        check_time(1)
-        return ball(formula, {x: z}, analytic)
+        """An exception cannot pass through Arb, so it waits, and zeros bring the integration to an end."""
+        try:
+            check_time(1)
+            return acb(0) if failures else ball(formula, {x: z}, analytic)
+        except LimitError as error:
+            failures.append(error)
+            return acb(0)
 
     a, b = (ball(end, {}, False) for end in ends)
-    return acb.integral(function, a, b, eval_limit=_MAX_EVALUATIONS).real + arb(0, spill.upper())
+    found = acb.integral(function, a, b, eval_limit=_MAX_EVALUATIONS)
+    if failures:
+        raise failures[0]
+    return found.real + arb(0, spill.upper())
 
 
 def _tail(formula: Expr, x: Expr, start: Expr) -> tuple[Expr, arb]:

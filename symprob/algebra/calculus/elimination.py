@@ -8,10 +8,10 @@ from typing import TypeAlias
 
 import sympy
 
-from symprob.algebra.calculus.isolation import all_of
+from symprob.algebra.calculus.isolation import all_of, by_sign
 from symprob.algebra.calculus.pieces import Piece, merged, without
 from symprob.algebra.calculus.polar import circling, in_polar
-from symprob.algebra.calculus.regions import ZERO, Region, is_whole
+from symprob.algebra.calculus.regions import NONNEGATIVE, ZERO, Condition, Region, is_whole
 from symprob.errors import LimitError
 from symprob.limits import attempt, check_time
 from symprob.terms.expressions import Expr
@@ -33,13 +33,28 @@ def _times(first: Piece, second: Piece) -> Iterator[Piece]:
     weights = first.weight, second.weight
     new = (condition for condition in second.region.conditions if condition not in first.region.conditions)
     for region in all_of(first.region, new):
-        weight = weights[0] * weights[1]
+        points = (*first.points, *second.points)
         if any(own.is_infinite for own in weights):
-            signs = region.signs(sympy.Mul(*(sympy.sign(own) if own.is_infinite else own for own in weights)))
-            if signs >= {1, -1}:
-                raise LimitError("symprob cannot tell the sign of an infinite part")
-            weight = sum(signs) * sympy.oo if signs != ZERO else sympy.S.Zero
-        yield Piece(weight, region, (*first.points, *second.points))
+            scale = sympy.Mul(*(sympy.sign(own) if own.is_infinite else own for own in weights))
+            yield from (Piece(sign * sympy.oo, part, points) for sign, part in _not_zero(scale, region))
+        else:
+            yield Piece(weights[0] * weights[1], region, points)
+
+
+def _not_zero(formula: Expr, region: Region) -> list[tuple[int, Region]]:
+    """Where it is not 0, with its sign. Elsewhere it leaves nothing even of an infinite integral."""
+    if (sign := region.sign(formula)) is not None:
+        return [(sign, region)] if sign else []
+    if formula.is_Mul:
+        first, rest = formula.as_two_terms()
+        return [(a * b, own) for a, part in _not_zero(first, region) for b, own in _not_zero(rest, part)]
+    if isinstance(formula, sympy.binomial) and is_whole(formula.args[0]):
+        n, k = formula.args
+        return [(1, part) for part in all_of(region, (Condition(gap, NONNEGATIVE) for gap in (k, n - k)))]
+    if formula.is_Pow and region.signs(formula.base) <= NONNEGATIVE:
+        ways = [Condition(formula.base)], [Condition(gap, ZERO) for gap in formula.args]
+        return [(1, part) for way in ways for part in all_of(region, way)]
+    return [(sign, part) for sign, part in by_sign(region, formula) if sign]
 
 
 def integrated(functions: Sequence[Function], symbols: Sequence[Expr], region: Region) -> Function:

@@ -31,13 +31,22 @@ class Growth(NamedTuple):
 
 def limit(formula: Expr, x: Expr, end: Expr, side: int, case: Case) -> Expr:
     """As x comes to `end` from above (side 1) or from below. It may be infinite."""
+    found = evident_limit(formula, x, end, side, case)
+    return _by_sympy(_far(formula, x, end, side)) if found is None else found
+
+
+def evident_limit(formula: Expr, x: Expr, end: Expr, side: int, case: Case) -> Expr | None:
+    """The limit, if the leading terms give it."""
     if end.is_finite is not False and not _is_singular(formula, x, end, case):
         return formula.xreplace({x: end})
-    far = formula.xreplace({x: -side * _T if end.is_infinite else end + side / _T})
     try:
-        return _at_infinity(far, case)
+        return _at_infinity(_far(formula, x, end, side), case)
     except _TooFineError:
-        return _by_sympy(far)
+        return None
+
+
+def _far(formula: Expr, x: Expr, end: Expr, side: int) -> Expr:
+    return formula.xreplace({x: -side * _T if end.is_infinite else end + side / _T})
 
 
 def _is_singular(formula: Expr, x: Expr, end: Expr, case: Case) -> bool:

@@ -6,7 +6,7 @@ import sympy
 
 from symprob.algebra.calculus.antiderivatives import bell, of_kernel
 from symprob.algebra.calculus.cases import Case, endless
-from symprob.algebra.calculus.growth import limit
+from symprob.algebra.calculus.growth import evident_limit, limit
 from symprob.algebra.calculus.isolation import coefficients
 from symprob.algebra.calculus.kernels import Kernel, Polynomial, around, kernels, polynomial
 from symprob.algebra.calculus.regions import NONNEGATIVE, Condition, Region, added
@@ -36,8 +36,11 @@ def definite(formula: Expr, x: Expr, low: Expr, high: Expr, case: Case) -> Expr:
     ends_up = added((limit(primitive, x, high, -1, case), -limit(primitive, x, low, 1, case)))
     if ends_up is sympy.nan:
         raise UndefinedError(_BOTH_INFINITE)
-    if any(part.has(sympy.Integral) for part in known) and (size := _divergence(formula, x, low, high, case)):
-        return size
+    if any(part.has(sympy.Integral) for part in known):
+        if size := _divergence(formula, x, low, high, case):
+            return size
+        if any(part.is_infinite for part in (ends_up, *known)):  # What is left may cancel it.
+            return _left(formula, x, low, high)
     if (total := added((ends_up, *known))) is sympy.nan:
         raise LimitError("symprob cannot tell whether an integral here is finite")
     return total
@@ -46,9 +49,11 @@ def definite(formula: Expr, x: Expr, low: Expr, high: Expr, case: Case) -> Expr:
 def _divergence(formula: Expr, x: Expr, low: Expr, high: Expr, case: Case) -> Expr:
     """Infinite if, at an end, the formula is at least as heavy as 1/x; and else 0, which proves nothing."""
     found = []
-    for end, side in ((low, 1), (high, -1)) if formula.free_symbols != {x} else ():
-        size = limit(formula * (-side * x if end.is_infinite else side * (x - end)), x, end, side, case)
-        found.append(size if size.is_infinite else endless(size, case))
+    find = limit if formula.free_symbols != {x} else evident_limit  # With no letters, ball arithmetic has its turn.
+    for end, side in ((low, 1), (high, -1)):
+        size = find(formula * (-side * x if end.is_infinite else side * (x - end)), x, end, side, case)
+        if size is not None:
+            found.append(size if size.is_infinite else endless(size, case))
     if (total := added(found)) is sympy.nan:
         raise UndefinedError(_BOTH_INFINITE)
     return total

@@ -92,7 +92,7 @@ def _without(piece: Piece, x: Expr) -> Iterator[Piece]:
         else:
             yield from _at_a_point(piece, held[0], x)
     else:
-        for region in _between_poles(piece.weight, piece.region, x):
+        for region in between_poles(piece.weight, piece.region, x):
             for low, high, rest in strips(region, x):
                 job = partial(total if is_whole(x) else definite, piece.weight, x, low, high)
                 yield from (Piece(weight, own, piece.points) for weight, own in in_each_case(job, Case(rest)))
@@ -104,7 +104,7 @@ def _tried_again(weight: Expr, case: Case) -> Expr:
     return weight.replace(sympy.Integral, lambda body, ends: definite(body, ends[0], ends[1], ends[2], case))
 
 
-def _between_poles(weight: Expr, region: Region, x: Expr) -> list[Region]:
+def between_poles(weight: Expr, region: Region, x: Expr) -> list[Region]:
     regions = [region]
     poles = (part.base for part in weight.atoms(sympy.Pow) if part.base.has(x) and not part.exp.is_nonnegative)
     for base in sorted(poles, key=sympy.default_sort_key) if not is_whole(x) else ():

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import sympy
 
+from symprob.algebra.calculus.balls import Area, certified
+from symprob.algebra.calculus.cases import Case, in_each_case
 from symprob.algebra.calculus.isolation import all_of, coefficients, simply
 from symprob.algebra.calculus.neatness import neat
 from symprob.algebra.calculus.pieces import Piece
@@ -75,17 +78,49 @@ def combined(operate: Callable[..., Expr], parts: Sequence[Branches], region: Re
         ]
         if len(found) > _MAX_CASES:
             raise LimitError(f"the answer has more than {_MAX_CASES} cases")
-    return [Branch(_tried(operate, values), own) for values, own in found]
+    jobs = ((partial(_with_infinities, _tried(operate, values, own)), Case(own)) for values, own in found)
+    return [Branch(*branch) for job in jobs for branch in in_each_case(*job)]
 
 
-def _tried(operate: Callable[..., Expr], values: Sequence[Expr | None]) -> Expr | None:
+def _with_infinities(value: Expr | None, case: Case) -> Expr | None:
+    """a × ∞ goes by the sign of a. 0 × ∞ and ∞ − ∞ are undefined."""
+    if value is None or not is_endless(value):
+        return value
+    signs = set()
+    for term in filter(is_endless, sympy.Add.make_args(value)):
+        size, rest = term.as_coeff_Mul()
+        if not size.is_infinite or is_endless(rest):
+            raise LimitError("symprob cannot tell what an infinite part makes of this")
+        signs.add(int(sympy.sign(size)) * case.sign(rest))
+    return signs.pop() * sympy.oo if signs in ({1}, {-1}) else None
+
+
+def is_endless(value: Expr) -> bool:
+    """Whether an infinity stands in it, other than as the end of a range."""
+    if isinstance(value, sympy.Integral | sympy.Sum | Area):
+        return False
+    return value in (sympy.oo, -sympy.oo) or any(map(is_endless, value.args))
+
+
+def _pinned(value: Expr, region: Region) -> Expr:
+    """In the case that a letter is 0, nothing is left of it. A variance there would else be −a²."""
+    zeros = (gap for gap, signs in region.conditions if signs == ZERO and gap.is_Symbol and not gap.is_integer)
+    found = value.xreplace(dict.fromkeys(zeros, sympy.S.Zero))
+    return value if found.has(sympy.nan, sympy.zoo) else found
+
+
+def _tried(operate: Callable[..., Expr], values: Sequence[Expr | None], region: Region) -> Expr | None:
+    known = [value for value in values if value is not None]
+    if len(known) < len(values):
+        return None
+    if any(value.is_infinite for value in known):  # An integral that is left could be infinite too.
+        for value in known:
+            certified(value)
     try:
-        found = None if None in values else operate(*values)
+        found = _pinned(operate(*known), region)
     except (UndefinedError, ZeroDivisionError):
         return None
-    if found is not None and found.is_Add:
-        found = added(found.args)
-    return None if found is None or found.has(sympy.nan, sympy.zoo) else found
+    return None if found.has(sympy.nan, sympy.zoo) else found
 
 
 def nonzero(part: Branches) -> Branches:

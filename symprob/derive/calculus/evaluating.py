@@ -14,8 +14,10 @@ from symprob.algebra.calculus.integrals import definite
 from symprob.algebra.calculus.isolation import coefficients
 from symprob.algebra.calculus.kernels import kernels
 from symprob.algebra.calculus.neatness import neat
+from symprob.algebra.calculus.pieces import between_poles, strips
 from symprob.algebra.calculus.regions import NONNEGATIVE, POSITIVE, Condition, Region
 from symprob.algebra.calculus.series import as_term, total
+from symprob.algebra.calculus.solutions import rising
 from symprob.derive.calculus.desk import Desk
 from symprob.derive.rules import calculus as rules
 from symprob.derive.rules import general
@@ -27,9 +29,11 @@ from symprob.terms.expressions import (
     Binding,
     Call,
     Expr,
+    Integral,
     Power,
     Ratio,
     Summation,
+    add,
     multiply,
     nodes,
     rewrite,
@@ -40,6 +44,7 @@ from symprob.terms.outcomes import Words, joined
 from symprob.terms.printer import CODE
 
 _MAX_TERMS = 8
+_DIVERGES = "the integral diverges"
 
 
 def by_working_out(goal: Expr, desk: Desk) -> list[Rewrite]:
@@ -50,10 +55,16 @@ def worked_out(term: Expr, desk: Desk) -> list[Rewrite]:
     """A line for the antiderivatives of the innermost integrals, and one for their values, until none is left."""
     lines: list[Rewrite] = []
     while term.has(Binding):
-        steps = list(_innermost(term, desk, desk.region, {}))
+        places = list(_innermost(term, desk, desk.region, {}))
+        if (cut := [_cut_at_poles(place) for place in places]) != [place.node for place in places]:
+            term = _replaced(term, iter(cut))
+            lines.append(rules.by_density(term, words=("splitting the range at each pole",)))
+            continue
+        steps = list(map(_step, places))
         if any(step.value.has(sympy.Integral, sympy.Sum) for step in steps):
             is_added = not any(step.is_integral for step in steps)
             words = ("adding the terms" if is_added else "this has no closed form, so it is worked out numerically",)
+            words = (_DIVERGES,) if any(step.is_integral and step.value.is_infinite for step in steps) else words
             return [*lines, rules.by_density(desk.value(term), words=words)]
         if any(step.bracket is not None for step in steps):
             shown = _replaced(term, iter([step.node if step.bracket is None else step.bracket for step in steps]))
@@ -71,6 +82,20 @@ def worked_out(term: Expr, desk: Desk) -> list[Rewrite]:
         reasons = joined(dict.fromkeys(step.words for step in steps if step.words), " and ")
         lines.append((rules.by_density if steps[0].is_integral else rules.by_mass)(term, words=reasons))
     return lines
+
+
+class _Place(NamedTuple):
+    """An innermost sum or integral, as a formula in x. `inside` is the `region` with x between its ends."""
+
+    node: Expr
+    formula: Expr
+    x: Expr
+    low: Expr
+    high: Expr
+    region: Region
+    inside: Region
+    spelt: Callable[[Expr], Expr]
+    is_nested: bool
 
 
 class _Step(NamedTuple):
@@ -91,7 +116,7 @@ def _replaced(term: Expr, new: Iterator[Expr]) -> Expr:
     )
 
 
-def _innermost(term: Expr, desk: Desk, region: Region, outer: dict[Expr, Expr]) -> Iterator[_Step]:
+def _innermost(term: Expr, desk: Desk, region: Region, outer: dict[Expr, Expr]) -> Iterator[_Place]:
     if not isinstance(term, Binding):
         yield from (step for part in term.args if part.has(Binding) for step in _innermost(part, desk, region, outer))
         return
@@ -117,12 +142,29 @@ def _innermost(term: Expr, desk: Desk, region: Region, outer: dict[Expr, Expr]) 
         for node in nodes(formula(body))
     ):
         raise LimitError("a part of what is summed is not yet a formula")
-    own, case = formula(body), Case(region)
+    yield _Place(term, formula(body), x, low, high, region, inside, spelt, bool(outer))
+
+
+def _cut_at_poles(place: _Place) -> Expr:
+    """An antiderivative says nothing across a pole."""
+    parts = between_poles(place.formula, place.inside, place.x)
+    if len(parts) < 2:
+        return place.node
+    found = [strip for part in rising(parts, [place.x]) for strip in strips(part, place.x)]
+    if not all(place.region.is_within(strip.region) for strip in found):
+        raise LimitError("whether a pole is in the range depends on a case")
+    return add(Integral(*place.node.args[:2], place.spelt(low), place.spelt(high)) for low, high, _ in found)
+
+
+def _step(place: _Place) -> _Step:
+    term, own, x, low, high, region, inside, spelt, is_nested = place
+    is_integral, case = not isinstance(term, Summation), Case(region)
     try:
         value = neat((definite if is_integral else total)(own, x, low, high, case))
     except UndefinedError as error:  # An inner integral was infinite.
         raise LimitError(str(error)) from None
     primitive, reason = _primitive(own, x, low, high, inside) if is_integral else (None, _series(own, x, high))
+    reason = _DIVERGES if is_integral and primitive is None and value.is_infinite else reason
     words: Words = (reason,) * bool(reason)
     if reason.startswith("the Gamma") and (inner := _substituted(own, x, inside)) is not None:
         words = (
@@ -135,11 +177,11 @@ def _innermost(term: Expr, desk: Desk, region: Region, outer: dict[Expr, Expr]) 
     bracket = None if primitive is None else Between(spelt(primitive), *term.args[1:])
     standard = None if is_integral or high is not sympy.oo else _in_standard_form(term, own, x, low, spelt)
     shown = value if value.has(sympy.Integral, sympy.Sum) else spelt(value)
-    ends = [] if primitive is None or outer else _at_the_ends(primitive, x, low, high, case)
+    ends = [] if primitive is None or is_nested else _at_the_ends(primitive, x, low, high, case)
     at_ends = subtract(*map(spelt, ends)) if ends else None
     how = ", by parts" if primitive is not None and _is_by_parts(own, x, inside) else ""
     is_new = at_ends is not None and CODE(at_ends) != CODE(shown)
-    yield _Step(term, value, shown, bracket, words, is_integral, standard, how, at_ends if is_new else None)
+    return _Step(term, value, shown, bracket, words, is_integral, standard, how, at_ends if is_new else None)
 
 
 def _at_the_ends(primitive: Expr, x: Expr, low: Expr, high: Expr, case: Case) -> list[Expr]:

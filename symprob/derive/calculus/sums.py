@@ -21,8 +21,11 @@ from symprob.terms.evaluation import evaluate
 from symprob.terms.events import Event, all_of, conjuncts, variables_of
 from symprob.terms.expressions import (
     Binding,
+    Bound,
+    Call,
     Expr,
     Integral,
+    Sum,
     Summation,
     add,
     multiply,
@@ -34,12 +37,14 @@ from symprob.terms.expressions import (
 
 _MAX_VARIABLES, _MAX_TERMS, _FEW_VALUES = 3, 8, 5
 _WORTH_TIDYING = 4
+_STEPS = ("floor", "ceil")
 
 
 def set_up(desk: Desk, term: Expr, event: Event, given: Event, held: Sequence[Event] = ()) -> Expr:
     """The sum or the integral that `Joint.mean` stands for, in the order that needs the fewest parts."""
     variables = (*random_variables(term), *variables_of((event, given, *held)))
     found: list[Expr] = []
+    order = desk.values.order(given) + len(held)  # An atom outweighs a density.
     for translation, integrand in desk.joint.integrands(variables, all_of((event, given))):
         region = desk.region
         for variable in (v for v, x in translation.symbols.items() if x in integrand.symbols):
@@ -57,11 +62,12 @@ def set_up(desk: Desk, term: Expr, event: Event, given: Event, held: Sequence[Ev
         for value in weights:
             mark = sympy.Dummy(positive=True)  # The term stays apart from the density, as on the board.
             pieces = product([*integrand.factors(), tests, *points, *stairs, [value._replace(weight=mark)]], region)
-            for piece in pieces:
+            for piece in (own for own in pieces if len(own.points) == order):
                 polar = _in_polar(desk, piece._replace(weight=piece.weight.xreplace({mark: value.weight})), symbols)
                 found += _simplest(desk, piece, symbols, mark, value.weight) if polar is None else polar
     if len(found) > _MAX_TERMS:
         raise LimitError("this has too many parts to write out")
+    found = [own for part in found for own in (part.args if isinstance(part, Sum) and part.has(Integral) else [part])]
     return add(sorted(_joined(found), key=_start))
 
 
@@ -106,7 +112,10 @@ def _simplest(desk: Desk, piece: Piece, symbols: Sequence[Expr], mark: Expr, val
 
 
 def _is_closed(desk: Desk, term: Expr) -> bool:
-    """Whether the inner integrals have closed forms."""
+    """Whether the inner integrals have closed forms. One of a floor has none, but a sum over its steps does."""
+    bodies = (node.args[0] for node in nodes(term) if isinstance(node, Integral))
+    if any(isinstance(own, Call) and own.name in _STEPS and own.has(Bound) for body in bodies for own in nodes(body)):
+        return False
     with attempt():
         return sum(isinstance(node, Binding) for node in nodes(term)) < 2 or bool(desk.values.of(term))
     return False
@@ -117,6 +126,11 @@ class _Apart(sympy.Function):  # type: ignore[misc]
 
 
 def _body(desk: Desk, weight: Expr) -> Expr:
+    if len(values := sorted(weight.atoms(_Apart), key=sympy.default_sort_key)) > 1:  # One for each root of a condition.
+        zeros = dict.fromkeys(values, sympy.S.Zero)
+        return add(_body(desk, own * weight.xreplace(zeros | {own: sympy.S.One})) for own in values)
+    if values:
+        weight = values[0] * weight.xreplace({values[0]: sympy.S.One})
     factors = sympy.Mul.make_args(weight)
     own = [factor.args[0] for factor in factors if isinstance(factor, _Apart)]
     rest = sympy.Mul(*(factor for factor in factors if not isinstance(factor, _Apart)))
@@ -159,6 +173,21 @@ def _without_points(piece: Piece, order: Sequence[Expr]) -> Iterator[tuple[Piece
         yield piece, order
 
 
+def _put(desk: Desk, body: Expr, letter: Expr, value: Expr) -> Expr:
+    """With a value for the letter, an end such as j + 1 is worked out."""
+
+    def change(node: Expr) -> Expr | None:
+        if not isinstance(node, Binding):
+            return value if node == letter else None
+        inner, own, *ends = (rewrite(part, change) for part in node.args)
+        is_plain = (not end.free_symbols and not end.has(Bound) and evaluate(end).is_Rational for end in ends)
+        return node.func(
+            inner, own, *(desk.spelt(evaluate(e)) if p else e for e, p in zip(ends, is_plain, strict=True))
+        )
+
+    return rewrite(body, change)
+
+
 def _nested(desk: Desk, body: Expr, region: Region, symbols: Sequence[Expr]) -> Iterator[Expr]:
     if not symbols:
         if not all(desk.region.signs(gap) <= signs for gap, signs in region.conditions):
@@ -169,7 +198,7 @@ def _nested(desk: Desk, body: Expr, region: Region, symbols: Sequence[Expr]) -> 
     letter = desk.spelt(x)
     for low, high, rest in strips(region, x):
         if is_whole(x) and (count := high - low + 1).is_Integer and count <= _FEW_VALUES:
-            inner = add(rewrite(body, {letter: desk.spelt(low + i)}.get) for i in range(int(count)))
+            inner = add(_put(desk, body, letter, desk.spelt(low + i)) for i in range(int(count)))
         else:
             inner = (Summation if is_whole(x) else Integral)(body, letter, desk.spelt(low), desk.spelt(high))
         yield from _nested(desk, inner, rest, outer)

@@ -11,7 +11,7 @@ import sympy
 from symprob.algebra.calculus.isolation import all_of
 from symprob.algebra.calculus.neatness import neat
 from symprob.algebra.calculus.pieces import Piece
-from symprob.algebra.calculus.regions import NONNEGATIVE, POSITIVE, Condition, Region
+from symprob.algebra.calculus.regions import NONNEGATIVE, POSITIVE, ZERO, Condition, Region
 from symprob.errors import LimitError
 from symprob.model.distributions.families import FAMILIES, ends_around, requirements
 from symprob.model.laws.letters import SIGNS
@@ -55,7 +55,10 @@ class Named(NamedTuple):
             for low, high in ends_around(self.family, x, self.arguments)
             if not (high - low).has(sympy.oo, -sympy.oo)
         )
-        return [Piece(mass, part) for part in all_of(region, ends)]
+        # With a chance of 0 or 1, a count has one value, at which 0⁰ is 1.
+        zeros = [part for part in mass.atoms(sympy.Pow) if part.base == 0 and not self.is_continuous]
+        tests = (*ends, *(Condition(part.exp, ZERO) for part in zeros))
+        return [Piece(mass.xreplace(dict.fromkeys(zeros, sympy.S.One)), part) for part in all_of(region, tests)]
 
     def _reaches(self, end: Expr) -> bool:
         """A density's range has an end if the formula is finite there. A value of 0 needs no place in the range."""

@@ -15,17 +15,18 @@ from symprob.algebra.calculus.isolation import all_of as within
 from symprob.algebra.calculus.isolation import simply
 from symprob.algebra.calculus.neatness import neat
 from symprob.algebra.calculus.pieces import Piece, without
-from symprob.algebra.calculus.piecewise import Branch, Branches, as_a_density, branches, combined, nonzero
+from symprob.algebra.calculus.piecewise import Branch, Branches, as_a_density, branches, combined, is_endless, nonzero
 from symprob.algebra.calculus.regions import NEGATIVE, NONNEGATIVE, POSITIVE, Condition, added
 from symprob.errors import LimitError
+from symprob.limits import attempt
 from symprob.model.distributions.families import FAMILIES
 from symprob.model.expectations import in_means
 from symprob.model.laws.joint import Joint
 from symprob.model.laws.named import linear
 from symprob.model.laws.translation import Translation, splits
 from symprob.terms.comparisons import Compare, compared_moments, identity, with_moments
-from symprob.terms.evaluation import evaluate
-from symprob.terms.events import TRUE, Event, all_of, conjuncts
+from symprob.terms.evaluation import evaluate, rational
+from symprob.terms.events import TRUE, Event, all_of, any_of, conjuncts, negation
 from symprob.terms.expressions import (
     ONE,
     ZERO,
@@ -33,6 +34,7 @@ from symprob.terms.expressions import (
     Binding,
     Call,
     Choice,
+    Compound,
     Density,
     Expect,
     Expr,
@@ -100,7 +102,7 @@ class Values:
         def operate(*values: Expr) -> Expr:
             known = dict(zip(marks.values(), values, strict=True))
             found = evaluate(shape, lambda node: known[node] if node in known else self.joint.letters.value(node))
-            return neat(added(sympy.Add.make_args(found)))
+            return found if is_endless(found) else neat(found)
 
         if marks or not any(isinstance(node, Choice | Call) for node in nodes(term)):
             return combined(operate, [self.of(part) for part in marks], self.region)
@@ -142,6 +144,9 @@ class Values:
             return self.of(self.without_inner_means(part))
         if part.word == "E":
             return self._mean(part.operands[0], part.given)
+        if part.word == "Corr":
+            spreads = (Expect("SD", (operand,), part.given) for operand in part.operands)
+            return combined(_if_finite, [self.of(own) for own in (in_means(part), *spreads)], self.region)
         return self._spread(part) if part.word in ("Var", "Cov") else self.of(in_means(part))
 
     def term(self, part: Expr) -> Expr:
@@ -173,13 +178,51 @@ class Values:
             return self.of(term)
         if given is TRUE and (known := self._known("mean", term)):
             return known
+        real = self.where_real(term, given)
+        if all(value is not None for value, _ in real):
+            return self._real_mean(term, given)
+        found = [branch for branch in real if branch.value is None]
+        for region in (region for value, region in real if value is not None):
+            letters = self.joint.letters.copy()
+            letters.regions = [region]
+            found += Values(Joint(self.joint.sources, letters))._real_mean(term, given)
+        return found
+
+    def where_real(self, term: Expr, given: Event) -> Branches:
+        """Undefined where a root, a logarithm or a quotient in the term has some chance of having no value."""
+        if not (faults := list(_faults(self.joint.sources.unfolder.term(term)))):
+            return [Branch(sympy.S.One, self.region)]
+        found: Branches = []
+        for chance, region in self._given(ONE, any_of(faults), given):
+            if chance is None or (chance := certified(chance) if chance.is_number else chance).is_number:
+                found.append(Branch(sympy.S.One if chance == 0 else None, region))
+            else:
+                found += (Branch(None, part) for part in simply(region, chance, POSITIVE))
+                found += (Branch(sympy.S.One, part) for part in simply(region, -chance, NONNEGATIVE))
+        return found
+
+    def _real_mean(self, term: Expr, given: Event) -> Branches:
         if not self._has_all_moments(term):
+            if found := self._by_linearity(term, given):
+                return found
             parts = (Choice(Random(Compare((term, ZERO), (sign,))), term, ZERO) for sign in "><")
             if self._may_be_negative(term):
                 return combined(_both_signs, [self._given(part, TRUE, given) for part in parts], self.region)
         elif isinstance(term, Sum) and len(random_variables(term)) > 1:
             return combined(sympy.Add, [self.of(Expect("E", (part,), given)) for part in term.args], self.region)
         return self._given(term, TRUE, given)
+
+    def _by_linearity(self, term: Expr, given: Event) -> Branches | None:
+        """The mean of a weighted sum, unless infinite parts of it could cancel."""
+        if not random_variables(term)[1:] or not (line := self.weights(term)) or not line[1]:
+            return None
+        with attempt():
+            parts = [self.of(Expect("E", (value_of(variable),), given)) for variable in line[1]]
+            found = combined(
+                lambda *own: _weighted((line[0], *line[1].values()), (sympy.S.One, *own)), parts, self.region
+            )
+            return found if all(value is not None for value, _ in found) else None
+        return None
 
     def _may_be_negative(self, term: Expr) -> bool:
         is_square = isinstance(term, Power) and isinstance(term.args[1], Number) and (term.args[1].value / 2).q == 1
@@ -251,12 +294,20 @@ class Values:
         causes = {variable: set(sources.above([variable])) for variable in (*first[1], *second[1])}
         pairs = [(a, b) for a in first[1] for b in second[1] if not causes[a].isdisjoint(causes[b])]
         parts = [self.of(Expect("Cov", (value_of(a), value_of(b)))) for a, b in pairs]
-        if any(value is None or value.is_infinite for part in parts for value, _ in part):
-            return None
-        if len(pairs) < len(causes) and not all(self._has_all_moments(value_of(variable)) for variable in causes):
-            return None
+        heavy = (own for own in map(value_of, causes) if not self._has_all_moments(own))
+        means = [self.of(Expect("E", (own,))) for own in heavy]
         sizes = [first[1][a] * second[1][b] for a, b in pairs]
-        return combined(lambda *own: neat(sympy.Add(*map(operator.mul, sizes, own))), parts, self.region)
+        if any(value is None or value.is_infinite for part in (*parts, *means) for value, _ in part):
+            # Infinite parts of related variables could cancel, and a weight of 0 would drop one.
+            are_apart = sum(map(len, causes.values())) == len(set().union(*causes.values()))
+            weights = (*first[1].values(), *second[1].values())
+            if not are_apart or not all(map(self.region.sign, (*sizes, *(weight**2 for weight in weights)))):
+                return None
+
+        def operate(*values: Expr) -> Expr:
+            return _if_finite(_weighted(sizes, values), *values[len(sizes) :])
+
+        return combined(operate, [*parts, *means], self.region)
 
     def _given(self, term: Expr, event: Event, given: Event, held: Sequence[Event] = ()) -> Branches:
         order, below = self._condition(given)
@@ -292,6 +343,40 @@ class Values:
 
 def _between(formula: Expr, x: Expr, low: Expr, high: Expr, case: Case) -> Expr:
     return added((limit(formula, x, high, -1, case), -limit(formula, x, low, 1, case)))
+
+
+def _weighted(sizes: Sequence[Expr], values: Sequence[Expr]) -> Expr:
+    total = sympy.Add(*map(operator.mul, sizes, values))
+    return total if is_endless(total) else neat(total)
+
+
+def _if_finite(value: Expr, *moments: Expr) -> Expr:
+    if any(moment.is_infinite for moment in moments):
+        raise UndefinedError("a moment that this needs is infinite")
+    return value
+
+
+def _faults(term: Expr) -> Iterator[Event]:
+    """The events in which a function in the term is outside its domain, innermost first."""
+    if not isinstance(term, Compound):
+        return
+    if isinstance(term, Choice):
+        test = term.args[0].event
+        for side, branch in zip((test, negation(test)), term.args[1:], strict=True):
+            yield from (all_of((side, fault)) for fault in _faults(branch))
+        return
+    yield from (fault for part in term.args for fault in _faults(part))
+    name, inner = term.name if isinstance(term, Call) else None, term.args[0 if isinstance(term, Power) else -1]
+    if not random_variables(inner):
+        return
+    if name == "sqrt" or (isinstance(term, Power) and (power := rational(term.args[1])) is not None and power.q > 1):
+        yield Compare((inner, ZERO), ("<",))
+    elif name in ("log", "ln", "log2", "log10"):
+        yield Compare((inner, ZERO), ("<=",))
+    elif isinstance(term, Ratio) and not any(isinstance(own.domain, Reals) for own in random_variables(inner)):
+        yield Compare((inner, ZERO), ("=",))
+    elif name == "asin":
+        yield Compare((Call.of("abs", inner), ONE), (">",))
 
 
 def _both_signs(above: Expr, below: Expr) -> Expr:

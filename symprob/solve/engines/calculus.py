@@ -46,6 +46,8 @@ from symprob.terms.outcomes import Outcome, Words
 from symprob.terms.variables import Finite, Reals, are_finite
 from symprob.terms.writing import tidy, written
 
+_NEEDS = {"Corr": " needs finite variances that are not 0", "Cov": " needs finite means, and a product that has a mean"}
+
 
 class CalculusProblem:
     def __init__(
@@ -165,12 +167,12 @@ def _why_undefined(term: Expr, values: Values) -> Words:
         if all(value is None for value, _ in values.of(part)):
             if all(value is None for value, _ in values.of(Prob(TRUE, part.given))):
                 return "the condition ", part.given, " has probability 0, and no density either"
+            for operand in (own for own in part.operands if not quantities(own)):
+                if all(value is None for value, _ in values.where_real(operand, part.given)):
+                    return operand, " has no real value, with a probability above 0"
             if part.word == "E":
                 return part, " does not exist: its positive and its negative part are both infinite"
-            return (
-                part,
-                " needs a finite mean, and a spread that is not 0" if part.word == "Corr" else " needs a finite mean",
-            )
+            return part, _NEEDS.get(part.word, " needs a finite mean")
     return ("this has no value for any distribution that fits the facts",)
 
 
