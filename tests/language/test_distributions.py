@@ -71,7 +71,7 @@ def test_what_could_be_misread_is_refused(law, message):
         ("S ~ Uniform(1, 2); X ~ Pareto(3, scale = S); Var[X]", "31/16"),
         ("S ~ Uniform(1, 2); X ~ Pareto(1/2, scale = S); E[X]", "inf"),
         ("A ~ Uniform(1..3); X ~ Pareto(A, scale = 1); E[X]", "inf"),
-        ("S ~ Pareto(1/2, scale = 2); X ~ Normal(0, sd = S); E[X]", "unknown -inf inf"),
+        ("S ~ Pareto(1/2, scale = 2); X ~ Normal(0, sd = S); E[X]", "undefined"),
         ("S ~ Uniform(1, 2); X ~ Normal(3, sd = S); E[X]", "3"),
     ],
 )
