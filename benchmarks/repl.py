@@ -35,7 +35,7 @@ def open_repl(home: str) -> tuple[float, float]:
     child.expect_exact(PROMPT.strip())
     prompt = time.perf_counter() - start
     child.send("; ".join(FIRST_LINES) + "\r")
-    child.expect_exact("posterior")
+    child.expect_exact("≈")  # the answer's decimal
     answer = time.perf_counter() - start
     child.close(force=True)
     return prompt, answer

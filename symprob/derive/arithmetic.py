@@ -79,7 +79,7 @@ def _is_worth_keeping(formula: Expr) -> bool:
 def with_tallies(term: Expr) -> Expr:
     """With fractions as they were before they were reduced, if that puts all those in the line over one total."""
     if isinstance(term, Vector):
-        return Vector(*map(with_tallies, term.args))
+        return Vector(*(with_tallies(entry) if entry.args else entry for entry in term.args))
     fractions = [node for node in map(as_number, nodes(term)) if isinstance(node, Number) and node.value.q > 1]
     if len(fractions) < 2 or not any(node.tally for node in fractions):
         return term
@@ -98,9 +98,10 @@ def exact(term: Expr) -> Expr:
 
 def _simplest(term: Expr, decimals: bool) -> Expr:
     if isinstance(term, Vector):
-        return Vector(
-            *(_simplest(entry, decimals or (isinstance(entry, Number) and "." in entry.text)) for entry in term.args)
-        )
+        keys = [(entry.text, entry.tally) if type(entry) is Number else id(entry) for entry in term.args]
+        distinct = dict(zip(keys, term.args, strict=True))  # A long row often has few values.
+        done = {key: _simplest(x, decimals or (isinstance(x, Number) and "." in x.text)) for key, x in distinct.items()}
+        return Vector(*map(done.__getitem__, keys))
     if isinstance(term, Call) and term.name not in FUNCTIONS:
         return Call.of(term.name, *(written(evaluate(operand).expand(), decimals) for operand in term.operands))
     if isinstance(term, Product) and isinstance(term.args[0], Alpha):

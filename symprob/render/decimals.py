@@ -103,7 +103,8 @@ def valued(term: Printable, style: Style, working: Expr | None = None) -> Phrase
     shown = Vector(*digits) if isinstance(term, Vector) else digits[0]
     tail = EQUALS if all(exact) else ABOUT, shown
     is_long = is_long or (working is not None and style.detail != "full" and _says_less(parts, working, style))
-    return tail if is_long or style.numbers == "decimals" or CODE(shown) == CODE(term) else (EQUALS, term, *tail)
+    is_same = all(CODE(own) == CODE(entry) for entry, (own, _) in spelt.items())
+    return tail if is_long or style.numbers == "decimals" or is_same else (EQUALS, term, *tail)
 
 
 def _ends_in_decimals(interval: Call, style: Style) -> Phrase:

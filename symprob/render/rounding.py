@@ -26,6 +26,7 @@ from symprob.terms.expressions import (
     Series,
     Sum,
     Term,
+    Vector,
     nodes,
     rewrite,
 )
@@ -123,6 +124,8 @@ def _is_long(node: Expr) -> bool:
 def has_long_number(word: Word) -> bool:
     if isinstance(word, Relation):
         return has_long_number(word.left) or has_long_number(word.right)
+    if isinstance(word, Vector):
+        return any(map(has_long_number, dict.fromkeys(word.args)))
     return isinstance(word, sympy.Expr) and any(map(_is_long, nodes(word if isinstance(word, Term) else written(word))))
 
 

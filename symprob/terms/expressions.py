@@ -72,6 +72,12 @@ class Number(Leaf):
     def _hashable_content(self) -> tuple[str]:
         return (self.text,)
 
+    def __eq__(self, other: object) -> bool:
+        """As SymPy's, but long rows of numbers are compared often, and that takes several times as long."""
+        return self is other or (type(other) is type(self) and self._hashable_content() == other._hashable_content())
+
+    __hash__ = Leaf.__hash__
+
     def evaluated(self, *args: Expr) -> Expr:
         return sympy.Rational(int(self.value.p), int(self.value.q))
 
