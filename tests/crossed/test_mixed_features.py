@@ -1,4 +1,4 @@
-"""Places where two features meet. The values were worked out by hand from the definitions."""
+"""Places where two features meet. The values were worked out from the definitions."""
 
 import pytest
 from support import brief, last
