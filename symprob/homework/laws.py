@@ -9,7 +9,7 @@ from symprob.homework.reading.sums import closing
 from symprob.language import asking
 from symprob.language.parser import parse
 from symprob.language.words import SHORT_NAMES
-from symprob.model.distributions.families import FAMILIES
+from symprob.model.distributions.families import FAMILIES, conventions
 from symprob.model.knowledge import Knowledge
 from symprob.model.names import Names, capital
 from symprob.model.questions import ProveLaw
@@ -43,8 +43,9 @@ def law_claims(names: Names, text: str) -> list[str]:
     if "|" in subject or not is_known or any(letter not in names.parameters for letter in letters):
         return []
     first, _, last = inside.rpartition(",")
-    readings = [inside, f"{inside}, trials", f"{inside}, failures"]
-    readings += (f"{first}, {name} = {last}" for name in ("var", "sd", "rate", "scale") if first)
+    *rivals, counts = conventions()
+    readings = [inside, *(f"{inside}, {word.printed}" for word in counts)]
+    readings += (f"{first}, {word.printed} = {last}" for words in rivals for word in words if first)
     return [f"prove {subject} ~ {capital(family.strip())}({own})" for own in readings]
 
 

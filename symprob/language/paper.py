@@ -81,11 +81,11 @@ def _without_parents(tokens: list[Token], parameters: Container[str]) -> list[To
     ends = [bars[0], *(i for i in places if bars[0] < i < sign and tokens[i].kind == "COMMA"), sign]
     for given in filter(None, (tokens[start + 1 : end] for start, end in pairwise(ends))):
         texts, letter = [token.text for token in given], given[-1]
-        is_used = {token.text for token in family[2:] if token.kind == "NAME"}.__contains__
-        if texts[-2:-1] == ["="] and letter.text.islower() and letter.text not in parameters and is_used(letter.text):
+        used = {token.text for token in family[2:] if token.kind == "NAME"}
+        if texts[-2:-1] == ["="] and letter.text.islower() and letter.text not in parameters and letter.text in used:
             parent = given[:-2]
             family = [new for old in family for new in (_moved(parent, old) if is_word(old, letter.text) else [old])]
-        elif not is_used(texts[0]) or any(token.kind == "COMPARE" for token in given):
+        elif texts[0] not in used or any(token.kind == "COMPARE" for token in given):
             case = given[0].span.to(letter.span)
             name = tokens[0].span.to(tokens[bars[0] - 1].span).text
             raise InputError(f"give all the cases in one statement, as in `{name} ~ … if {case.text} else …`", case)

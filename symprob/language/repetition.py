@@ -20,7 +20,7 @@ from symprob.terms.spelling import FACES
 from symprob.terms.variables import Value
 
 Bindings = Mapping[str, Value]
-_TO_EXPAND = re.compile("|".join((r"\[", r"\{", "_", "for", "face", *FEATURES, *FACES, *SUITS, *COLOURS)))
+_TO_EXPAND = re.compile("|".join((r"\[", r"\{", r"_[a-z]\b", "for", "face", *FEATURES, *FACES, *SUITS, *COLOURS)))
 _AGGREGATES = ("sum", "prod", "min", "max", "count", "mean", "any", "all", *PATTERNS, *FIRSTS)
 
 

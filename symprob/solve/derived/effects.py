@@ -52,22 +52,23 @@ class Effects:
         """A row whose condition is never seen may be anything, yet an intervention can bring that condition about."""
         if isinstance(term, Effect):
             facts = self._judge.facts(seen := term.as_seen())
-            if not Cpts(facts).others:
-                return self._cut_judge(facts, term).judge(seen).outcome
+            if not (cpts := Cpts(facts)).others:
+                intervention = Intervention(term, facts, self._judge.knowledge.names)
+                return self._judge_of(cut_facts(facts, cpts, intervention)).judge(seen).outcome
         return Outcome("unknown", why=("this needs a row of a table whose condition is never seen",))
 
     def after(self, effect: Expr) -> Judge | None:
         """A solver for the network without the arrows into what is set, if the facts give all the tables left."""
         if (key := (effect.done, frozenset(effect.variables))) not in self._cut:
             facts = self._judge.facts(effect.as_seen())
-            above = Intervention(effect, facts, self._judge.knowledge.names).above
-            is_complete = all(map(Cpts(facts).is_complete, (node for node in above if node not in effect.done)))
-            self._cut[key] = self._cut_judge(facts, effect) if is_complete else None
+            cpts, intervention = Cpts(facts), Intervention(effect, facts, self._judge.knowledge.names)
+            is_complete = all(cpts.is_complete(node) for node in intervention.above if node not in effect.done)
+            self._cut[key] = self._judge_of(cut_facts(facts, cpts, intervention)) if is_complete else None
         return self._cut[key]
 
-    def _cut_judge(self, facts: Sequence[Fact], effect: Expr) -> Judge:
+    def _judge_of(self, facts: Sequence[Fact]) -> Judge:
         knowledge = self._judge.knowledge.copy()
-        knowledge.rebuild(cut_facts(facts, effect, Intervention(effect, facts, knowledge.names)))
+        knowledge.rebuild(facts)
         return self._new_judge(knowledge)
 
 
@@ -75,16 +76,16 @@ def _written_out(node: Expr) -> Expr | None:
     return rewrite(written_out(node), _written_out) if isinstance(node, Over) else None
 
 
-def cut_facts(facts: Sequence[Fact], effect: Expr, intervention: Intervention) -> list[Fact]:
+def cut_facts(facts: Sequence[Fact], cpts: Cpts, intervention: Intervention) -> list[Fact]:
     """What is set has no parents, and any distribution that allows each value, since it is then given."""
-    cpts, nodes = Cpts(facts), [node for node in intervention.above if node not in effect.done]
+    nodes = [node for node in intervention.above if node not in intervention.done]
     arrows = Edges(
         (*zip(intervention.above), *((parent, node) for node in nodes for parent in cpts.parents[node])),
         span=facts[0].span,
     )
     tables: list[Fact] = [fact for node in nodes for row in cpts.stated.get(node, {}).values() for fact in row.values()]
     tables += (cpts.graph.mechanisms[node] for node in nodes if node in cpts.graph.mechanisms)
-    settings = (Distributed(variable, (), "Uniform", (), variable.values) for variable in effect.done)
+    settings = (Distributed(variable, (), "Uniform", (), variable.values) for variable in intervention.done)
     return [
         *(fact for fact in facts if not fact.variables),
         *settings,
